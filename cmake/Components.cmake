@@ -1,0 +1,20 @@
+# tornado_component(name USES ...): the sources in and below this folder, as the static library tornado_<name>.
+function(tornado_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(tornado_${name} STATIC ${sources})
+  target_include_directories(tornado_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(tornado_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# tornado_test(name USES ...): this folder's sources, as the GoogleTest program and CTest test <name>_test.
+function(tornado_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_test ${sources})
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name}_test PRIVATE ${arg_USES} GTest::gtest GTest::gtest_main)
+  # Optimising test bodies would only slow the build down.
+  target_compile_options(${name}_test PRIVATE -O0)
+  add_test(NAME ${name}_test COMMAND ${name}_test)
+endfunction()

@@ -5,20 +5,37 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)
 include(Dependencies)
 include(Components)
-
-foreach(folder IN ITEMS
-    src/support src/ir src/bytecode src/passes src/codegen src/runtime src/backends/cuda src/backends/cpu
-    src/simulator jni)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
-
+include(ShippedLibrary)
 if(TORNADO_TESTS)
   enable_testing()
-  file(GLOB suites CONFIGURE_DEPENDS tests/*/CMakeLists.txt tests/backends/*/CMakeLists.txt benchmarks/*/CMakeLists.txt)
+endif()
+
+# A component's tests and benchmarks are in the folders of the same name under tests/ and benchmarks/.
+set(components support ir bytecode passes codegen runtime)
+list(TRANSFORM backends PREPEND backends/ OUTPUT_VARIABLE backend_components)
+list(APPEND components ${backend_components})
+if(TORNADO_HAS_CUDA)
+  list(APPEND components simulator)
+endif()
+
+foreach(component IN LISTS components)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${component}/CMakeLists.txt)
+    add_subdirectory(src/${component})
+  endif()
+endforeach()
+if(EXISTS ${PROJECT_SOURCE_DIR}/jni/CMakeLists.txt)
+  add_subdirectory(jni)
+  target_compile_definitions(tornado-cuda PRIVATE ${backend_definitions})
+endif()
+
+if(TORNADO_TESTS)
+  file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+    tests/*/CMakeLists.txt tests/backends/*/CMakeLists.txt benchmarks/*/CMakeLists.txt)
   foreach(suite IN LISTS suites)
     cmake_path(GET suite PARENT_PATH folder)
-    add_subdirectory(${folder})
+    string(REGEX REPLACE "^(tests|benchmarks)/" "" subject ${folder})
+    if(subject IN_LIST components OR NOT IS_DIRECTORY ${PROJECT_SOURCE_DIR}/src/${subject})
+      add_subdirectory(${folder})
+    endif()
   endforeach()
 endif()

@@ -1,6 +1,26 @@
 # Options and compiler settings that hold for every target.
 option(TORNADO_TESTS "Build the tests and benchmarks" ON)
 option(TORNADO_WERROR "Treat compiler warnings as errors" ON)
+set(TORNADO_BACKENDS "" CACHE STRING "The backends to build, separated by commas; empty for all")
+
+# Sets TORNADO_HAS_CUDA and the like, and `backend_definitions` to the names of those that are on.
+set(known_backends cuda cpu)
+string(TOLOWER "${TORNADO_BACKENDS}" backends)
+string(REPLACE "," ";" backends "${backends}")
+if(backends STREQUAL "")
+  set(backends ${known_backends})
+endif()
+foreach(backend IN LISTS backends)
+  if(NOT backend IN_LIST known_backends)
+    list(JOIN known_backends ", " choices)
+    message(FATAL_ERROR "There is no backend '${backend}'. The backends are: ${choices}.")
+  endif()
+  string(TOUPPER TORNADO_HAS_${backend} flag)
+  set(${flag} ON)
+  list(APPEND backend_definitions ${flag})
+endforeach()
+
+set(TORNADO_SDK ${PROJECT_BINARY_DIR}/sdk)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

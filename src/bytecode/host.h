@@ -1,0 +1,60 @@
+// What the front end asks of the running Java program. The JNI layer implements it; the front end knows no JNI.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ir/ir.h"
+
+namespace tornado::bytecode {
+
+// Handles, valid as long as the Host. One object or class always gets the same handle.
+enum class ObjectId : uint32_t { Null };
+enum class ClassId : uint32_t { None };
+
+// Names are in the JVM's own form: modified UTF-8, with slashes.
+struct FieldId {
+  ClassId owner = ClassId::None;  // the class that declares it
+  std::string name;
+  std::string descriptor;
+  auto operator<=>(const FieldId&) const = default;
+};
+
+// A field's value. Booleans, bytes, chars and shorts are widened to int.
+struct HostValue {
+  ir::Bits bits = 0;
+  ObjectId object = ObjectId::Null;
+  bool operator==(const HostValue&) const = default;
+};
+
+struct ClassBytes {
+  std::span<const uint8_t> bytes;  // valid as long as the Host
+  // Put together from the loaded class (fields, methods, code and constant pool), as its loader serves no class file.
+  // Such a class has no annotations and no BootstrapMethods.
+  bool reconstructed = false;
+};
+
+// Methods throw Error(Unsupported) for what the JVM refuses, such as a class that is missing or fails to initialise.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  // The class or array type `name` ("a/B", "[F") as `from`'s loader sees it; for None, as the API's own loader does.
+  virtual ClassId findClass(ClassId from, std::string_view name) = 0;
+  virtual std::string className(ClassId type) = 0;
+  virtual ClassBytes classBytes(ClassId type) = 0;
+  virtual bool isAssignable(ClassId from, ClassId to) = 0;
+
+  virtual ClassId classOf(ObjectId object) = 0;
+  // A static field if `object` is Null; its class is initialised first.
+  virtual HostValue readField(ObjectId object, const FieldId& field) = 0;
+  // Of a Java array or a TornadoNativeArray. Native arrays over the same bytes with one class share a handle.
+  virtual int32_t arrayLength(ObjectId array) = 0;
+  virtual ObjectId arrayElement(ObjectId array, int32_t index) = 0;
+  virtual std::string stringValue(ObjectId string) = 0;  // modified UTF-8
+};
+
+}  // namespace tornado::bytecode

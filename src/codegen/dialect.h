@@ -1,0 +1,47 @@
+// What differs between the C-family targets. The defaults are scalar C with Java's meaning.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "codegen/expression.h"
+#include "ir/ir.h"
+
+namespace tornado::codegen {
+
+class Printer;
+
+// A definition that the prelude includes only if its name is used, by a kernel or by a later helper.
+struct Helper {
+  std::string name;  // starts with "java_" or "tornado_", as no user's name does
+  std::string source;
+};
+
+class Dialect {
+ public:
+  virtual ~Dialect() = default;
+
+  virtual std::string typeName(ir::Type type) const;
+  virtual Expression constant(const ir::Value& value) const;
+  // The result of an op that has one. Operands are in their signed types unless the op is wrapping arithmetic.
+  virtual Expression expression(const ir::Op& op, std::span<const Expression> operands, Printer& printer) const;
+  // Prints the op and returns true, or returns false to leave it to the printer, which knows structured control
+  // (but not `parallel`), `store`, `clear`, and ops that expression() can spell.
+  virtual bool statement(const ir::Op& op, Printer& printer) const = 0;
+  // Prints the whole function: its signature, the declarations of its memories, and printer.region(kernel.body).
+  virtual void function(const ir::Function& kernel, Printer& printer) const = 0;
+  // In an order in which each needs only earlier ones.
+  virtual std::vector<Helper> helpers() const = 0;
+
+ protected:
+  // Whether the compiler is told that signed overflow wraps, so that no casts to unsigned are needed.
+  virtual bool signedOverflowWraps() const { return false; }
+  // The scalar helpers that the default expression() calls and plain C can define, each declared with `qualifiers`.
+  // A dialect adds java_<mnemonic>_<operand type> for popcount, clz, ctz, dp4a, bitcast, half_to_float and
+  // float_to_half, or spells those ops itself. Math functions are called by their C names.
+  static std::vector<Helper> portableHelpers(std::string_view qualifiers);
+};
+
+}  // namespace tornado::codegen

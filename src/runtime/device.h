@@ -1,0 +1,132 @@
+// What a backend implements. Scheduling, transfer policy and caching are the runtime's, so they are the same
+// everywhere. Failures are thrown as Error. A Device and its Programs serve many threads at once; a Queue serves one at
+// a time.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/ir.h"
+
+namespace tornado::runtime {
+
+using Extent = std::array<int64_t, 3>;
+
+// An array on the host. It is not simply a pointer, because the JVM moves its heap arrays.
+class HostData {
+ public:
+  virtual ~HostData() = default;
+  virtual size_t bytes() const = 0;
+  // Null unless the data stays in place until the queue has finished.
+  virtual std::byte* stableAddress() = 0;
+  // Only on the thread that called into the library.
+  virtual void read(size_t offset, std::span<std::byte> into) = 0;
+  virtual void write(size_t offset, std::span<const std::byte> from) = 0;
+};
+
+// Device memory. It is destroyed only when no queue has unfinished work on it.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+  virtual size_t bytes() const = 0;
+};
+
+// A module's kernels, compiled and loaded.
+class Program {
+ public:
+  virtual ~Program() = default;
+  virtual const std::string& source() const = 0;
+  virtual std::string_view sourceExtension() const = 0;  // "cu", "c"
+};
+
+struct CompileOptions {
+  bool fuseMultiplyAdd = true;
+  std::vector<std::string> compilerFlags;
+  // Called with the generated text before the device's compiler sees it, so that it can be shown even if that fails.
+  std::function<void(std::string_view source, std::string_view extension)> onSource;
+};
+
+// A WorkerGrid, in threads.
+struct Grid {
+  Extent global{1, 1, 1};
+  std::optional<Extent> local;
+};
+
+struct Launch {
+  const Program* program = nullptr;
+  size_t kernel = 0;       // in Module::kernels
+  Extent extent{1, 1, 1};  // as ir::Schedule says, each at least 1
+  // Always given, with `local`, for a UserGrid kernel: ceil(global / local) whole groups run. For a Loops kernel it is
+  // the user's wish, if any: every iteration runs exactly once whatever it says.
+  const Grid* grid = nullptr;
+  std::span<Buffer* const> buffers;   // for Function::buffers
+  std::span<const ir::Bits> scalars;  // for Function::parameters
+};
+
+// What a launch was given in the end, for --threadInfo and messages.
+struct LaunchShape {
+  Extent groups{1, 1, 1};
+  Extent groupSize{1, 1, 1};
+};
+
+struct Fault {
+  size_t launch = 0;  // counts the queue's launches since the last finish(), from 0
+  int site = 0;       // in that launch's Module::faultSites
+  int32_t first = 0;
+  int32_t second = 0;
+};
+
+// Work runs in the order given, but possibly only after the call has returned. Offsets and sizes are in bytes, and
+// the same on both sides of a copy. `data` outlives the next finish().
+class Queue {
+ public:
+  virtual ~Queue() = default;
+  virtual void upload(Buffer& buffer, HostData& data, size_t offset, size_t bytes) = 0;
+  virtual void download(Buffer& buffer, HostData& data, size_t offset, size_t bytes) = 0;
+  virtual void clear(Buffer& buffer, size_t offset, size_t bytes) = 0;
+  virtual LaunchShape launch(const Launch& launch) = 0;
+  // Waits for all the work. Gives the fault of the first launch that had one, and forgets it.
+  virtual std::optional<Fault> finish() = 0;
+};
+
+enum class DeviceKind : uint8_t { Gpu, Cpu };
+
+struct DeviceInfo {
+  std::string name;
+  std::string platform;
+  std::string description;  // architecture, driver and compiler
+  DeviceKind kind = DeviceKind::Gpu;
+  int computeUnits = 0;
+  int clockMegahertz = 0;
+  int64_t memoryBytes = 0;
+  int64_t sharedMemoryBytes = 0;
+  int64_t constantMemoryBytes = 0;
+  int maxGroupThreads = 0;
+  Extent maxGroupSize{1, 1, 1};
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual const DeviceInfo& info() const = 0;
+  virtual std::unique_ptr<Buffer> allocate(size_t bytes) = 0;  // also of 0 bytes
+  // A buffer that is the host's own memory, of any alignment; null if the device cannot work on that.
+  virtual std::unique_ptr<Buffer> alias(std::span<std::byte> /*memory*/) { return nullptr; }
+  // Takes a lowered module, and may rewrite its kernels' bodies. The Program does not refer to it afterwards.
+  virtual std::shared_ptr<Program> compile(ir::Module& module, const CompileOptions& options) = 0;
+  virtual std::unique_ptr<Queue> createQueue() = 0;
+};
+
+// Each backend has one such function. It gives at least one device, or throws Error(Unavailable) saying what is
+// missing and where it looked.
+using OpenBackend = std::vector<std::unique_ptr<Device>> (*)();
+
+}  // namespace tornado::runtime

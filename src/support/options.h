@@ -1,0 +1,34 @@
+// The options in options.def. A setting (a Java property, or a call from C++) wins over the environment.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tornado {
+
+using Words = std::vector<std::string>;  // written with spaces between them
+Words splitWords(std::string_view text, std::string_view separators = " \t\n");
+std::string toLowerCase(std::string_view text);
+
+// Values by full name, such as "tornado.enable.fma". Names may be in any letter case; unknown ones are ignored, as
+// scripts written for TornadoVM pass many.
+using Settings = std::map<std::string, std::string>;
+
+struct Options {
+#define OPTION(type, field, name, initial) type field = initial;
+#include "support/options.def"
+#undef OPTION
+
+  // These and the environment. Throws Error(InvalidArgument), naming the option, for a bad value.
+  static Options from(const Settings& settings);
+  // The process's settings and the environment, as they are now. Not for a hot path.
+  static Options current();
+};
+
+// Change the process's settings, for whatever reads them afterwards.
+void setOption(std::string_view name, std::string_view value);
+void replaceSettings(const Settings& settings);
+
+}  // namespace tornado

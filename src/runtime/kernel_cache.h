@@ -1,0 +1,42 @@
+// Compiled kernels on disk, shared between processes. It never fails: a damaged entry is a miss, and a folder that
+// cannot be used is one warning.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tornado::runtime {
+
+class KernelCache {
+ public:
+  static constexpr uint64_t kDefaultCapacity = uint64_t{512} << 20;
+
+  // `parts` are all that affects the result: source, flags, architecture, compiler version. Gives 32 hex digits.
+  static std::string key(const std::vector<std::string_view>& parts);
+  // The cache in tornado.cache.dir, or else under XDG_CACHE_HOME.
+  static KernelCache& standard();
+
+  // The entries are machine code, so `folder` is used only if the user owns it and no one else can write to it.
+  explicit KernelCache(std::string folder, uint64_t capacityBytes = kDefaultCapacity)
+      : folder_(std::move(folder)), capacityBytes_(capacityBytes) {}
+
+  std::optional<std::string> find(const std::string& key);
+  // Now and then, also removes the least recently used entries that exceed the capacity.
+  void store(const std::string& key, std::string_view contents);
+
+ private:
+  int openFolder(bool create);
+  void warnOnce(std::string_view reason);
+  void trim(int folder) const;
+
+  std::string folder_;
+  uint64_t capacityBytes_;
+  std::atomic<uint64_t> storedBytes_ = 0;
+  std::atomic<bool> warned_ = false;
+};
+
+}  // namespace tornado::runtime

@@ -1,0 +1,142 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+    <modelVersion>4.0.0</modelVersion>
+
+    <parent>
+        <groupId>io.github.tornado-cuda</groupId>
+        <artifactId>tornado-cuda-parent</artifactId>
+        <version>0.1.0</version>
+    </parent>
+
+    <artifactId>tornado-cuda</artifactId>
+    <description>Runs Java methods on GPUs and CPU cores, through TornadoVM's API.</description>
+
+    <properties>
+        <templates.dir>${project.basedir}/src/main/templates</templates.dir>
+        <generated.dir>${project.build.directory}/generated-sources/templates</generated.dir>
+    </properties>
+
+    <dependencies>
+        <dependency>
+            <groupId>org.junit.jupiter</groupId>
+            <artifactId>junit-jupiter</artifactId>
+            <scope>test</scope>
+        </dependency>
+    </dependencies>
+
+    <build>
+        <plugins>
+            <plugin>
+                <artifactId>maven-antrun-plugin</artifactId>
+                <executions>
+                    <execution>
+                        <id>expand-templates</id>
+                        <phase>generate-sources</phase>
+                        <goals>
+                            <goal>run</goal>
+                        </goals>
+                        <configuration>
+                            <target xmlns:unless="ant:unless">
+                                <!-- Folders count as sources, so that removing a template removes its classes. -->
+                                <uptodate property="expanded" targetfile="${generated.dir}.stamp">
+                                    <srcresources>
+                                        <fileset dir="${templates.dir}"/>
+                                        <dirset dir="${templates.dir}"/>
+                                    </srcresources>
+                                </uptodate>
+                                <sequential unless:set="expanded">
+                                    <delete dir="${generated.dir}"/>
+                                    <taskdef name="fmpp" classname="fmpp.tools.AntTask"/>
+                                    <fmpp configuration="${project.basedir}/src/main/templates.fmpp"
+                                          outputRoot="${generated.dir}"/>
+                                    <touch file="${generated.dir}.stamp"/>
+                                </sequential>
+                            </target>
+                        </configuration>
+                    </execution>
+                    <execution>
+                        <!-- We use only the part of java.lang.foreign that JDK 22 made final. Without the preview
+                             flag (a minor version of 0xFFFF), the same classes load on any JDK from 21, unaided. -->
+                        <id>clear-preview-flag</id>
+                        <phase>process-classes</phase>
+                        <goals>
+                            <goal>run</goal>
+                        </goals>
+                        <configuration>
+                            <target>
+                                <loadproperties>
+                                    <string value="minor.version=\u0000\u0000"/>
+                                </loadproperties>
+                                <replaceregexp match="\A(\xCA\xFE\xBA\xBE)\xFF\xFF" replace="\1${minor.version}"
+                                               encoding="ISO-8859-1" preserveLastModified="true">
+                                    <fileset dir="${project.build.outputDirectory}" includes="**/*.class"/>
+                                </replaceregexp>
+                            </target>
+                        </configuration>
+                    </execution>
+                </executions>
+                <dependencies>
+                    <dependency>
+                        <groupId>net.sourceforge.fmpp</groupId>
+                        <artifactId>fmpp</artifactId>
+                        <version>0.9.16</version>
+                    </dependency>
+                    <dependency>
+                        <groupId>org.freemarker</groupId>
+                        <artifactId>freemarker</artifactId>
+                        <version>2.3.34</version>
+                    </dependency>
+                </dependencies>
+            </plugin>
+            <plugin>
+                <groupId>org.codehaus.mojo</groupId>
+                <artifactId>build-helper-maven-plugin</artifactId>
+                <version>3.6.0</version>
+                <executions>
+                    <execution>
+                        <goals>
+                            <goal>add-source</goal>
+                        </goals>
+                        <configuration>
+                            <sources>
+                                <source>${generated.dir}</source>
+                            </sources>
+                        </configuration>
+                    </execution>
+                </executions>
+            </plugin>
+        </plugins>
+    </build>
+
+    <profiles>
+        <profile>
+            <id>foreign-memory-is-preview</id>
+            <activation>
+                <jdk>[21,22)</jdk>
+            </activation>
+            <properties>
+                <maven.compiler.enablePreview>true</maven.compiler.enablePreview>
+                <!-- For the tests that name MemorySegment themselves. -->
+                <argLine>--enable-preview</argLine>
+            </properties>
+        </profile>
+        <profile>
+            <!-- -Dtornado.native.dir=DIR packs the native libraries in DIR into the jar. -->
+            <id>native</id>
+            <activation>
+                <property>
+                    <name>tornado.native.dir</name>
+                </property>
+            </activation>
+            <build>
+                <resources>
+                    <resource>
+                        <directory>${tornado.native.dir}</directory>
+                        <targetPath>uk/ac/manchester/tornado/internal/linux-x86_64</targetPath>
+                    </resource>
+                </resources>
+            </build>
+        </profile>
+    </profiles>
+</project>

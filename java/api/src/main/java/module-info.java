@@ -1,0 +1,16 @@
+/** Runs Java methods on GPUs and CPU cores, through TornadoVM's API. */
+module tornado.api {
+    exports uk.ac.manchester.tornado.api;
+    exports uk.ac.manchester.tornado.api.annotations;
+    exports uk.ac.manchester.tornado.api.common;
+    exports uk.ac.manchester.tornado.api.enums;
+    exports uk.ac.manchester.tornado.api.exceptions;
+    exports uk.ac.manchester.tornado.api.math;
+    exports uk.ac.manchester.tornado.api.types;
+    exports uk.ac.manchester.tornado.api.types.arrays;
+    exports uk.ac.manchester.tornado.api.types.common;
+    exports uk.ac.manchester.tornado.api.types.matrix;
+    exports uk.ac.manchester.tornado.api.types.utils;
+    exports uk.ac.manchester.tornado.api.types.vectors;
+    exports uk.ac.manchester.tornado.api.utils;
+}

@@ -9,8 +9,23 @@ endfunction()
 
 tornado_header_dependency(fmt_headers fmt/format.h)
 tornado_header_dependency(xxhash_headers xxhash.h)
-tornado_header_dependency(cuda_headers cuda.h
-  HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES include targets/x86_64-linux/include)
+
+if(TORNADO_HAS_CUDA)
+  set(toolkits HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda)
+  tornado_header_dependency(cuda_headers cuda.h ${toolkits} PATH_SUFFIXES include targets/x86_64-linux/include)
+  # The product opens NVRTC at run time. This copy is for the tests, and the SDK's last resort.
+  find_library(TORNADO_NVRTC nvrtc ${toolkits} PATH_SUFFIXES lib64 lib REQUIRED)
+  cmake_path(GET TORNADO_NVRTC PARENT_PATH nvrtc_folder)
+  cmake_path(GET nvrtc_folder PARENT_PATH nvrtc_prefix)
+endif()
+
+find_package(Java 21 REQUIRED COMPONENTS Development)
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
+cmake_path(GET javac PARENT_PATH jdk_programs)
+cmake_path(GET jdk_programs PARENT_PATH TORNADO_JDK)
+tornado_header_dependency(jni_headers jvmti.h PATHS ${TORNADO_JDK}/include NO_DEFAULT_PATH)
+target_include_directories(jni_headers SYSTEM INTERFACE ${TORNADO_JDK}/include/linux)
+find_program(TORNADO_MAVEN mvn REQUIRED)
 
 if(TORNADO_TESTS)
   find_package(GTest REQUIRED)

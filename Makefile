@@ -1,0 +1,51 @@
+# A thin front for CMake, which drives Maven. `make help` lists the targets; docs/building.md has the details.
+SHELL := bash
+BUILD ?= build
+JOBS ?= $(shell nproc)
+
+sdk := $(BUILD)/sdk
+with_tools := . $(BUILD)/toolchain.sh &&
+tornado := $(sdk)/bin/tornado $(if $(SIMULATE),--simulate=$(SIMULATE))
+
+.PHONY: sdk all run test fuzz bench gpu-check lint format configure clean help
+.NOTPARALLEL:
+
+sdk: configure ## Build the SDK in build/sdk. BACKEND=cuda,cpu names the backends
+	@$(with_tools) cmake --build $(BUILD) --parallel $(JOBS) --target sdk
+
+all: configure ## Build the SDK, the tests and the benchmarks
+	@$(with_tools) cmake --build $(BUILD) --parallel $(JOBS)
+
+run: sdk ## Run the demo. SIMULATE=sm_90 runs it on the simulator; ARGS=picture.png warps your own panorama
+	@$(with_tools) $(tornado) -cp '$(sdk)/share/java/examples/*' tornado.examples.LittlePlanet \
+	  --output $(BUILD)/little-planet.png $(ARGS)
+
+test: all ## Run all tests. ARGS goes to ctest, as in ARGS='-R kernels'
+	@$(with_tools) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
+
+fuzz: sdk ## Run the differential fuzzer with ARGS
+	@$(with_tools) $(tornado) -cp '$(sdk)/share/java/tests/*' tornado.fuzz.Fuzz $(ARGS)
+
+bench: all ## Run the benchmarks. DEVICE=cuda times the GPU, not the CPU device; QUICK=1 trades precision for time
+	@$(with_tools) TORNADO_BACKENDS=$(or $(DEVICE),cpu) $(sdk)/bin/tornado -cp '$(sdk)/share/java/benchmarks/*' \
+	  tornado.benchmarks.Main $(if $(QUICK),--quick)
+	@$(with_tools) . $(sdk)/setvars.sh && while read -r program; do \
+	  "$$program" $(if $(QUICK),--benchmark_min_time=0.05s) || exit; done < $(BUILD)/benchmark-programs.txt
+
+gpu-check: all ## Pack build/gpu-check.tar.xz, to test on a machine that has a GPU
+	@$(with_tools) . $(sdk)/setvars.sh && scripts/gpu-check/pack.sh $(BUILD)
+
+lint: configure ## Run clang-format, shellcheck, Checkstyle and clang-tidy. ARGS names checks, files or folders
+	@$(with_tools) JOBS=$(JOBS) scripts/lint.sh $(BUILD) $(ARGS)
+
+format: configure ## Rewrite the C++ sources with clang-format. ARGS names files or folders
+	@$(with_tools) scripts/lint.sh $(BUILD) reformat $(ARGS)
+
+configure:
+	@scripts/configure.sh $(BUILD) -DTORNADO_BACKENDS=$(BACKEND) $(CMAKE_FLAGS)
+
+clean: ## Delete the build folder
+	rm -rf $(BUILD)
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile

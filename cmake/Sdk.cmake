@@ -1,0 +1,50 @@
+# The target `sdk` assembles build/sdk, which holds no path to itself and so can be moved.
+# The shipped libraries are linked straight into its lib folder.
+get_property(shipped_libraries GLOBAL PROPERTY TORNADO_SHIPPED_LIBRARIES)
+set(java_build ${PROJECT_BINARY_DIR}/java)
+set(api_jar ${TORNADO_SDK}/share/java/tornado/tornado-cuda.jar)
+
+# A backend that is no longer wanted must not linger in the SDK or the jar.
+if(NOT "${backends}" STREQUAL "${TORNADO_SDK_BACKENDS}")
+  file(REMOVE_RECURSE ${TORNADO_SDK} ${java_build})
+  set(TORNADO_SDK_BACKENDS "${backends}" CACHE INTERNAL "")
+endif()
+
+list(JOIN backends " " backend_names)
+configure_file(sdk/etc/build.conf.in ${TORNADO_SDK}/etc/build.conf @ONLY)
+configure_file(LICENSE ${TORNADO_SDK}/LICENSE COPYONLY)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/sdk sdk/setvars.sh sdk/bin/* sdk/libexec/*)
+foreach(script IN LISTS scripts)
+  configure_file(sdk/${script} ${TORNADO_SDK}/${script} COPYONLY)
+endforeach()
+
+# Maven runs in two steps, so that Java compiles alongside C++ and a change to C++ compiles no Java.
+set(maven ${CMAKE_COMMAND} -E env JAVA_HOME=${TORNADO_JDK}
+  ${TORNADO_MAVEN} --batch-mode --quiet --file ${PROJECT_SOURCE_DIR}/java/pom.xml -Dtornado.build.dir=${java_build})
+
+file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/* examples/* benchmarks/java/*)
+list(FILTER java_sources EXCLUDE REGEX "/(java|examples)/([^/]+/)?target/")
+# This list changes when a source is deleted, which no remaining source's time would show.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/java-sources.txt CONTENT "@java_sources@" @ONLY)
+
+add_custom_command(OUTPUT ${java_build}/compiled.stamp VERBATIM
+  COMMENT "Compiling Java"
+  DEPENDS ${java_sources} ${PROJECT_BINARY_DIR}/java-sources.txt cmake/CollectJars.cmake
+  COMMAND ${maven} -DskipTests package
+  COMMAND ${CMAKE_COMMAND} -DFROM=${java_build} -DTO=${TORNADO_SDK}/share/java
+    -P ${PROJECT_SOURCE_DIR}/cmake/CollectJars.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch ${java_build}/compiled.stamp)
+add_custom_target(java_classes DEPENDS ${java_build}/compiled.stamp)
+
+add_custom_command(OUTPUT ${api_jar} VERBATIM
+  COMMENT "Packing the native libraries into tornado-cuda.jar"
+  DEPENDS ${java_build}/compiled.stamp ${shipped_libraries}
+  COMMAND ${maven} --projects api -Dtornado.native.dir=${TORNADO_SDK}/lib resources:resources jar:jar
+  COMMAND ${CMAKE_COMMAND} -E copy ${java_build}/tornado-cuda/tornado-cuda.jar ${api_jar})
+
+add_custom_target(sdk ALL VERBATIM
+  COMMENT "The SDK is in ${TORNADO_SDK}"
+  DEPENDS ${api_jar}
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${TORNADO_SDK}/etc/revision
+    -P ${PROJECT_SOURCE_DIR}/cmake/WriteRevision.cmake)
+add_dependencies(sdk java_classes)

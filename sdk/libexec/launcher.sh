@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# What `tornado` and `tornado-test` share: their common options, and the start of the JVM.
+
+# shellcheck source=environment.sh
+. "$TORNADOVM_HOME/libexec/environment.sh"
+
+readonly jars=$TORNADOVM_HOME/share/java
+jvm_options=()
+class_path=''
+
+die() {
+  echo "${0##*/}: $1" >&2
+  exit 2
+}
+
+common_options_help() {
+  cat <<'END'
+  -cp, --classpath PATH  where your classes are; the default is $CLASSPATH, or else the current folder
+  --simulate[=ARCH]      run on the CUDA simulator, as a GPU of that architecture (default sm_90)
+  -pk, --printKernel     print the source of each kernel that is compiled
+  --threadInfo           print the device and the grid of each launch
+  --debug                print what the runtime does
+  -ea, --ea              enable assertions
+  -J, --jvm OPTIONS      pass options, separated by spaces, to the JVM: --jvm="-Xmx8g -Ds0.t0.device=0:0"
+  -Dname=value           set a system property
+  -h, --help             print this help
+END
+}
+
+# Reads the value of `--option=value` or `--option value` into `value`, and the number of arguments into `consumed`.
+take_value() {
+  if [[ $1 == *=* ]]; then
+    value=${1#*=} consumed=1
+  else
+    (($# > 1)) || die "$1 needs a value"
+    value=$2 consumed=2
+  fi
+}
+
+# Splits at white space into the array `words`, with no file name expansion.
+split_words() { read -r -d '' -a words <<<"$1" || true; }
+
+add_jvm_options() {
+  split_words "$1"
+  jvm_options+=("${words[@]}")
+}
+
+# Handles the option at the front of the arguments, and sets `consumed`.
+take_common_option() {
+  consumed=1
+  case $1 in
+    -cp | -classpath | --cp | --classpath | --class-path | -cp=* | --cp=* | --classpath=* | --class-path=*)
+      take_value "$@"
+      class_path=$value
+      ;;
+    --simulate | --simulate=*)
+      value=sm_90
+      [[ $1 != *=* && ${2:-} != sm_* ]] || take_value "$@"
+      [[ -n $value ]] || die "--simulate= needs an architecture, such as sm_90"
+      jvm_options+=("-Dtornado.simulate=$value")
+      ;;
+    -pk | --printKernel) jvm_options+=(-Dtornado.printKernel=true) ;;
+    --threadInfo) jvm_options+=(-Dtornado.threadInfo=true) ;;
+    --debug) jvm_options+=(-Dtornado.debug=true) ;;
+    -ea | --ea) jvm_options+=(-ea) ;;
+    -J | -J=* | --jvm | --jvm=*)
+      take_value "$@"
+      add_jvm_options "$value"
+      ;;
+    -J*) add_jvm_options "${1#-J}" ;;
+    -D?*) jvm_options+=("$1") ;;
+    -h | --help)
+      usage
+      exit
+      ;;
+    *) die "unknown option '$1'; see ${0##*/} --help" ;;
+  esac
+}
+
+user_class_path() { echo "${class_path:-${CLASSPATH:-.}}"; }
+
+# Replaces this process with the JVM. Its arguments follow the user's JVM options.
+run_java() {
+  # A JAVA_HOME that was set is what the user wants, so no other JDK silently takes its place.
+  if [[ -n ${JAVA_HOME:-} ]] && ! tornado_is_suitable_jdk "$JAVA_HOME"; then
+    local found=${tornado_jdk_version:+JDK $tornado_jdk_version}
+    die "needs JDK 21 or later, but JAVA_HOME ($JAVA_HOME) holds ${found:-no JDK}.
+Change JAVA_HOME, or source $TORNADOVM_HOME/setvars.sh"
+  fi
+  tornado_find_jdk || die "needs JDK 21 or later, and there is none on the PATH. Install one and set JAVA_HOME"
+  tornado_find_compilers
+  export TORNADOVM_HOME
+  exec "$JAVA_HOME/bin/java" "${jvm_options[@]}" "$@"
+}
+
+# Usage: run_on_class_path CLASS_PATH MAIN_CLASS [ARGUMENT...]
+run_on_class_path() {
+  # Classes compiled for TornadoVM are marked as using preview features. A source file cannot take the flag alone.
+  [[ $2 == *.java ]] || jvm_options+=(--enable-preview)
+  run_java --enable-native-access=ALL-UNNAMED -cp "$jars/tornado/tornado-cuda.jar:$1" "${@:2}"
+}

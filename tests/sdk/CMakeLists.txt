@@ -1,0 +1,70 @@
+# Tests of the assembled SDK: everything written in Java runs from here, through the launchers.
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME toolchain COMMAND ${here}/toolchain.sh ${PROJECT_SOURCE_DIR})
+
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/java/tools/pom.xml)
+  return()
+endif()
+
+set(tornado ${TORNADO_SDK}/bin/tornado)
+set(tornado_test ${TORNADO_SDK}/bin/tornado-test --ea)
+set(emitted ${CMAKE_CURRENT_BINARY_DIR}/kernels)
+
+# The environment that selects each device.
+set(cpu TORNADO_BACKENDS=cpu)
+set(simulator TORNADO_SIMULATE=sm_90)
+set(gpu TORNADO_BACKENDS=cuda)
+if(TORNADO_HAS_CPU)
+  list(APPEND devices cpu)
+endif()
+if(TORNADO_HAS_CUDA)
+  list(APPEND devices simulator)
+endif()
+list(GET devices 0 first_device)
+
+# sdk_test(name device command...): a test that does not depend on the user's choice of JDK, device or cache.
+function(sdk_test name device)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set(unset TORNADO_BACKENDS=unset: TORNADO_SIMULATE=unset:)
+  string(REPLACE "=" "=set:" selection ${${device}})
+  set_tests_properties(${name} PROPERTIES
+    SKIP_RETURN_CODE 77
+    TIMEOUT 1800
+    ENVIRONMENT "JAVA_HOME=${TORNADO_JDK};TORNADO_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;TORNADO_RECOVER_BAILOUT=false"
+    ENVIRONMENT_MODIFICATION "${unset};${selection}")
+endfunction()
+
+sdk_test(java_api ${first_device} ${tornado_test} -cp ${java_build}/tornado-cuda/test-classes)
+set_tests_properties(java_api PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/java/api)
+
+sdk_test(launchers ${first_device} ${tornado_test} -cp ${java_build}/tornado-tools/test-classes tornado.tools)
+# Every other test here relies on this, so it cannot be left to a test that tornado-test itself reports.
+sdk_test(launchers_report_failure ${first_device} bash -c [["$@" \; test $? = 1]] -
+  ${tornado_test} -cp ${java_build}/tornado-tools/test-classes tornado.samples.Jupiter)
+
+foreach(device IN LISTS devices)
+  foreach(jdk 21 25)
+    sdk_test(plain_java_${jdk}_${device} ${device} ${here}/plain-java.sh ${TORNADO_SDK} ${jdk})
+  endforeach()
+endforeach()
+
+if(TORNADO_HAS_CPU)
+  sdk_test(kernels_cpu cpu ${tornado_test} tornado.tests)
+endif()
+
+if(TORNADO_HAS_CUDA)
+  sdk_test(kernels_gpu gpu ${here}/with-gpu.sh ${tornado_test} tornado.tests)
+  sdk_test(kernels_simulator simulator ${tornado_test} -Dtornado.print.kernel.dir=${emitted} tornado.tests)
+
+  add_executable(compile_kernels compile_kernels.cpp)
+  target_link_libraries(compile_kernels PRIVATE cuda_headers ${TORNADO_NVRTC} Threads::Threads)
+  add_test(NAME kernels_forget COMMAND ${CMAKE_COMMAND} -E rm -rf ${emitted})
+  add_test(NAME kernels_to_cubins COMMAND compile_kernels ${emitted} sm_75 sm_90)
+  set_tests_properties(kernels_forget PROPERTIES FIXTURES_SETUP no_kernels)
+  set_tests_properties(kernels_simulator PROPERTIES FIXTURES_REQUIRED no_kernels FIXTURES_SETUP emitted_kernels)
+  set_tests_properties(kernels_to_cubins PROPERTIES FIXTURES_REQUIRED emitted_kernels)
+endif()
+
+if(TORNADO_HAS_CPU AND TORNADO_HAS_CUDA)
+  sdk_test(fuzz cpu ${tornado} -cp ${TORNADO_SDK}/share/java/tests/* tornado.fuzz.Fuzz --seed 1 --count 100)
+endif()

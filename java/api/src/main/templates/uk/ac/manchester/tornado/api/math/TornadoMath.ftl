@@ -41,6 +41,7 @@
     vectorWidths = [2, 4, 8, 16]
 >
 <@javaFile "TornadoMath", ["types.HalfFloat", "types.utils.DoubleOps", "types.utils.FloatOps"]
+        + ["types.matrix.Matrix4x4Float", "types.vectors.Float3"]
         + [Int, Half, Float, Double]?map(e -> "types.arrays." + e.array)
         + vectorWidths?map(width -> "types.vectors.Float" + width)>
 /**
@@ -83,6 +84,8 @@ public class TornadoMath {
                 "new Float${width}(${each(lanesOf(width), name + '(x.get@())')})"/>
         </#list>
     </#list>
+    <@function "Float3" "rotate(Matrix4x4Float m, Float3 v)" "the vector multiplied by the top left 3 x 3 of the matrix"
+        "new Float3(\n                " + each(0..2, "Float3.dot(m.row(@).asFloat3(), v)", ",\n                ") + ")"/>
     <#list ["byte[]", "short[]", "int[]", "IntArray"] as type>
         <@allPairs "isEqual" type "elements" "a@ == b@"/>
     </#list>

@@ -136,7 +136,8 @@ public abstract sealed class TornadoNativeArray permits BFloat16Array, ByteArray
     private static long headerSize() {
         String size = System.getProperty("tornado.panama.objectHeader", "16");
         if (!size.matches("[1-9][0-9]{0,5}") || Long.parseLong(size) % Long.BYTES != 0) {
-            throw new IllegalArgumentException("tornado.panama.objectHeader must be a small multiple of 8, not " + size);
+            throw new IllegalArgumentException(
+                    "tornado.panama.objectHeader must be a small multiple of 8, not " + size);
         }
         return Long.parseLong(size);
     }

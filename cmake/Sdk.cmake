@@ -19,8 +19,8 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # Maven runs in two steps, so that Java compiles alongside C++ and a change to C++ compiles no Java.
-set(maven ${CMAKE_COMMAND} -E env JAVA_HOME=${TORNADO_JDK}
-  ${TORNADO_MAVEN} --batch-mode --quiet --file ${PROJECT_SOURCE_DIR}/java/pom.xml -Dtornado.build.dir=${java_build})
+set(maven ${CMAKE_COMMAND} -E env JAVA_HOME=${TORNADO_JDK} MVN=${TORNADO_MAVEN} ${PROJECT_SOURCE_DIR}/scripts/maven.sh
+  --file ${PROJECT_SOURCE_DIR}/java/pom.xml -Dtornado.build.dir=${java_build})
 
 file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/* examples/* benchmarks/java/*)
 list(FILTER java_sources EXCLUDE REGEX "/(java|examples)/([^/]+/)?target/")

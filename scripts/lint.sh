@@ -49,7 +49,7 @@ each() { xargs --no-run-if-empty --delimiter='\n' "$@"; }
 checkstyle() {
   local files
   files=$(sources '\.java$' | paste -sd,)
-  [[ -z $files ]] || mvn --batch-mode --quiet --file config/pom.xml "-Dtornado.build.dir=$build" \
+  [[ -z $files ]] || scripts/maven.sh --file config/pom.xml "-Dtornado.build.dir=$build" \
     "-Dcheckstyle.includes=$files" checkstyle:check
 }
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034  # the launchers read `consumed`
 # What `tornado` and `tornado-test` share: their common options, and the start of the JVM.
 
 # shellcheck source=environment.sh

@@ -5,9 +5,9 @@ JOBS ?= $(shell nproc)
 
 sdk := $(BUILD)/sdk
 with_tools := . $(BUILD)/toolchain.sh &&
-tornado := $(sdk)/bin/tornado $(if $(SIMULATE),--simulate=$(SIMULATE))
+tornado := $(sdk)/bin/tornado -Dtornado.recover.bailout=false $(if $(SIMULATE),--simulate=$(SIMULATE))
 
-.PHONY: sdk all run test fuzz bench gpu-check lint format configure clean help
+.PHONY: sdk all run test fuzz bench gpu-check gpu-check-test lint format configure clean help
 .NOTPARALLEL:
 
 sdk: configure ## Build the SDK in build/sdk. BACKEND=cuda,cpu names the backends
@@ -35,6 +35,9 @@ bench: all ## Run the benchmarks. DEVICE=cuda times the GPU, not the CPU device;
 gpu-check: all ## Pack build/gpu-check.tar.xz, to test on a machine that has a GPU
 	@$(with_tools) . $(sdk)/setvars.sh && scripts/gpu-check/pack.sh $(BUILD)
 
+gpu-check-test: gpu-check ## Run that archive on the simulator, unpacked elsewhere with an empty environment
+	@$(with_tools) . $(sdk)/setvars.sh && scripts/gpu-check/rehearse.sh $(BUILD)
+
 lint: configure ## Run clang-format, shellcheck, Checkstyle and clang-tidy. ARGS names checks, files or folders
 	@$(with_tools) JOBS=$(JOBS) scripts/lint.sh $(BUILD) $(ARGS)
 
@@ -48,4 +51,4 @@ clean: ## Delete the build folder
 	rm -rf $(BUILD)
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile

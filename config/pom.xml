@@ -24,8 +24,6 @@
             <directory>..</directory>
           </sourceDirectories>
           <excludes>**/module-info.java</excludes>
-          <consoleOutput>true</consoleOutput>
-          <logViolationsToConsole>false</logViolationsToConsole>
         </configuration>
         <dependencies>
           <dependency>

@@ -22,16 +22,21 @@ if(TORNADO_HAS_CUDA)
 endif()
 list(GET devices 0 first_device)
 
+set(environment
+  JAVA_HOME=${TORNADO_JDK}
+  CUDA_PATH=${nvrtc_prefix}
+  TORNADO_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
+  TORNADO_RECOVER_BAILOUT=false)
+
 # sdk_test(name device command...): a test that does not depend on the user's choice of JDK, device or cache.
 function(sdk_test name device)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set(unset TORNADO_BACKENDS=unset: TORNADO_SIMULATE=unset:)
   string(REPLACE "=" "=set:" selection ${${device}})
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77
     TIMEOUT 1800
-    ENVIRONMENT "JAVA_HOME=${TORNADO_JDK};TORNADO_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;TORNADO_RECOVER_BAILOUT=false"
-    ENVIRONMENT_MODIFICATION "${unset};${selection}")
+    ENVIRONMENT "${environment}"
+    ENVIRONMENT_MODIFICATION "TORNADO_BACKENDS=unset:;TORNADO_SIMULATE=unset:;${selection}")
 endfunction()
 
 sdk_test(java_api ${first_device} ${tornado_test} -cp ${java_build}/tornado-cuda/test-classes)
@@ -48,6 +53,14 @@ foreach(device IN LISTS devices)
   endforeach()
 endforeach()
 
+# Only their check of the results counts here, not their times.
+sdk_test(java_benchmarks ${first_device}
+  ${tornado} -cp ${TORNADO_SDK}/share/java/benchmarks/* tornado.benchmarks.Main --check)
+
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/java/tests/pom.xml)
+  return()
+endif()
+
 if(TORNADO_HAS_CPU)
   sdk_test(kernels_cpu cpu ${tornado_test} tornado.tests)
 endif()
@@ -56,10 +69,8 @@ if(TORNADO_HAS_CUDA)
   sdk_test(kernels_gpu gpu ${here}/with-gpu.sh ${tornado_test} tornado.tests)
   sdk_test(kernels_simulator simulator ${tornado_test} -Dtornado.print.kernel.dir=${emitted} tornado.tests)
 
-  add_executable(compile_kernels compile_kernels.cpp)
-  target_link_libraries(compile_kernels PRIVATE cuda_headers ${TORNADO_NVRTC} Threads::Threads)
   add_test(NAME kernels_forget COMMAND ${CMAKE_COMMAND} -E rm -rf ${emitted})
-  add_test(NAME kernels_to_cubins COMMAND compile_kernels ${emitted} sm_75 sm_90)
+  sdk_test(kernels_to_cubins simulator cubin-check ${emitted})
   set_tests_properties(kernels_forget PROPERTIES FIXTURES_SETUP no_kernels)
   set_tests_properties(kernels_simulator PROPERTIES FIXTURES_REQUIRED no_kernels FIXTURES_SETUP emitted_kernels)
   set_tests_properties(kernels_to_cubins PROPERTIES FIXTURES_REQUIRED emitted_kernels)

@@ -1,0 +1,1 @@
+tornado_component(ir USES tornado_support)

@@ -1,0 +1,240 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "ir/scanner.h"
+#include "ir/syntax.h"
+#include "ir/text.h"
+#include "ir/verifier.h"
+
+namespace tornado::ir {
+namespace {
+
+constexpr int kMaxNesting = 1000;
+
+// "%i.2" was made from the hint "i", and "%7" from none.
+std::string hintOf(std::string_view name) {
+  if (std::isdigit(static_cast<unsigned char>(name[1])) != 0) return "";
+  return std::string(name.substr(1, name.find('.') - 1));
+}
+
+std::optional<Type> typeNamed(std::string_view name) {
+  for (const Type type : {kBool, kI8, kI16, kU16, kI32, kI64, kF32, kF64}) {
+    if (!name.starts_with(toString(type))) continue;
+    for (unsigned lanes = 1; lanes <= 128; lanes *= 2) {
+      const Type vector{type.scalar, static_cast<uint8_t>(lanes)};
+      if (name == toString(vector)) return vector;
+    }
+  }
+  return std::nullopt;
+}
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : in_(text) {}
+
+  Module run() {
+    in_.accept("\n");
+    in_.expect("tornado-ir");
+    if (in_.peek() != std::to_string(kTextVersion)) in_.expected(fmt::format("version {}", kTextVersion));
+    in_.take();
+    for (in_.endLine(); !in_.peek().empty(); in_.endLine()) declaration();
+    if (module_.entry.body.ops.empty()) in_.expected("an entry function");
+    if (const auto violation = findViolation(module_)) {
+      Scanner::failAt(violation->op != nullptr ? lines_[violation->op] : in_.line(), violation->description);
+    }
+    return std::move(module_);
+  }
+
+ private:
+  template <typename T>
+  using Table = std::unordered_map<std::string_view, T*>;
+
+  template <typename T>
+  T* lookUp(const Table<T>& table, char sigil) {
+    const int line = in_.line();
+    const std::string_view name = in_.name(sigil);
+    const auto found = table.find(name);
+    if (found == table.end()) Scanner::failAt(line, fmt::format("{} is not defined", name));
+    return found->second;
+  }
+
+  template <typename T>
+  T* enter(Table<T>& table, std::string_view name, T* thing) {
+    if (!table.emplace(name, thing).second) Scanner::failAt(in_.line(), fmt::format("{} is defined twice", name));
+    return thing;
+  }
+
+  template <typename Enum, size_t Count>
+  Enum keyword(const std::array<std::string_view, Count>& words, std::string_view what) {
+    const auto found = std::ranges::find(words, in_.peek());
+    if (found == words.end()) in_.expected(what);
+    in_.take();
+    return static_cast<Enum>(found - words.begin());
+  }
+
+  template <typename Item>
+  void list(const Item& item) {
+    in_.expect("(");
+    if (in_.accept(")")) return;
+    for (item(); in_.accept(",");) item();
+    in_.expect(")");
+  }
+
+  Type type() {
+    const auto named = typeNamed(in_.peek());
+    if (!named) in_.expected("a type");
+    in_.take();
+    return *named;
+  }
+
+  const Location* at() { return in_.accept("at") ? lookUp(locations_, '!') : nullptr; }
+
+  Message message() {
+    Message result{in_.string(), {}};
+    list([&] {
+      if (in_.startsWith('"')) {
+        result.arguments.push_back({'T', in_.string()});
+        return;
+      }
+      if (in_.peek().size() != 1 || in_.peek().find_first_of("ZBCSIJFD") != 0)
+        in_.expected("a descriptor letter or a string");
+      result.arguments.push_back({in_.take()[0], {}});
+    });
+    return result;
+  }
+
+  void declaration() {
+    if (in_.accept("location")) {
+      const std::string_view name = in_.name('!');
+      Location location{in_.string(), in_.string(), in_.string(), in_.number<int>()};
+      location.inLibrary = in_.accept("library");
+      location.caller = at();
+      enter(locations_, name, module_.newLocation(std::move(location)));
+    } else if (in_.accept("memory")) {
+      memory();
+    } else if (in_.accept("fault")) {
+      module_.faultSites.push_back(
+          {keyword<FaultSite::Kind>(syntax::kFaultKinds, "a kind of fault"), in_.string(), message(), at()});
+    } else if (in_.accept("message")) {
+      const bool toStandardError = in_.accept("err");
+      if (!toStandardError) in_.expect("out");
+      module_.printSites.push_back({toStandardError, message()});
+    } else if (module_.entry.body.ops.empty() && in_.accept("entry")) {
+      function(module_.entry, false);
+    } else if (in_.accept("kernel")) {
+      function(module_.kernels.emplace_back(), true);
+    } else {
+      in_.expected("a declaration");
+    }
+  }
+
+  void memory() {
+    const std::string_view name = in_.name('@');
+    const auto space = keyword<Space>(syntax::kSpaces, "a memory space");
+    Memory* memory = enter(memories_, name, module_.newMemory(hintOf(name), type(), space));
+    if (in_.accept("length")) {
+      if (in_.startsWith('-')) in_.expected("a length of 0 or more");
+      memory->length = in_.number<int32_t>();
+    }
+    memory->reduction = in_.accept("reduction");
+    if (in_.accept("print_log")) module_.printLog = memory;
+  }
+
+  Value* definition(Value::Kind kind, Op* op) {
+    const std::string_view name = in_.name('%');
+    in_.expect(":");
+    return enter(values_, name, module_.newValue(type(), kind, op, hintOf(name)));
+  }
+
+  void function(Function& function, bool isKernel) {
+    values_.clear();
+    labels_.clear();
+    function.name = in_.string();
+    list([&] { function.parameters.push_back(definition(Value::Kind::Parameter, nullptr)); });
+    if (isKernel) {
+      in_.expect("buffers");
+      list([&] { function.buffers.push_back(lookUp(memories_, '@')); });
+      function.schedule = keyword<Schedule>(syntax::kSchedules, "a schedule");
+      if (function.schedule == Schedule::Loops) function.dimensions = in_.number<int>();
+      if (function.schedule == Schedule::FixedGroups) function.groupSize = in_.number<int>();
+    }
+    region(function.body, 0);
+  }
+
+  void region(Region& region, int depth) {
+    if (depth > kMaxNesting) Scanner::failAt(in_.line(), fmt::format("regions nest more than {} deep", kMaxNesting));
+    in_.expect("{");
+    in_.accept("\n");
+    while (!in_.accept("}")) {
+      region.ops.push_back(operation(depth));
+      if (in_.peek() != "}") in_.expect("\n");
+    }
+  }
+
+  bool atOperand() const {
+    return in_.startsWith('%') || in_.peek() == "true" || in_.peek() == "false" || typeNamed(in_.peek());
+  }
+
+  Value* operand() {
+    if (in_.startsWith('%')) return lookUp(values_, '%');
+    if (in_.accept("true")) return module_.constant(kBool, 1);
+    if (in_.accept("false")) return module_.constant(kBool, 0);
+    const Type t = type();
+    if (in_.peek().starts_with("0x")) return module_.constant(t, static_cast<Bits>(in_.hexadecimal()));
+    if (t.isFloat())
+      return module_.constant(t, t.isWide() ? bitsOf(in_.number<double>()) : bitsOf(in_.number<float>()));
+    return module_.constant(t, t.isWide() ? in_.number<int64_t>() : in_.number<int32_t>());
+  }
+
+  Op* operation(int depth) {
+    const int line = in_.line();
+    std::vector<Value*> results;
+    if (in_.startsWith('%')) {
+      results.push_back(definition(Value::Kind::Result, nullptr));
+      while (in_.accept(",")) results.push_back(definition(Value::Kind::Result, nullptr));
+      in_.expect("=");
+    }
+    const auto code = opcodeNamed(in_.peek());
+    if (!code) in_.expected("an op");
+    in_.take();
+    Op* op = module_.newOp(*code, {}, nullptr);
+    lines_[op] = line;
+    op->results = std::move(results);
+    for (Value* result : op->results) result->op = op;
+
+    if (!op->regions.empty() && in_.startsWith('^')) enter(labels_, in_.name('^'), op);
+    if (info(*code).signature == Signature::Jump) op->target = lookUp(labels_, '^');
+    op->exact = in_.accept("exact");
+    op->markedParallel = in_.accept("marked");
+    op->ragged = in_.accept("ragged");
+    if (in_.accept("#")) op->attribute = in_.number<int32_t>();
+    if (in_.startsWith('@')) op->memory = lookUp(memories_, '@');
+    if (atOperand()) op->operands.push_back(operand());
+    while (in_.accept(",")) op->operands.push_back(operand());
+    op->location = at();
+    if (!op->regions.empty() && in_.peek() == "(") {
+      list([&] { op->body().arguments.push_back(definition(Value::Kind::Argument, op)); });
+    }
+    for (Region& nested : op->regions) {
+      if (&nested != &op->body()) in_.expect("else");
+      region(nested, depth + 1);
+    }
+    return op;
+  }
+
+  Scanner in_;
+  Module module_;
+  Table<const Location> locations_;
+  Table<Memory> memories_;
+  Table<Value> values_;
+  Table<Op> labels_;
+  std::unordered_map<const Op*, int> lines_;
+};
+
+}  // namespace
+
+Module parse(std::string_view text) { return Parser(text).run(); }
+
+}  // namespace tornado::ir

@@ -1,0 +1,214 @@
+#include "ir/verifier.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace tornado::ir {
+namespace {
+
+using Types = std::vector<Type>;
+
+Types typesOf(const std::vector<Value*>& values) {
+  Types types(values.size());
+  std::ranges::transform(values, types.begin(), &Value::type);
+  return types;
+}
+
+Types join(Types head, const Types& tail) {
+  head.insert(head.end(), tail.begin(), tail.end());
+  return head;
+}
+
+bool accessIsTyped(const Op& op, const Types& in, const Types& out) {
+  const Type element = op.memory->element.widened();
+  const auto isRun = [](size_t count) { return count == 1 || count == 2 || count == 4; };
+  switch (info(op.code).signature) {
+    case Signature::Load: return in == Types{kI32} && isRun(out.size()) && out == Types(out.size(), element);
+    case Signature::Store:
+      return isRun(in.size() - 1) && in == join({kI32}, Types(in.size() - 1, element)) && out.empty();
+    case Signature::Clear: return in.empty() && out.empty();
+    case Signature::Atomic: return in == Types{kI32, op.memory->element} && out == Types{element};
+    default: return in == Types{kI32, op.memory->element, element} && out == Types{element} && element.isInteger();
+  }
+}
+
+bool computationIsTyped(const Op& op, const Types& in, Type result) {
+  const Type t = in.front();
+  const bool numeric = !t.isBool();
+  switch (info(op.code).signature) {
+    case Signature::Unary: return numeric && in.size() == 1 && result == t;
+    case Signature::Binary: return numeric && in == Types{t, t} && result == t;
+    case Signature::Bitwise: return !t.isFloat() && in == Types{t, t} && result == t;
+    case Signature::Negation: return !t.isFloat() && in.size() == 1 && result == t;
+    case Signature::Shift: return t.isInteger() && in == Types{t, kI32} && result == t;
+    case Signature::BitCount: return t.isInteger() && in.size() == 1 && result == kI32;
+    case Signature::Dot: return in == Types(3, kI32) && result == kI32;
+    case Signature::Compare:
+      return (op.code == Opcode::ULt ? t.isInteger() : numeric) && in == Types{t, t} && result == kBool;
+    case Signature::Select: return in == Types{kBool, result, result};
+    case Signature::Convert: return numeric && in.size() == 1 && !result.isBool();
+    case Signature::Bitcast: return in.size() == 1 && t.bytes() == result.bytes() && t.isFloat() != result.isFloat();
+    case Signature::Narrow: return in == Types{kI32} && result == kI32;
+    case Signature::FromHalf: return in == Types{kI32} && result == kF32;
+    case Signature::ToHalf: return in == Types{kF32} && result == kI32;
+    case Signature::Math1: return t.isFloat() && in.size() == 1 && result == t;
+    case Signature::Math2: return t.isFloat() && in == Types(2, t) && result == t;
+    case Signature::Math3: return t.isFloat() && in == Types(3, t) && result == t;
+    default: return numeric && in == Types{t, kI32} && result == t;
+  }
+}
+
+bool isAccess(const Op& op) {
+  return info(op.code).signature >= Signature::Load && info(op.code).signature <= Signature::AtomicCas;
+}
+
+class Verifier {
+ public:
+  explicit Verifier(const Module& module) : module_(module), defined_(module.valueCount(), State::Unseen) {}
+
+  std::optional<Violation> run() {
+    function(module_.entry);
+    for (const Function& kernel : module_.kernels) function(kernel);
+    return violation_;
+  }
+
+ private:
+  enum class State : uint8_t { Unseen, Visible, Gone };
+
+  bool require(bool condition, const Op* op, std::string_view problem) {
+    if (!condition && !violation_) {
+      violation_ = {op, fmt::format("{} {}", op != nullptr ? info(op->code).mnemonic : function_->name, problem)};
+    }
+    return condition;
+  }
+
+  void define(const std::vector<Value*>& values, const Op* op) {
+    for (const Value* value : values) {
+      require(defined_[value->id] == State::Unseen && value->op == op, op, "defines a value that belongs elsewhere");
+      require(!value->type.isNarrow(), op, "defines a value of a type that only memory has");
+      defined_[value->id] = State::Visible;
+    }
+  }
+
+  void forget(const std::vector<Value*>& values) {
+    for (const Value* value : values) defined_[value->id] = State::Gone;
+  }
+
+  void function(const Function& function) {
+    function_ = &function;
+    define(function.parameters, nullptr);
+    region(function.body, nullptr);
+    forget(function.parameters);
+  }
+
+  void region(const Region& region, const Op* owner) {
+    if (!require(!region.ops.empty() && region.terminator()->isTerminator(), owner, "has a region with no terminator"))
+      return;
+    define(region.arguments, owner);
+    for (const Op* op : region.ops) {
+      require(!op->isTerminator() || op == region.terminator(), op, "is not the last op of its region");
+      verifyOp(*op);
+      if (violation_) return;
+    }
+    for (const Op* op : region.ops) forget(op->results);
+    forget(region.arguments);
+  }
+
+  void verifyOp(const Op& op) {
+    for (const Value* operand : op.operands) {
+      const bool visible = operand != nullptr && (operand->isConstant() || defined_[operand->id] == State::Visible);
+      if (!require(visible, &op, "uses a value that is not visible there")) return;
+    }
+    if (!verifyReferences(op)) return;
+    require(isTyped(op), &op, "has operands or results of the wrong number or type");
+    enclosing_.push_back(&op);
+    for (const Region& nested : op.regions) region(nested, &op);
+    enclosing_.pop_back();
+    define(op.results, &op);
+  }
+
+  bool verifyReferences(const Op& op) {
+    const auto names = [&](size_t count) { return op.attribute >= 0 && static_cast<size_t>(op.attribute) < count; };
+    const bool inKernel = function_ != &module_.entry;
+    if (isAccess(op)) {
+      if (!require(op.memory != nullptr, &op, "names no memory")) return false;
+      const bool passed = !inKernel || !op.memory->isGlobal() || std::ranges::count(function_->buffers, op.memory) == 1;
+      return require(passed, &op, "uses a buffer that its kernel is not passed");
+    }
+    switch (op.code) {
+      case Opcode::Check: return require(names(module_.faultSites.size()), &op, "names no fault site");
+      case Opcode::Print: return require(names(module_.printSites.size()), &op, "names no print site");
+      case Opcode::Launch:
+        return require(!inKernel, &op, "is in a kernel") &&
+               require(names(module_.kernels.size()), &op, "names no kernel");
+      case Opcode::Break:
+      case Opcode::Continue:
+      case Opcode::Return: return verifyJump(op);
+      case Opcode::Parallel: return require(names(3), &op, "names no dimension");
+      default: return require(info(op.code).signature != Signature::ThreadIndex || names(3), &op, "names no dimension");
+    }
+  }
+
+  bool verifyJump(const Op& op) {
+    const auto target = std::find(enclosing_.rbegin(), enclosing_.rend(), op.target);
+    const bool leavesParallel =
+        std::any_of(enclosing_.rbegin(), target, [](const Op* outer) { return outer->code == Opcode::Parallel; });
+    if (!require(op.code == Opcode::Return || target != enclosing_.rend(), &op,
+                 "has a target that does not enclose it") ||
+        !require(!leavesParallel, &op, "leaves a parallel op")) {
+      return false;
+    }
+    if (op.code == Opcode::Return) return true;
+    const Opcode kind = op.target->code;
+    return require(
+        op.code == Opcode::Break ? kind != Opcode::Parallel : kind == Opcode::Loop || kind == Opcode::Parallel, &op,
+        "has the wrong kind of target");
+  }
+
+  bool isTyped(const Op& op) const {
+    const Types in = typesOf(op.operands);
+    const Types out = typesOf(op.results);
+    const Types arguments = op.regions.empty() ? Types{} : typesOf(op.body().arguments);
+    // The vectoriser mixes vectors with uniform values, by rules of its own.
+    if (std::ranges::any_of(join(in, out), &Type::isVector)) return true;
+    if (isAccess(op)) return accessIsTyped(op, in, out);
+    switch (info(op.code).signature) {
+      case Signature::Check: return in == Types{kBool, kI32, kI32} && out.empty();
+      case Signature::ThreadIndex: return in.empty() && out == Types{kI32};
+      case Signature::Barrier:
+      case Signature::Nothing: return in.empty() && out.empty();
+      case Signature::Block: return in.empty() && arguments.empty();
+      case Signature::If: return in == Types{kBool} && arguments.empty();
+      case Signature::Loop: return in == arguments;
+      case Signature::Parallel: return in == Types{kI32} && arguments == in && out.empty();
+      case Signature::Launch:
+        return in == join(Types(3, kI32), typesOf(module_.kernels[op.attribute].parameters)) && out.empty();
+      case Signature::Jump:
+        if (op.target->code == Opcode::Parallel) return in.empty() && out.empty();
+        return in == typesOf(op.code == Opcode::Break ? op.target->results : op.target->body().arguments) &&
+               out.empty();
+      case Signature::Any: return true;
+      default: return !in.empty() && out.size() == 1 && computationIsTyped(op, in, out.front());
+    }
+  }
+
+  const Module& module_;
+  const Function* function_ = nullptr;
+  std::vector<State> defined_;
+  std::vector<const Op*> enclosing_;
+  std::optional<Violation> violation_;
+};
+
+}  // namespace
+
+std::optional<Violation> findViolation(const Module& module) { return Verifier(module).run(); }
+
+void verify(const Module& module, std::string_view culprit) {
+  if (const auto violation = findViolation(module)) {
+    fail(ErrorKind::Internal, "{} left invalid IR: {}{}", culprit, violation->description,
+         callChain(violation->op != nullptr ? violation->op->location : nullptr));
+  }
+}
+
+}  // namespace tornado::ir

@@ -1,0 +1,1 @@
+tornado_test(ir USES tornado_ir)

@@ -11,9 +11,10 @@ set(tornado_test ${TORNADO_SDK}/bin/tornado-test --ea)
 set(emitted ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 
 # The environment that selects each device.
-set(cpu TORNADO_BACKENDS=cpu)
-set(simulator TORNADO_SIMULATE=sm_90)
-set(gpu TORNADO_BACKENDS=cuda)
+set(cpu TORNADO_BACKENDS=set:cpu)
+set(simulator TORNADO_SIMULATE=set:sm_90)
+set(gpu TORNADO_BACKENDS=set:cuda)
+set(any)
 if(TORNADO_HAS_CPU)
   list(APPEND devices cpu)
 endif()
@@ -31,12 +32,12 @@ set(environment
 # sdk_test(name device command...): a test that does not depend on the user's choice of JDK, device or cache.
 function(sdk_test name device)
   add_test(NAME ${name} COMMAND ${ARGN})
-  string(REPLACE "=" "=set:" selection ${${device}})
+  set(selection TORNADO_BACKENDS=unset: TORNADO_SIMULATE=unset: ${${device}})
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77
     TIMEOUT 1800
     ENVIRONMENT "${environment}"
-    ENVIRONMENT_MODIFICATION "TORNADO_BACKENDS=unset:;TORNADO_SIMULATE=unset:;${selection}")
+    ENVIRONMENT_MODIFICATION "${selection}")
 endfunction()
 
 sdk_test(java_api ${first_device} ${tornado_test} -cp ${java_build}/tornado-cuda/test-classes)
@@ -77,5 +78,7 @@ if(TORNADO_HAS_CUDA)
 endif()
 
 if(TORNADO_HAS_CPU AND TORNADO_HAS_CUDA)
-  sdk_test(fuzz cpu ${tornado} -cp ${TORNADO_SDK}/share/java/tests/* tornado.fuzz.Fuzz --seed 1 --count 100)
+  # The fuzzer starts a process of its own for each device.
+  sdk_test(fuzzer_itself any ${tornado_test} tornado.fuzz)
+  sdk_test(fuzz any ${tornado} -cp ${TORNADO_SDK}/share/java/tests/* tornado.fuzz.Fuzz --seed 1 --count 300)
 endif()

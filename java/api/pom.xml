@@ -56,8 +56,6 @@
                         </configuration>
                     </execution>
                     <execution>
-                        <!-- We use only the part of java.lang.foreign that JDK 22 made final. Without the preview
-                             flag (a minor version of 0xFFFF), the same classes load on any JDK from 21, unaided. -->
                         <id>clear-preview-flag</id>
                         <phase>process-classes</phase>
                         <goals>
@@ -65,13 +63,23 @@
                         </goals>
                         <configuration>
                             <target>
-                                <loadproperties>
-                                    <string value="minor.version=\u0000\u0000"/>
-                                </loadproperties>
-                                <replaceregexp match="\A(\xCA\xFE\xBA\xBE)\xFF\xFF" replace="\1${minor.version}"
-                                               encoding="ISO-8859-1" preserveLastModified="true">
-                                    <fileset dir="${project.build.outputDirectory}" includes="**/*.class"/>
-                                </replaceregexp>
+                                <ant antfile="${project.basedir}/clear-preview-flag.xml">
+                                    <property name="classes" value="${project.build.outputDirectory}"/>
+                                </ant>
+                            </target>
+                        </configuration>
+                    </execution>
+                    <execution>
+                        <id>clear-preview-flag-of-tests</id>
+                        <phase>process-test-classes</phase>
+                        <goals>
+                            <goal>run</goal>
+                        </goals>
+                        <configuration>
+                            <target>
+                                <ant antfile="${project.basedir}/clear-preview-flag.xml">
+                                    <property name="classes" value="${project.build.testOutputDirectory}"/>
+                                </ant>
                             </target>
                         </configuration>
                     </execution>
@@ -117,8 +125,6 @@
             </activation>
             <properties>
                 <maven.compiler.enablePreview>true</maven.compiler.enablePreview>
-                <!-- For the tests that name MemorySegment themselves. -->
-                <argLine>--enable-preview</argLine>
             </properties>
         </profile>
         <profile>

@@ -1,6 +1,6 @@
 <#include "/common.ftli">
 <@pp.dropOutputFile/>
-<#-- Every exception takes a message. `cause` adds a constructor with a cause of that type, `wraps` one with only a cause. -->
+<#-- Each takes a message. `cause` adds a constructor with a cause of that type, `wraps` one with only a cause. -->
 <#macro exception name doc extends="RuntimeException" cause="" wraps=false>
 <@javaFile name, ["java.io.Serial"]>
 /** ${doc} */

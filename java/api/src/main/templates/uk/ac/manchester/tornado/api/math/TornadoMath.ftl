@@ -85,7 +85,7 @@ public class TornadoMath {
         </#list>
     </#list>
     <@function "Float3" "rotate(Matrix4x4Float m, Float3 v)" "the vector multiplied by the top left 3 x 3 of the matrix"
-        "new Float3(\n                " + each(0..2, "Float3.dot(m.row(@).asFloat3(), v)", ",\n                ") + ")"/>
+        "new Float3(" + each(0..2, "\n                Float3.dot(m.row(@).asFloat3(), v)", ",") + ")"/>
     <#list ["byte[]", "short[]", "int[]", "IntArray"] as type>
         <@allPairs "isEqual" type "elements" "a@ == b@"/>
     </#list>

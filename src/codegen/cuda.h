@@ -13,7 +13,8 @@
 namespace tornado::codegen {
 
 // The first launch to fault puts its number in `launch`. Each faulting thread of that launch then lowers the other
-// words to (its x-major global id << 32 | a value), so all three end up from the earliest thread, without a lock.
+// words to (its place in iteration or global id order << 32 | a value), so all three end up from the earliest thread,
+// without a lock.
 struct CudaFaultRecord {
   uint32_t launch = 0;  // numbers start at 1
   uint32_t padding = 0;

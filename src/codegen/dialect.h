@@ -35,6 +35,9 @@ class Dialect {
   // In an order in which each needs only earlier ones.
   virtual std::vector<Helper> helpers() const = 0;
 
+  static Expression unsignedComparison(const ir::Op& op, const Expression& left, std::string_view symbol,
+                                       const Expression& right);
+
  protected:
   // Whether the compiler is told that signed overflow wraps, so that no casts to unsigned are needed.
   virtual bool signedOverflowWraps() const { return false; }

@@ -1,0 +1,1 @@
+tornado_component(codegen USES tornado_ir)

@@ -1,0 +1,98 @@
+#include "codegen/cuda_prelude.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace tornado::codegen {
+namespace {
+
+struct Function {
+  std::string_view result;
+  std::string_view name;
+  std::string_view rest;
+};
+
+constexpr auto kFunctions = std::to_array<Function>({
+    {"float", "java_bitcast_i32", "(int a) { return __int_as_float(a); }"},
+    {"double", "java_bitcast_i64", "(long long a) { return __longlong_as_double(a); }"},
+    {"int", "java_f32_to_i32", "(float a) { return __float2int_rz(a); }"},
+    {"long long", "java_f32_to_i64", "(float a) { return a != a ? 0 : __float2ll_rz(a); }"},
+    {"int", "java_f64_to_i32", "(double a) { return a != a ? 0 : __double2int_rz(a); }"},
+    {"long long", "java_f64_to_i64", "(double a) { return a != a ? 0 : __double2ll_rz(a); }"},
+    {"int", "java_ctz_i32", "(int a) { return __clz(__brev(a)); }"},
+    {"int", "java_ctz_i64", "(long long a) { return __clzll(__brevll(a)); }"},
+    {"float", "java_half_to_float_i32", R"((int bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((short)bits));
+  return value;
+})"},
+    {"int", "java_float_to_half_f32", R"((float value) {
+  short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+})"},
+    {"int", "java_dp4a_i32", R"((int a, int b, int sum) {
+#if __CUDA_ARCH__ >= 610
+  asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+#else
+  for (int shift = 0; shift < 32; shift += 8) sum += (unsigned)((signed char)(a >> shift) * (signed char)(b >> shift));
+#endif
+  return sum;
+})"},
+    {"float", "java_atomic_add_f32", R"((float* cell, float value) {
+  // The hardware flushes subnormals, which can only matter to the sum if the addend is tiny too.
+  if (!(fabsf(value) < 1e-30f)) return atomicAdd(cell, value);
+  int seen = *(volatile int*)cell;
+  while (true) {
+    int old = seen;
+    int sum = __float_as_int(__fadd_rn(__int_as_float(old), value));
+    if (sum == old || (seen = atomicCAS((int*)cell, old, sum)) == old) return __int_as_float(old);
+  }
+})"},
+    {"unsigned", "tornado_thread_order", R"(() {
+  unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
+  unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
+  unsigned z = blockIdx.z * blockDim.z + threadIdx.z;
+  return (z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x;
+})"},
+    {"unsigned", "tornado_loop_order", R"((int outer, int outers, int middle, int middles = 1, int inner = 0) {
+  unsigned stride = 0xffffffffu / outers;
+  if (middles == 1) return outer * stride + middle + inner;
+  return outer * stride + middle * (stride / middles) + inner;
+})"},
+});
+
+constexpr std::string_view kFaults = R"(struct tornado_faults {
+  unsigned launch, padding;
+  unsigned long long site, first, second;
+};
+)";
+
+constexpr std::string_view kFault =
+    R"(// Keeps the fault that the JVM would meet first. The host turns it into the exception.
+static __device__ __noinline__ void tornado_fault(tornado_faults* faults, unsigned launch, unsigned order, unsigned site,
+                                                  unsigned first, unsigned second) {
+  volatile tornado_faults* seen = faults;
+  unsigned owner = seen->launch != 0 ? seen->launch : atomicCAS(&faults->launch, 0u, launch);
+  if ((owner != 0 && owner != launch) || order > seen->site >> 32) return;
+  atomicMin(&faults->site, (unsigned long long)order << 32 | site);
+  atomicMin(&faults->first, (unsigned long long)order << 32 | first);
+  atomicMin(&faults->second, (unsigned long long)order << 32 | second);
+}
+)";
+
+}  // namespace
+
+std::vector<Helper> cudaHelpers(std::vector<Helper> portable) {
+  for (const Function& function : kFunctions) {
+    std::erase_if(portable, [&](const Helper& helper) { return helper.name == function.name; });
+    portable.push_back({std::string(function.name), fmt::format("{} {} {}{}\n", kCudaHelperQualifiers, function.result,
+                                                                function.name, function.rest)});
+  }
+  portable.push_back({"tornado_faults", std::string(kFaults)});
+  portable.push_back({"tornado_fault", std::string(kFault)});
+  return portable;
+}
+
+}  // namespace tornado::codegen

@@ -1,0 +1,107 @@
+#include "codegen/layout.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace tornado::codegen {
+namespace {
+
+using ir::Op;
+using ir::Opcode;
+
+// Keeps lines readable, and far from the nesting at which NVRTC's parser overflows its stack.
+constexpr int kMaxOpsInExpression = 10;
+
+bool isBuiltInVariable(const Op& op) { return info(op.code).signature == ir::Signature::ThreadIndex; }
+
+bool mayChangeMemory(const Op& op) {
+  return op.effect() == ir::Effect::Write || op.effect() == ir::Effect::Sync || op.effect() == ir::Effect::Control;
+}
+
+// The test has to be one expression, and its jump a plain `break` that needs no assignments of its own.
+std::optional<ForLoop> matchForLoop(const Op& loop) {
+  const auto counted = ir::matchCountedLoop(loop, ir::LoopInfo(loop));
+  if (!counted || loop.body().ops[1] != counted->exitTest) return std::nullopt;
+  const Op& exit = *ir::guardedJump(*counted->exitTest);
+  if (exit.code != Opcode::Break || exit.target != &loop) return std::nullopt;
+  for (const ir::Value* value : exit.operands) {
+    if (value->op != &loop || std::ranges::count(exit.operands, value) > 1) return std::nullopt;
+  }
+  return ForLoop{counted->argument, counted->increment, counted->exitTest};
+}
+
+}  // namespace
+
+Layout::Layout(const ir::Function& function) {
+  ir::walk(function.body, [&](const Op& op) {
+    if (op.code != Opcode::Loop) return;
+    if (const auto loop = matchForLoop(op)) forLoops_.emplace(&op, *loop);
+  });
+  countUses(function.body);
+  chooseInlined(function.body);
+}
+
+const ForLoop* Layout::forLoop(const Op& loop) const {
+  const auto found = forLoops_.find(&loop);
+  return found != forLoops_.end() ? &found->second : nullptr;
+}
+
+bool Layout::isDead(const Op& op) const {
+  return op.isPure() && std::ranges::none_of(op.results, [&](const ir::Value* result) { return isUsed(result); });
+}
+
+bool Layout::isStatement(const Op& op) const { return !isDead(op) && (op.results.empty() || !isInlined(op.result())); }
+
+void Layout::countUses(const ir::Region& region) {
+  for (const Op* op : region.ops | std::views::reverse) {
+    if (isDead(*op)) continue;
+    for (const ir::Region& nested : op->regions) countUses(nested);
+    const auto use = [&](const ir::Value* value, const Op* user) { uses_[value] = {uses_[value].count + 1, user}; };
+    const ForLoop* repeated = op->code == Opcode::Continue ? forLoop(*op->target) : nullptr;
+    const ForLoop* own = forLoop(*op);
+    for (size_t i = 0; i < op->operands.size(); i++) {
+      if (repeated == nullptr || i != repeated->argument) use(op->operands[i], op);
+    }
+    if (own != nullptr) {
+      for (const ir::Value* operand : own->increment->operands) use(operand, nullptr);
+    }
+  }
+}
+
+void Layout::chooseInlined(const ir::Region& region) {
+  std::unordered_map<const Op*, size_t> position;
+  std::vector<int> changesBefore{0};
+  for (const Op* op : region.ops) {
+    position.emplace(op, position.size());
+    changesBefore.push_back(changesBefore.back() + (mayChangeMemory(*op) ? 1 : 0));
+    for (const ir::Region& nested : op->regions) chooseInlined(nested);
+  }
+
+  std::unordered_map<const ir::Value*, int> size;
+  for (const Op* op : region.ops) {
+    if ((!op->isPure() && op->effect() != ir::Effect::Read) || op->results.size() != 1 || !isUsed(op->result()))
+      continue;
+    const ir::Value* value = op->result();
+    if (!value->name.empty()) continue;
+    if (isBuiltInVariable(*op)) inlined_.insert(value);
+    const auto [count, user] = uses_.at(value);
+    if (count != 1 || !position.contains(user) || user->code == Opcode::Parallel) continue;
+    int total = 1;
+    for (const ir::Value* operand : op->operands) total += size.contains(operand) ? size.at(operand) : 0;
+    if (total <= kMaxOpsInExpression) size.emplace(value, total);
+  }
+
+  // A load moves down to the statement that it ends up in, so no store may lie between.
+  std::vector<size_t> statement(region.ops.size());
+  for (size_t i = region.ops.size(); i-- > 0;) {
+    const Op& op = *region.ops[i];
+    statement[i] = i;
+    if (op.results.empty() || !size.contains(op.result())) continue;
+    const size_t destination = statement[position.at(uses_.at(op.result()).user)];
+    if (!op.isPure() && changesBefore[destination] != changesBefore[i]) continue;
+    statement[i] = destination;
+    inlined_.insert(op.result());
+  }
+}
+
+}  // namespace tornado::codegen

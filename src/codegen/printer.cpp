@@ -1,0 +1,131 @@
+// The printer's values and straight-line statements. Its control flow is in control_flow.cpp.
+#include "codegen/printer.h"
+
+#include <algorithm>
+#include <set>
+
+#include "support/error.h"
+
+namespace tornado::codegen {
+namespace {
+
+using ir::Op;
+using ir::Opcode;
+
+bool acceptsUnsigned(const Op& op, size_t operand) {
+  switch (op.code) {
+    case Opcode::Add:
+    case Opcode::Sub:
+    case Opcode::Mul:
+    case Opcode::Neg:
+    case Opcode::ULt:
+    case Opcode::Load: return true;
+    case Opcode::Shl:
+    case Opcode::UShr: return operand == 0;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+Printer::Printer(const ir::Module& module, const ir::Function& kernel, const Dialect& dialect, std::string symbol,
+                 Namer namer)
+    : module_(module),
+      kernel_(kernel),
+      dialect_(dialect),
+      symbol_(std::move(symbol)),
+      namer_(std::move(namer)),
+      layout_(kernel) {
+  for (const ir::Memory* buffer : kernel.buffers) name(buffer);
+  for (const ir::Value* parameter : kernel.parameters) name(parameter);
+}
+
+std::vector<const Op*> Printer::enclosing() const {
+  std::vector<const Op*> ops(scopes_.size());
+  std::ranges::transform(scopes_, ops.begin(), &Scope::op);
+  return ops;
+}
+
+void Printer::line(std::string text) { lines_.push_back({depth_, std::move(text), location_}); }
+
+void Printer::plainLine(std::string text) { lines_.push_back({depth_, std::move(text), nullptr}); }
+
+void Printer::open(std::string_view header) {
+  line(header.empty() ? "{" : fmt::format("{} {{", header));
+  depth_++;
+}
+
+void Printer::close() {
+  depth_--;
+  plainLine("}");
+}
+
+const std::string& Printer::name(const ir::Memory* memory) {
+  std::string& name = memoryNames_[memory];
+  if (name.empty()) name = namer_.fresh(memory->name.empty() ? "array" : memory->name);
+  return name;
+}
+
+const std::string& Printer::name(const ir::Value* value) {
+  std::string& name = spellings_[value].text;
+  if (name.empty()) name = namer_.fresh(value->name);
+  return name;
+}
+
+Expression Printer::wrapping(const ir::Value* value) {
+  if (value->isConstant()) return dialect_.constant(*value);
+  if (layout_.isInlined(value)) return spell(*value->op);
+  name(value);
+  return spellings_.at(value);
+}
+
+Expression Printer::spell(const Op& op) {
+  std::vector<Expression> operands;
+  operands.reserve(op.operands.size());
+  for (const ir::Value* operand : op.operands) {
+    operands.push_back(acceptsUnsigned(op, operands.size()) ? wrapping(operand) : value(operand));
+  }
+  return dialect_.expression(op, operands, *this);
+}
+
+void Printer::define(const ir::Value* value, const Expression& initial) {
+  line(fmt::format("{} {} = {};", dialect_.typeName(value->type), name(value), initial.text));
+}
+
+void Printer::bind(const ir::Value* value, Expression expression) { spellings_[value] = std::move(expression); }
+
+void Printer::declareArrays(ir::Space space, std::string_view qualifiers) {
+  std::set<uint32_t> used;
+  ir::walk(kernel_.body, [&](const Op& op) {
+    if (op.memory != nullptr && op.memory->space == space) used.insert(op.memory->id);
+  });
+  for (const uint32_t id : used) {
+    const ir::Memory& memory = module_.memories[id];
+    plainLine(fmt::format("{}{}{} {}[{}];", qualifiers, qualifiers.empty() ? "" : " ",
+                          dialect_.typeName(memory.element), name(&memory), std::max(memory.length, 1)));
+  }
+}
+
+void Printer::assign(const std::string& destination, const Expression& source) {
+  line(fmt::format("{} = {};", destination, source.text));
+}
+
+void Printer::statement(const Op& op) {
+  if (op.code == Opcode::Store && op.operands.size() == 2) {
+    assign(subscript(name(op.memory), wrapping(op.operands[0])).text, wrapping(op.operands[1]));
+  } else if (op.code == Opcode::Clear) {
+    const std::string index = freshName("k");
+    const ir::Value zero{.type = op.memory->element.isVector() ? op.memory->element : ir::kI32,
+                         .kind = ir::Value::Kind::Constant};
+    line(fmt::format("for (int {0} = 0; {0} < {1}; {0}++) {2}[{0}] = {3};", index, op.memory->length, name(op.memory),
+                     dialect_.constant(zero).text));
+  } else if (op.results.size() != 1) {
+    fail(ErrorKind::Internal, "this device cannot spell {}{}", info(op.code).mnemonic, ir::callChain(op.location));
+  } else if (layout_.isUsed(op.result())) {
+    define(op.result(), spell(op));
+  } else {
+    line(spell(op).text + ";");
+  }
+}
+
+}  // namespace tornado::codegen

@@ -1,0 +1,56 @@
+#include "codegen/source.h"
+
+#include <cctype>
+#include <ranges>
+#include <unordered_set>
+
+#include "codegen/printer.h"
+
+namespace tornado::codegen {
+namespace {
+
+void addIdentifiers(std::string_view text, std::unordered_set<std::string_view>& identifiers) {
+  size_t start = 0;
+  for (size_t i = 0; i <= text.size(); i++) {
+    if (i < text.size() && (std::isalnum(static_cast<unsigned char>(text[i])) != 0 || text[i] == '_')) continue;
+    const std::string_view word = text.substr(start, i - start);
+    if (word.starts_with("java_") || word.starts_with("tornado_")) identifiers.insert(word);
+    start = i + 1;
+  }
+}
+
+std::string preludeFor(std::string_view kernels, const std::vector<Helper>& helpers) {
+  std::unordered_set<std::string_view> needed;
+  addIdentifiers(kernels, needed);
+  std::string prelude;
+  for (const Helper& helper : helpers | std::views::reverse) {
+    if (!needed.contains(helper.name)) continue;
+    addIdentifiers(helper.source, needed);
+    prelude.insert(0, helper.source + '\n');
+  }
+  return prelude;
+}
+
+// A name with no underscore might be one of the many functions that the device's compiler declares.
+std::string symbolFor(const ir::Function& kernel, Namer& namer) {
+  Namer trial = namer;
+  const bool isCompound = trial.fresh(kernel.name).find('_') != std::string::npos;
+  return namer.fresh(isCompound ? kernel.name : kernel.name + "_kernel");
+}
+
+}  // namespace
+
+Source generate(const ir::Module& module, const Dialect& dialect) {
+  Source source;
+  Namer fileScope;
+  for (const ir::Function& kernel : module.kernels) source.symbols.push_back(symbolFor(kernel, fileScope));
+  for (size_t i = 0; i < module.kernels.size(); i++) {
+    Printer printer(module, module.kernels[i], dialect, source.symbols[i], fileScope);
+    dialect.function(module.kernels[i], printer);
+    source.text += (i == 0 ? "" : "\n") + printer.text();
+  }
+  source.text.insert(0, preludeFor(source.text, dialect.helpers()));
+  return source;
+}
+
+}  // namespace tornado::codegen

@@ -1,0 +1,1 @@
+tornado_component(passes USES tornado_ir)

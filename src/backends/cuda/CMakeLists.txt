@@ -1,0 +1,1 @@
+tornado_component(cuda USES tornado_support tornado_runtime tornado_codegen tornado_passes cuda_headers)

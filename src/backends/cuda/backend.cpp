@@ -1,0 +1,130 @@
+#include "backends/cuda/backend.h"
+
+#include <array>
+#include <string>
+
+#include "backends/cuda/buffer.h"
+#include "backends/cuda/gpu.h"
+#include "backends/cuda/nvrtc_search.h"
+#include "backends/cuda/program.h"
+#include "backends/cuda/queue.h"
+#include "backends/cuda/staging.h"
+#include "codegen/cuda.h"
+#include "support/error.h"
+#include "support/log.h"
+
+namespace tornado::cuda {
+namespace {
+
+// What the driver says of a device, which needs no context.
+struct Properties {
+  const Driver& driver;
+  CUdevice device;
+
+  int operator[](CUdevice_attribute which) const {
+    int value = 0;
+    driver.check(driver.deviceGetAttribute(&value, which, device), "read the GPU's attributes");
+    return value;
+  }
+
+  std::string name() const {
+    std::array<char, 256> text{};
+    driver.check(driver.deviceGetName(text.data(), text.size() - 1, device), "read the GPU's name");
+    return text.data();
+  }
+
+  int64_t memoryBytes() const {
+    size_t bytes = 0;
+    driver.check(driver.deviceTotalMem(&bytes, device), "read the size of the GPU's memory");
+    return static_cast<int64_t>(bytes);
+  }
+};
+
+Limits limitsOf(const Properties& properties) {
+  return {
+      .multiprocessors = properties[CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT],
+      .blockThreads = properties[CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK],
+      .blockSize = {properties[CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X], properties[CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y],
+                    properties[CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z]},
+      .gridSize = {properties[CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X], properties[CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y],
+                   properties[CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z]},
+      .blockRegisters = properties[CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK],
+      .sharedMemoryBytes = properties[CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK],
+  };
+}
+
+class CudaDevice final : public runtime::Device {
+ public:
+  CudaDevice(const std::shared_ptr<const Driver>& driver, CUdevice device, const Options& options) {
+    const Properties properties{*driver, device};
+    const Machine machine{.architecture = properties[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] * 10 +
+                                          properties[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR],
+                          .driver = driver->version,
+                          .loadsCubins = !driver->simulated};
+    gpu_.nvrtc = findNvrtc(options.cudaNvrtc, [&](const Nvrtc& nvrtc) {
+      gpu_.target = chooseTarget(machine, nvrtc.version(), nvrtc.architectures(), options.cudaArch);
+    });
+    gpu_.limits = limitsOf(properties);
+    gpu_.context = std::make_shared<Context>(driver, device);
+    gpu_.stagingBlocks = std::make_shared<PinnedPool>(gpu_.context, Staging::kBlockBytes);
+    gpu_.faultRecords = std::make_shared<PinnedPool>(gpu_.context, sizeof(codegen::CudaFaultRecord));
+
+    info_ = {.name = properties.name(),
+             .platform = "NVIDIA CUDA",
+             .description = fmt::format("sm_{}, driver for CUDA {}, NVRTC {} compiling for {}", machine.architecture,
+                                        driver->version.text(), gpu_.nvrtc->version().text(), gpu_.target.name()),
+             .kind = runtime::DeviceKind::Gpu,
+             .computeUnits = gpu_.limits.multiprocessors,
+             .clockMegahertz = properties[CU_DEVICE_ATTRIBUTE_CLOCK_RATE] / 1000,
+             .memoryBytes = properties.memoryBytes(),
+             .sharedMemoryBytes = gpu_.limits.sharedMemoryBytes,
+             .constantMemoryBytes = properties[CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY],
+             .maxGroupThreads = gpu_.limits.blockThreads,
+             .maxGroupSize = gpu_.limits.blockSize};
+    if (options.debug) note("{} uses {}", info_.name, gpu_.nvrtc->path());
+  }
+
+  const runtime::DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<runtime::Buffer> allocate(size_t bytes) override {
+    return std::make_unique<CudaBuffer>(gpu_.context, bytes);
+  }
+
+  std::shared_ptr<runtime::Program> compile(ir::Module& module, const runtime::CompileOptions& options) override {
+    return std::make_shared<CudaProgram>(gpu_, module, options);
+  }
+
+  std::unique_ptr<runtime::Queue> createQueue() override { return cuda::createQueue(gpu_); }
+
+ private:
+  Gpu gpu_;
+  runtime::DeviceInfo info_;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<runtime::Device>> openBackend() {
+  const Options options = Options::current();
+  const std::shared_ptr<const Driver> driver = Driver::open(options);
+  int count = 0;
+  driver->check(driver->deviceGetCount(&count), "count the GPUs");
+  if (count == 0) fail(ErrorKind::Unavailable, "The NVIDIA driver reports no GPU");
+
+  std::vector<std::unique_ptr<runtime::Device>> devices;
+  std::vector<std::string> refusals;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    CUdevice device = 0;
+    driver->check(driver->deviceGet(&device, ordinal), "open a GPU");
+    try {
+      devices.push_back(std::make_unique<CudaDevice>(driver, device, options));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Unavailable) throw;
+      refusals.push_back(fmt::format("{} cannot be used. {}", Properties{*driver, device}.name(), error.what()));
+    }
+  }
+  if (devices.empty()) fail(ErrorKind::Unavailable, "{}", refusals.front());
+  for (const std::string& refusal : refusals) warn("{}", refusal);
+  return devices;
+}
+
+}  // namespace tornado::cuda

@@ -1,0 +1,25 @@
+// Memory on the GPU.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "backends/cuda/context.h"
+#include "runtime/device.h"
+
+namespace tornado::cuda {
+
+class CudaBuffer final : public runtime::Buffer {
+ public:
+  CudaBuffer(const std::shared_ptr<Context>& context, size_t bytes);
+
+  size_t bytes() const override { return bytes_; }
+  // 0 for an empty buffer.
+  CUdeviceptr address() const { return memory_.get(); }
+
+ private:
+  OwnedDeviceMemory memory_;
+  size_t bytes_;
+};
+
+}  // namespace tornado::cuda

@@ -1,0 +1,36 @@
+// The CUDA driver, or the simulator in its place, bound at run time.
+#pragma once
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "backends/cuda/version.h"
+#include "support/options.h"
+
+namespace tornado::cuda {
+
+struct Driver {
+#define ENTRY(member, name, suffix, version) PFN_##name##_v##version member = nullptr;
+#include "backends/cuda/driver.def"
+#undef ENTRY
+
+  Version version;
+  bool simulated = false;
+
+  // Loaded and initialised. Throws Error(Unavailable) saying what is missing and where it looked.
+  static std::shared_ptr<const Driver> open(const Options& options);
+
+  // Throws an Error that starts "Could not <action>", unless `result` is success.
+  void check(CUresult result, std::string_view action) const {
+    if (result != CUDA_SUCCESS) raise(result, action);
+  }
+  [[noreturn]] void raise(CUresult result, std::string_view action) const;
+  // The error's name and number, with what the user can do about it.
+  std::string explain(CUresult result) const;
+};
+
+}  // namespace tornado::cuda

@@ -1,0 +1,23 @@
+// What a device's buffers, programs and queues share, and keep alive.
+#pragma once
+
+#include <memory>
+
+#include "backends/cuda/context.h"
+#include "backends/cuda/launch_shape.h"
+#include "backends/cuda/nvrtc.h"
+#include "backends/cuda/pinned_pool.h"
+#include "backends/cuda/target.h"
+
+namespace tornado::cuda {
+
+struct Gpu {
+  std::shared_ptr<Context> context;
+  std::shared_ptr<const Nvrtc> nvrtc;
+  Target target;
+  Limits limits;
+  std::shared_ptr<PinnedPool> stagingBlocks;
+  std::shared_ptr<PinnedPool> faultRecords;
+};
+
+}  // namespace tornado::cuda

@@ -1,0 +1,43 @@
+// How many blocks of how many threads a launch gets.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "ir/ir.h"
+#include "runtime/device.h"
+
+namespace tornado::cuda {
+
+struct Limits {
+  int multiprocessors = 1;
+  int blockThreads = 1024;
+  runtime::Extent blockSize{1024, 1024, 64};
+  runtime::Extent gridSize{INT32_MAX, 65535, 65535};
+  int blockRegisters = 65536;
+  int sharedMemoryBytes = 48 << 10;
+};
+
+struct KernelTraits {
+  std::string name;
+  ir::Schedule schedule = ir::Schedule::Loops;
+  int dimensions = 0;
+  int groupSize = 0;
+  int preferredThreads = 0;  // in a block, for the best occupancy
+};
+
+inline int64_t volume(const runtime::Extent& extent) { return extent[0] * extent[1] * extent[2]; }
+
+// Why no kernel can have a block of this size, if that is so.
+std::optional<std::string> objectionToBlock(const runtime::Extent& size, const Limits& limits);
+
+// For parallel loops any shape is right, so the user's grid is followed only as far as the device allows. Other
+// kernels get exactly their shape, or Error(InvalidArgument).
+runtime::LaunchShape chooseShape(const KernelTraits& kernel, const runtime::Extent& extent, const runtime::Grid* grid,
+                                 const Limits& limits);
+
+// The most registers that each thread may have if a block of `threads` is to fit a multiprocessor.
+int registerCap(int64_t threads, const Limits& limits);
+
+}  // namespace tornado::cuda

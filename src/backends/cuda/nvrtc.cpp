@@ -1,0 +1,103 @@
+#include "backends/cuda/nvrtc.h"
+
+#include <filesystem>
+#include <memory>
+#include <type_traits>
+
+#include "runtime/kernel_cache.h"
+#include "support/error.h"
+#include "support/large_stack.h"
+
+namespace tornado::cuda {
+namespace {
+
+namespace fs = std::filesystem;
+
+// NVRTC opens this by its bare name, and so misses the one beside itself unless that is loaded already.
+void preloadBuiltins(const fs::path& nvrtc, Version version) {
+  const std::string name = "libnvrtc-builtins.so." + version.text();
+  std::error_code ignored;
+  const std::string places[] = {nvrtc.parent_path() / name, fs::canonical(nvrtc, ignored).parent_path() / name, name};
+  SharedLibrary::openFirst("NVRTC's " + name, places, SharedLibrary::Lifetime::Process);
+}
+
+}  // namespace
+
+Nvrtc::Nvrtc(const std::string& place) : library_(place, SharedLibrary::Lifetime::Process) {
+  int count = 0;
+  if (nvrtcVersion(&version_.major, &version_.minor) != NVRTC_SUCCESS ||
+      nvrtcGetNumSupportedArchs(&count) != NVRTC_SUCCESS || count <= 0) {
+    fail(ErrorKind::Unavailable, "{}: it is only a stub", path());
+  }
+  architectures_.resize(count);
+  check(nvrtcGetSupportedArchs(architectures_.data()));
+  preloadBuiltins(path(), version_);
+  std::error_code ignored;
+  build_ = fmt::format("NVRTC {} of {} bytes", version_.text(), fs::file_size(path(), ignored));
+}
+
+std::string Nvrtc::compile(const std::string& source, const Target& target,
+                           const std::vector<std::string>& flags) const {
+  const std::vector<std::string> arguments = commandLine(target, flags);
+  std::vector<std::string_view> inputs = {build_, source};
+  inputs.insert(inputs.end(), arguments.begin(), arguments.end());
+  const std::string key = runtime::KernelCache::key(inputs);
+
+  runtime::KernelCache& cache = runtime::KernelCache::standard();
+  if (std::optional<std::string> cached = cache.find(key)) return std::move(*cached);
+  std::string image;
+  runOnLargeStack([&] { image = run(source, target, arguments); });
+  cache.store(key, image);
+  return image;
+}
+
+std::vector<std::string> Nvrtc::commandLine(const Target& target, const std::vector<std::string>& flags) const {
+  // The stack limit belongs to the whole process, and our thread has stack enough.
+  std::vector<std::string> arguments = {"--gpu-architecture=" + target.name(), "--modify-stack-limit=false"};
+  // Leaves out declarations that no kernel uses, and which take most of a small compilation to parse.
+  if (version_ >= Version{12, 4}) arguments.emplace_back("--minimal");
+  // NVRTC's own cache would repeat ours, and would load and start the driver.
+  if (version_ >= Version{12, 9}) arguments.emplace_back("--no-cache");
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  return arguments;
+}
+
+std::string Nvrtc::run(const std::string& source, const Target& target,
+                       const std::vector<std::string>& arguments) const {
+  nvrtcProgram program = nullptr;
+  check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
+  const auto destroy = [this](nvrtcProgram finished) { nvrtcDestroyProgram(&finished); };
+  const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, decltype(destroy)> owner(program, destroy);
+  const auto output = [&](auto getSize, auto get) {
+    size_t size = 0;
+    check(getSize(program, &size));
+    std::string bytes(size, '\0');
+    if (size > 0) check(get(program, bytes.data()));
+    return bytes;
+  };
+
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(pointers.size()), pointers.data());
+  if (result != NVRTC_SUCCESS) {
+    fail(result == NVRTC_ERROR_INVALID_OPTION ? ErrorKind::InvalidArgument : ErrorKind::Device,
+         "NVRTC {} could not compile the kernel for {} ({}):\n{}", version_.text(), target.name(),
+         nvrtcGetErrorString(result), output(nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
+  }
+  // The size of PTX counts its final NUL, which the driver needs.
+  std::string image = target.format == Target::Format::Cubin ? output(nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                                                             : output(nvrtcGetPTXSize, nvrtcGetPTX);
+  if (image.size() <= 1) {
+    fail(ErrorKind::InvalidArgument,
+         "NVRTC gave no code for {}: check the compiler flags, and set the architecture only in tornado.cuda.arch",
+         target.name());
+  }
+  return image;
+}
+
+void Nvrtc::check(nvrtcResult result) const {
+  if (result != NVRTC_SUCCESS) fail(ErrorKind::Device, "NVRTC failed: {}", nvrtcGetErrorString(result));
+}
+
+}  // namespace tornado::cuda

@@ -1,0 +1,17 @@
+// Finds NVRTC among the many ways in which CUDA gets installed.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "backends/cuda/nvrtc.h"
+
+namespace tornado::cuda {
+
+// The first NVRTC that loads and for which `accept` does not throw Error(Unavailable). If `chosen`, a file or folder,
+// is not empty, only that is tried. Throws Error(Unavailable) saying where it looked, and what was wrong with each
+// library that it found.
+std::shared_ptr<const Nvrtc> findNvrtc(const std::string& chosen, const std::function<void(const Nvrtc&)>& accept);
+
+}  // namespace tornado::cuda

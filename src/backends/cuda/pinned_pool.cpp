@@ -1,0 +1,30 @@
+#include "backends/cuda/pinned_pool.h"
+
+namespace tornado::cuda {
+
+PinnedBlock::PinnedBlock(const std::shared_ptr<Context>& context, size_t bytes) : memory_(context), event_(context) {
+  const Driver& driver = context->driver();
+  driver.check(memory_.create([&](void** made) { return driver.memHostAlloc(made, bytes, CU_MEMHOSTALLOC_DEVICEMAP); }),
+               "allocate page-locked host memory");
+  driver.check(driver.memHostGetDevicePointer(&mapped_, memory_.get(), 0), "map host memory into the GPU");
+  driver.check(event_.create([&](CUevent* made) { return driver.eventCreate(made, CU_EVENT_DISABLE_TIMING); }),
+               "create an event");
+}
+
+void PinnedPool::GiveBack::operator()(PinnedBlock* block) const {
+  const std::scoped_lock lock(pool->mutex_);
+  pool->idle_.push_back(block);
+}
+
+PinnedPool::Loan PinnedPool::borrow() {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) {
+    idle_.reserve(blocks_.size() + 1);  // so that giving back cannot fail
+    idle_.push_back(blocks_.emplace_back(std::make_unique<PinnedBlock>(context_, blockBytes_)).get());
+  }
+  PinnedBlock* block = idle_.back();
+  idle_.pop_back();
+  return {block, GiveBack{this}};
+}
+
+}  // namespace tornado::cuda

@@ -1,0 +1,58 @@
+// A module's kernels as CUDA C, compiled by NVRTC and loaded into the driver.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "backends/cuda/gpu.h"
+#include "runtime/device.h"
+
+namespace tornado::cuda {
+
+class CudaProgram final : public runtime::Program {
+ public:
+  struct Kernel {
+    KernelTraits traits;
+    std::string symbol;
+    bool canFault = false;
+    CUfunction function = nullptr;
+    int mostThreads = 0;  // in a block of `function`, given the registers that it uses
+  };
+
+  CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOptions& options);
+
+  const std::string& source() const override { return source_; }
+  std::string_view sourceExtension() const override { return "cu"; }
+
+  const Kernel& kernel(size_t index) const { return kernels_.at(index); }
+  // The kernel's code for blocks of `threads`. If the usual code has too many registers for that, this is a second
+  // compilation with fewer. The context must be current.
+  CUfunction functionFor(const Kernel& kernel, int64_t threads) const;
+  // Says, once for the program, that the user's local size is not followed.
+  void warnOfIgnoredBlock(const Kernel& kernel, const std::string& objection) const;
+
+ private:
+  static constexpr int kNoCap = 0;
+
+  std::unique_ptr<OwnedModule> load(int registerCap) const;
+  CUfunction find(const OwnedModule& module, const Kernel& kernel) const;
+  int attribute(CUfunction function, CUfunction_attribute which) const;
+
+  Gpu gpu_;
+  std::string source_;
+  std::vector<std::string> flags_;
+  std::vector<Kernel> kernels_;
+  std::unique_ptr<OwnedModule> module_;
+
+  mutable std::mutex mutex_;
+  mutable std::map<int, std::unique_ptr<OwnedModule>> cappedModules_;
+  mutable std::map<std::pair<const Kernel*, int>, CUfunction> cappedFunctions_;
+  mutable std::atomic<bool> warned_ = false;
+};
+
+}  // namespace tornado::cuda

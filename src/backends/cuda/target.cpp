@@ -1,0 +1,73 @@
+#include "backends/cuda/target.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "support/error.h"
+
+namespace tornado::cuda {
+namespace {
+
+Target wishedTarget(const Machine& machine, std::span<const int> known, std::string_view wish) {
+  Target target = Target::parse(wish);
+  const bool sameFamily = target.architecture / 10 == machine.architecture / 10;
+  if (target.architecture > machine.architecture || (target.variant == "f" && !sameFamily) ||
+      (target.variant == "a" && target.architecture != machine.architecture)) {
+    fail(ErrorKind::InvalidArgument, "tornado.cuda.arch is {}, which an sm_{} GPU cannot run", wish,
+         machine.architecture);
+  }
+  if (std::ranges::find(known, target.architecture) == known.end()) {
+    fail(ErrorKind::Unavailable, "it cannot compile for {}, which tornado.cuda.arch asks for", wish);
+  }
+  return target;
+}
+
+Target newestTarget(const Machine& machine, std::span<const int> known) {
+  Target target;
+  for (const int architecture : known) {
+    if (architecture <= machine.architecture) target.architecture = std::max(target.architecture, architecture);
+  }
+  if (target.architecture == 0) {
+    fail(ErrorKind::Unavailable, "it cannot compile for a GPU as old as sm_{}", machine.architecture);
+  }
+  return target;
+}
+
+}  // namespace
+
+std::string Target::name() const {
+  return fmt::format("{}_{}{}", format == Format::Cubin ? "sm" : "compute", architecture, variant);
+}
+
+Target Target::parse(std::string_view name) {
+  const bool isPtx = name.starts_with("compute_");
+  if (isPtx || name.starts_with("sm_")) {
+    Target target{.format = isPtx ? Format::Ptx : Format::Cubin};
+    const char* end = name.data() + name.size();
+    target.variant.assign(std::from_chars(&name[name.find('_')] + 1, end, target.architecture).ptr, end);
+    if (target.architecture >= 10 && (target.variant.empty() || target.variant == "a" || target.variant == "f")) {
+      return target;
+    }
+  }
+  fail(ErrorKind::InvalidArgument, "tornado.cuda.arch is '{}', but must be like sm_90, sm_90a or compute_80", name);
+}
+
+Target chooseTarget(const Machine& machine, Version nvrtc, std::span<const int> nvrtcArchitectures,
+                    std::string_view wish) {
+  Target target =
+      wish.empty() ? newestTarget(machine, nvrtcArchitectures) : wishedTarget(machine, nvrtcArchitectures, wish);
+  if (!machine.loadsCubins || target.architecture / 10 != machine.architecture / 10) {
+    target.format = Target::Format::Ptx;
+  }
+  if (nvrtc.major > machine.driver.major) {
+    fail(ErrorKind::Unavailable, "it is version {}, and the driver supports only CUDA {}", nvrtc.text(),
+         machine.driver.text());
+  }
+  if (target.format == Target::Format::Ptx && nvrtc > machine.driver) {
+    fail(ErrorKind::Unavailable, "it is version {}, whose PTX ({}) is too new for a driver of CUDA {}", nvrtc.text(),
+         target.name(), machine.driver.text());
+  }
+  return target;
+}
+
+}  // namespace tornado::cuda

@@ -2,7 +2,7 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME toolchain COMMAND ${here}/toolchain.sh ${PROJECT_SOURCE_DIR})
 
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/java/tools/pom.xml)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/java/tools/pom.xml OR NOT TARGET tornado-cuda)
   return()
 endif()
 
@@ -70,8 +70,10 @@ if(TORNADO_HAS_CUDA)
   sdk_test(kernels_gpu gpu ${here}/with-gpu.sh ${tornado_test} tornado.tests)
   sdk_test(kernels_simulator simulator ${tornado_test} -Dtornado.print.kernel.dir=${emitted} tornado.tests)
 
+  add_executable(compile_kernels compile_kernels.cpp)
+  target_link_libraries(compile_kernels PRIVATE tornado_cuda)
   add_test(NAME kernels_forget COMMAND ${CMAKE_COMMAND} -E rm -rf ${emitted})
-  sdk_test(kernels_to_cubins simulator cubin-check ${emitted})
+  sdk_test(kernels_to_cubins simulator compile_kernels ${TORNADO_NVRTC} ${emitted} sm_75 sm_90)
   set_tests_properties(kernels_forget PROPERTIES FIXTURES_SETUP no_kernels)
   set_tests_properties(kernels_simulator PROPERTIES FIXTURES_REQUIRED no_kernels FIXTURES_SETUP emitted_kernels)
   set_tests_properties(kernels_to_cubins PROPERTIES FIXTURES_REQUIRED emitted_kernels)

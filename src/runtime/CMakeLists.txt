@@ -1,0 +1,1 @@
+tornado_component(runtime USES tornado_support tornado_ir tornado_passes)

@@ -1,0 +1,109 @@
+#include "runtime/backends.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "support/log.h"
+
+namespace tornado::runtime {
+namespace {
+
+Words wantedBackends(const Options& options) {
+  if (!options.simulate.empty()) return {"cuda"};
+  Words names;
+  for (const std::string& word : options.backends) {
+    for (std::string& name : splitWords(toLowerCase(word), ",")) {
+      if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
+const BackendEntry& entryNamed(std::span<const BackendEntry> entries, std::string_view name) {
+  std::vector<std::string_view> known;
+  for (const BackendEntry& entry : entries) {
+    if (entry.name == name) return entry;
+    known.push_back(entry.name);
+  }
+  fail(ErrorKind::Unavailable, "The backend '{}' was asked for, but this build has only: {}", name,
+       fmt::join(known, ", "));
+}
+
+bool parseIndex(std::string_view text, int& index) {
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, index);
+  return error == std::errc() && end == last && index >= 0;
+}
+
+DeviceId parseDevice(std::string_view setting, std::string_view text) {
+  DeviceId id;
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos || !parseIndex(text.substr(0, colon), id.backend) ||
+      !parseIndex(text.substr(colon + 1), id.device)) {
+    fail(ErrorKind::InvalidArgument, "{} must be backend:device, such as 0:0, not '{}'", setting, text);
+  }
+  return id;
+}
+
+}  // namespace
+
+Backends::Backends(std::span<const BackendEntry> entries, const Options& options) {
+  const Words wanted = wantedBackends(options);
+  for (const std::string& name : wanted) {
+    const BackendEntry& entry = entryNamed(entries, name);
+    try {
+      backends_.push_back({name, entry.open()});
+    } catch (const Error& error) {
+      fail(error.kind(), "The backend '{}' was asked for, but is not available: {}", name, error.what());
+    }
+  }
+  if (!wanted.empty()) return;
+
+  for (const BackendEntry& entry : entries) {
+    try {
+      backends_.push_back({std::string(entry.name), entry.open()});
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::InvalidArgument) throw;
+      problems_.push_back(fmt::format("The backend '{}' is not available: {}", entry.name, error.what()));
+      if (error.kind() != ErrorKind::Unavailable) {
+        warn("{}", problems_.back());
+      } else if (options.debug) {
+        note("{}", problems_.back());
+      }
+    }
+  }
+}
+
+Device& Backends::device(DeviceId id) const {
+  if (backends_.empty()) fail(ErrorKind::Unavailable, "There is no device.\n{}", fmt::join(problems_, "\n"));
+  if (id.backend < 0 || std::cmp_greater_equal(id.backend, backends_.size())) {
+    throw NoSuchDevice(true, fmt::format("There is no backend {}: the last is {}. `tornado --devices` lists them.",
+                                         id.backend, backends_.size() - 1));
+  }
+  const Backend& backend = backends_[id.backend];
+  if (id.device < 0 || std::cmp_greater_equal(id.device, backend.devices.size())) {
+    throw NoSuchDevice(false, fmt::format("There is no device {0}:{1}: the last of the backend '{2}' is {0}:{3}.",
+                                          id.backend, id.device, backend.name, backend.devices.size() - 1));
+  }
+  return *backend.devices[id.device];
+}
+
+DeviceId defaultDevice(const Options& options) {
+  if (!options.unitTestDevice.empty()) return parseDevice("tornado.unittests.device", options.unitTestDevice);
+  return {options.backend, options.device};
+}
+
+DeviceId chooseDevice(const Settings& settings, const Options& options, std::string_view graph, std::string_view task) {
+  for (const std::string& name : {fmt::format("{}.{}.device", graph, task), fmt::format("{}.device", graph)}) {
+    // For a graph named "tornado", these would be our own options.
+    if (name == "tornado.device") continue;
+    const auto found = settings.find(name);
+    if (found != settings.end() && !found->second.empty()) return parseDevice(name, found->second);
+  }
+  return defaultDevice(options);
+}
+
+}  // namespace tornado::runtime

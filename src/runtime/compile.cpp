@@ -1,0 +1,70 @@
+#include "runtime/compile.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <cctype>
+#include <filesystem>
+#include <fstream>
+
+#include "ir/text.h"
+#include "ir/verifier.h"
+#include "passes/pipeline.h"
+#include "support/large_stack.h"
+#include "support/log.h"
+
+namespace tornado::runtime {
+namespace {
+
+// The hash keeps apart the tasks of different plans that have one name.
+void saveSource(const std::filesystem::path& folder, std::string_view task, std::string_view source,
+                std::string_view extension) {
+  constexpr size_t kMaxNameLength = 100;
+  std::string name;
+  for (const unsigned char letter : task.substr(0, kMaxNameLength)) {
+    name += std::isalnum(letter) != 0 || (letter == '.' && !name.empty()) ? static_cast<char>(letter) : '_';
+  }
+  const auto path = folder / fmt::format("{}-{:016x}.{}", name, XXH3_64bits(source.data(), source.size()), extension);
+  std::error_code reportedBelow;
+  std::filesystem::create_directories(folder, reportedBelow);
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << source << std::flush)) warn("Cannot write {}, for tornado.print.kernel.dir", path.string());
+}
+
+void lower(ir::Module& module, std::string_view task, const Options& options) {
+  passes::PipelineOptions pipeline{.checks = options.checks, .verifyEachPass = options.verifyIr};
+  if (options.printIr) {
+    pipeline.afterPass = [task](std::string_view pass, const ir::Module& result) {
+      writeLog(Stream::Output, fmt::format("// {} after {}\n{}\n", task, pass, ir::print(result)));
+    };
+    pipeline.afterPass("the front end", module);
+  }
+  if (options.verifyIr) ir::verify(module, "the front end");
+  if (!module.kernels.empty()) return;
+  for (const std::string& warning : passes::lower(module, pipeline)) warn("{}", warning);
+}
+
+}  // namespace
+
+Compilation compile(ir::Module& module, std::string_view task, Device& device, const Options& options,
+                    const Words& compilerFlags) {
+  CompileOptions compileOptions{.fuseMultiplyAdd = options.enableFma, .compilerFlags = compilerFlags};
+  compileOptions.onSource = [&](std::string_view source, std::string_view extension) {
+    if (!options.printKernelDir.empty()) {
+      saveSource(options.printKernelDir, task, source, extension);
+    } else if (options.printKernel) {
+      writeLog(Stream::Output, fmt::format("{}\n", source));
+    }
+  };
+
+  Compilation result;
+  runOnLargeStack([&] {
+    lower(module, task, options);
+    result.access = passes::analyzeAccess(module);
+    result.host = std::make_unique<HostProgram>(module);
+    if (!module.kernels.empty()) result.program = device.compile(module, compileOptions);
+  });
+  return result;
+}
+
+}  // namespace tornado::runtime

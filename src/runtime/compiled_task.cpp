@@ -1,0 +1,198 @@
+#include "runtime/compiled_task.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "passes/print_log.h"
+#include "runtime/grid.h"
+#include "runtime/kernel_fault.h"
+#include "support/log.h"
+
+namespace tornado::runtime {
+namespace {
+
+bool takes(const ir::Function& kernel, const ir::Memory* memory) {
+  return std::ranges::find(kernel.buffers, memory) != kernel.buffers.end();
+}
+
+// From an element's bytes, in the low end of `raw`.
+ir::Bits widen(ir::Type element, ir::Bits raw) {
+  switch (element.scalar) {
+    case ir::Scalar::I8: return static_cast<int8_t>(raw);
+    case ir::Scalar::I16: return static_cast<int16_t>(raw);
+    case ir::Scalar::I32: return static_cast<int32_t>(raw);
+    default: return raw;
+  }
+}
+
+}  // namespace
+
+CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, DeviceQueue& queue, const Options& options,
+                           const Words& compilerFlags)
+    : name_(std::move(name)),
+      code_(std::move(code)),
+      queue_(queue),
+      options_(options),
+      compilation_(compile(code_->module, name_, queue.device(), options, compilerFlags)),
+      buffers_(code_->module.memories.size()) {
+  const ir::Module& module = code_->module;
+  for (const ir::Memory& memory : module.memories) {
+    if (memory.space != ir::Space::Argument) continue;
+    const passes::Access& access = compilation_.access.at(memory.id);
+    const bool passed = std::ranges::any_of(module.kernels, [&](const auto& kernel) { return takes(kernel, &memory); });
+    if (!access.read && !access.written && !passed) continue;
+    if (memory.id >= code_->bindings.size() || !code_->bindings[memory.id].array) {
+      fail(ErrorKind::InvalidArgument, "The task {} has no array for '{}'", name_, memory.name);
+    }
+    arguments_.push_back({&memory, &code_->bindings[memory.id], access.written});
+  }
+}
+
+void CompiledTask::setGrid(const std::optional<Grid>& grid) {
+  wish_ = grid;
+  grid_.reset();
+}
+
+void CompiledTask::readScalars() { code_->readScalars(compilation_.host->parameters()); }
+
+bool CompiledTask::needsContents(const Argument& argument) const {
+  const ir::Value* bound = compilation_.access[argument.memory->id].overwrittenUpTo;
+  if (bound == nullptr) return true;
+  ir::Bits count = bound->bits;
+  if (!bound->isConstant()) {
+    const std::vector<ir::Value*>& parameters = code_->module.entry.parameters;
+    count = compilation_.host->parameters()[std::ranges::find(parameters, bound) - parameters.begin()];
+  }
+  return std::cmp_less(count, argument.binding->array->bytes() / argument.memory->element.bytes());
+}
+
+void CompiledTask::run() { compilation_.host->run(*this); }
+
+size_t CompiledTask::temporaryBytes() const {
+  size_t total = 0;
+  for (const auto& buffer : temporaries_) total += buffer->bytes();
+  return total;
+}
+
+void CompiledTask::releaseTemporaries() {
+  temporaries_.clear();
+  std::ranges::fill(buffers_, nullptr);
+}
+
+Buffer& CompiledTask::bufferOf(const ir::Memory& memory) {
+  Buffer*& buffer = buffers_[memory.id];
+  if (buffer == nullptr) {
+    const size_t bytes = static_cast<size_t>(memory.length) * memory.element.bytes();
+    buffer = temporaries_.emplace_back(queue_.device().allocate(bytes)).get();
+  }
+  return *buffer;
+}
+
+void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::span<const ir::Bits> scalars) {
+  const ir::Module& module = code_->module;
+  const ir::Function& function = module.kernels[kernel];
+  Launch launch{.program = compilation_.program.get(), .kernel = static_cast<size_t>(kernel), .scalars = scalars};
+  // A loop of no iterations may have others around it, or a count that is only a guess: the kernel knows.
+  std::ranges::transform(extent, launch.extent.begin(), [](ir::Bits count) { return std::max<int64_t>(count, 1); });
+
+  const Grid* surplusOf = nullptr;
+  switch (function.schedule) {
+    case ir::Schedule::Loops:
+      if (wish_ && !isEmpty(*wish_)) launch.grid = &*wish_;
+      break;
+    case ir::Schedule::UserGrid:
+      if (!grid_) grid_ = completeGrid(wish_, queue_.device().info(), name_);
+      if (isEmpty(*grid_)) return;
+      launch.grid = &*grid_;
+      if (hasSurplusThreads(*grid_)) surplusOf = launch.grid;
+      break;
+    case ir::Schedule::FixedGroups:
+      if (extent[0] <= 0) return;
+      break;
+  }
+
+  launchBuffers_.clear();
+  for (const ir::Memory* memory : function.buffers) launchBuffers_.push_back(&bufferOf(*memory));
+  launch.buffers = launchBuffers_;
+
+  const bool prints = takes(function, module.printLog);
+  if (prints) {
+    queue_.finish();  // nothing is printed after an earlier fault
+    queue_.clear(bufferOf(*module.printLog), 0, sizeof(int64_t));
+  }
+  const LaunchShape shape = queue_.launch(launch, *code_, surplusOf);
+  if (options_.threadInfo) printThreadInfo(function, launch, shape);
+  if (prints) printKernelOutput();
+}
+
+void CompiledTask::printKernelOutput() {
+  // What was printed before a fault is often what explains it.
+  std::exception_ptr fault;
+  try {
+    queue_.finish();
+  } catch (const KernelFault&) {
+    fault = std::current_exception();
+  }
+
+  const ir::Module& module = code_->module;
+  Buffer& buffer = bufferOf(*module.printLog);
+  std::vector<int64_t> log(1);
+  queue_.read(buffer, 0, std::as_writable_bytes(std::span(log)));
+  log.resize(1 + std::clamp<int64_t>(log[0], 0, module.printLog->length - 1));
+  queue_.read(buffer, sizeof(int64_t), std::as_writable_bytes(std::span(log).subspan(1)));
+
+  const passes::PrintedOutput output = passes::decodePrintLog(module, log);
+  for (const passes::PrintRecord& record : output.records) code_->print(module.printSites[record.site], record.values);
+  if (output.overflowed) {
+    warn("The task {} printed more than its log of {} KB holds, so some output is missing.", name_,
+         buffer.bytes() >> 10);
+  }
+  if (fault) std::rethrow_exception(fault);
+}
+
+void CompiledTask::printThreadInfo(const ir::Function& kernel, const Launch& launch, const LaunchShape& shape) const {
+  Extent threads;
+  std::ranges::transform(shape.groups, shape.groupSize, threads.begin(), std::multiplies());
+  const bool isLoops = kernel.schedule == ir::Schedule::Loops;
+  writeLog(Stream::Output,
+           fmt::format("Task info: {}\n"
+                       "\tKernel            : {}\n"
+                       "\tDevice            : {}:{} {}\n"
+                       "{}"
+                       "\tGlobal work size  : [{}]\n"
+                       "\tLocal  work size  : [{}]\n"
+                       "\tNumber of groups  : [{}]\n\n",
+                       name_, kernel.name, queue_.id().backend, queue_.id().device, queue_.device().info().name,
+                       isLoops ? fmt::format("\tIterations        : [{}]\n", fmt::join(launch.extent, ", ")) : "",
+                       fmt::join(threads, ", "), fmt::join(shape.groupSize, ", "), fmt::join(shape.groups, ", ")));
+}
+
+void CompiledTask::clear(const ir::Memory& memory) {
+  Buffer& buffer = bufferOf(memory);
+  queue_.clear(buffer, 0, buffer.bytes());
+}
+
+ir::Bits CompiledTask::load(const ir::Memory& memory, int32_t index) {
+  Buffer& buffer = bufferOf(memory);
+  const size_t size = memory.element.bytes();
+  // With checks off nothing has tested the index, but the host stays within the buffer even so.
+  if (index < 0 || (static_cast<size_t>(index) + 1) * size > buffer.bytes()) return 0;
+  ir::Bits raw = 0;
+  queue_.read(buffer, index * size, std::as_writable_bytes(std::span(&raw, 1)).first(size));
+  return widen(memory.element, raw);
+}
+
+void CompiledTask::print(int site, std::span<const ir::Bits> values) {
+  queue_.finish();
+  code_->print(code_->module.printSites[site], values);
+}
+
+void CompiledTask::fault(int site, int32_t first, int32_t second) {
+  queue_.finish();  // a kernel's fault came first
+  throw KernelFault(*code_, site, first, second);
+}
+
+}  // namespace tornado::runtime

@@ -1,0 +1,68 @@
+// A task that is ready to run on one device: its host program, its kernels and its own buffers.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/compile.h"
+#include "runtime/device_queue.h"
+#include "runtime/graph.h"
+
+namespace tornado::runtime {
+
+class CompiledTask final : private HostProgram::Effects {
+ public:
+  // An Argument memory that the task touches.
+  struct Argument {
+    const ir::Memory* memory = nullptr;
+    const Binding* binding = nullptr;
+    bool written = false;
+  };
+
+  // `name` is "graph.task". The options outlive the task.
+  CompiledTask(std::string name, std::shared_ptr<TaskCode> code, DeviceQueue& queue, const Options& options,
+               const Words& compilerFlags);
+
+  TaskCode& code() const { return *code_; }
+  DeviceQueue& queue() const { return queue_; }
+  const std::vector<Argument>& arguments() const { return arguments_; }
+  void setGrid(const std::optional<Grid>& grid);
+
+  // One execution is readScalars(), then bind() for each argument, then run().
+  void readScalars();
+  // False if this execution overwrites the whole array without reading it.
+  bool needsContents(const Argument& argument) const;
+  void bind(const Argument& argument, Buffer& buffer) { buffers_[argument.memory->id] = &buffer; }
+  // Work may still be queued on return.
+  void run();
+
+  size_t temporaryBytes() const;
+  void releaseTemporaries();
+
+ private:
+  void launch(int kernel, std::span<const ir::Bits, 3> extent, std::span<const ir::Bits> scalars) override;
+  void clear(const ir::Memory& memory) override;
+  ir::Bits load(const ir::Memory& memory, int32_t index) override;
+  void print(int site, std::span<const ir::Bits> values) override;
+  void fault(int site, int32_t first, int32_t second) override;
+
+  Buffer& bufferOf(const ir::Memory& memory);
+  void printKernelOutput();
+  void printThreadInfo(const ir::Function& kernel, const Launch& launch, const LaunchShape& shape) const;
+
+  std::string name_;
+  std::shared_ptr<TaskCode> code_;
+  DeviceQueue& queue_;
+  const Options& options_;
+  Compilation compilation_;
+  std::vector<Argument> arguments_;
+  std::optional<Grid> wish_;
+  std::optional<Grid> grid_;      // made from wish_ when a kernel first needs it
+  std::vector<Buffer*> buffers_;  // by Memory::id
+  std::vector<std::unique_ptr<Buffer>> temporaries_;
+  std::vector<Buffer*> launchBuffers_;
+};
+
+}  // namespace tornado::runtime

@@ -1,0 +1,96 @@
+// What a front end gives the runtime: graphs of tasks, and the arrays they work on. The runtime calls all of this
+// only on the thread that called it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/ir.h"
+#include "runtime/device.h"
+
+namespace tornado::runtime {
+
+// Bytes of the host's memory.
+struct HostRange {
+  uint64_t object = 0;  // identifies something that can move; 0 is the process's address space
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+// Host data that tasks work on. Its identity is its address: one array must be one Array throughout a plan.
+class Array : public HostData {
+ public:
+  // To find different Arrays that share bytes.
+  virtual std::vector<HostRange> ranges() const { return {}; }
+  // Throws if the memory has been freed. Called before each use of it.
+  virtual void checkAlive() {}
+};
+
+struct Binding {
+  enum class Kind : uint8_t {
+    Argument,  // moves as the graph says
+    Ambient,   // unless a graph names it, tasks see the host's contents and the host sees theirs
+    Variable,  // the same, and the host sees what a task wrote before the next task's scalars are read
+  };
+  std::shared_ptr<Array> array;
+  Kind kind = Kind::Argument;
+};
+
+// A task as IR, and its links to the host.
+class TaskCode : public std::enable_shared_from_this<TaskCode> {
+ public:
+  virtual ~TaskCode() = default;
+
+  // False once something that the IR was built on has changed.
+  virtual bool isCurrent() { return true; }
+  // Sets the entry function's parameters for one execution.
+  virtual void readScalars(std::span<ir::Bits> scalars) = 0;
+  // `values` has one for each argument of the message that takes one.
+  virtual void print(const ir::PrintSite& site, std::span<const ir::Bits> values) = 0;
+
+  ir::Module module;              // lowered by the runtime, unless it has kernels already
+  std::vector<Binding> bindings;  // by Memory::id, with an array for each Argument memory
+};
+
+// A task that the caller can also run by itself, on the host's arrays.
+class Fallback {
+ public:
+  virtual ~Fallback() = default;
+  // Whether that gives the right answer.
+  virtual bool isFaithful() = 0;
+  virtual void run() = 0;
+};
+
+struct Task {
+  std::string name;
+  std::function<std::shared_ptr<TaskCode>()> translate;
+  std::shared_ptr<Fallback> fallback;  // may be null
+};
+
+// When the host's contents replace the device's. Contents that no device has yet are always taken from the host.
+// If a graph gives one array several, the later in this list wins.
+enum class Upload : uint8_t {
+  FirstExecution,  // of this graph, unless a device has newer contents
+  Never,
+  EveryExecution,
+};
+
+struct Transfer {
+  std::shared_ptr<Array> array;
+  std::optional<Upload> upload;
+  bool download = false;  // after each execution, if a task has written it
+  bool consumed = false;  // the graph takes it from an earlier one
+  bool indirect = false;  // named as part of an object; naming the array itself overrides this upload
+};
+
+struct Graph {
+  std::string name;
+  std::vector<Task> tasks;
+  // Asked again whenever a task is translated, as objects may have been given other arrays.
+  std::function<std::vector<Transfer>()> transfers;
+};
+
+}  // namespace tornado::runtime

@@ -1,0 +1,58 @@
+#include "runtime/grid.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "support/error.h"
+#include "support/log.h"
+
+namespace tornado::runtime {
+namespace {
+
+constexpr int64_t kDefaultGroupSize = 256;
+
+bool fits(const Extent& local, const DeviceInfo& device) {
+  return std::ranges::equal(local, device.maxGroupSize, std::less_equal()) &&
+         local[0] * local[1] * local[2] <= device.maxGroupThreads;
+}
+
+// Thread indices are ints.
+void checkSizes(const Extent& sizes, int64_t least, std::string_view what, std::string_view task) {
+  constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
+  if (std::ranges::min(sizes) >= least && std::ranges::max(sizes) <= kMost) return;
+  fail(ErrorKind::InvalidArgument, "The {} size [{}] of the task {} must be from {} to {} in x, y and z", what,
+       fmt::join(sizes, ", "), task, least, kMost);
+}
+
+}  // namespace
+
+void checkGrid(const Grid& grid, std::string_view task) {
+  checkSizes(grid.global, 0, "global", task);
+  if (grid.local) checkSizes(*grid.local, 1, "local", task);
+}
+
+Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std::string_view task) {
+  Grid grid = wish.value_or(Grid{});
+  const int64_t width = std::max<int64_t>(grid.global[0], 1);
+  const Extent standard{std::min({kDefaultGroupSize, width, int64_t{device.maxGroupThreads}}), 1, 1};
+  Extent local = grid.local.value_or(standard);
+  local[0] = std::min(local[0], width);
+  if (!fits(local, device)) {
+    warn("The local size [{}] of the task {} is too large for {}, which takes {} threads and at most [{}]. Using [{}].",
+         fmt::join(local, ", "), task, device.name, device.maxGroupThreads, fmt::join(device.maxGroupSize, ", "),
+         fmt::join(standard, ", "));
+    local = standard;
+  }
+  grid.local = local;
+  return grid;
+}
+
+bool isEmpty(const Grid& grid) { return std::ranges::min(grid.global) == 0; }
+
+bool hasSurplusThreads(const Grid& grid) {
+  return !std::ranges::equal(grid.global, *grid.local, [](int64_t all, int64_t group) { return all % group == 0; });
+}
+
+}  // namespace tornado::runtime

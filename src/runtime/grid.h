@@ -1,0 +1,21 @@
+// What a user's WorkerGrid means for the kernels that run as groups of threads.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "runtime/device.h"
+
+namespace tornado::runtime {
+
+// Throws Error(InvalidArgument) for sizes that no device could run.
+void checkGrid(const Grid& grid, std::string_view task);
+
+// The grid to launch, with a local size that the device takes. No grid means one thread.
+Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std::string_view task);
+
+bool isEmpty(const Grid& grid);
+// Whether the last groups of a complete grid reach beyond its global size.
+bool hasSurplusThreads(const Grid& grid);
+
+}  // namespace tornado::runtime

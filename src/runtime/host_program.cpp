@@ -1,0 +1,141 @@
+#include "runtime/host_program.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "ir/evaluate.h"
+#include "support/error.h"
+
+namespace tornado::runtime {
+
+using ir::Opcode;
+
+class HostProgram::Flattener {
+ public:
+  explicit Flattener(HostProgram& program) : program_(program) {}
+
+  void flatten(const ir::Function& function) {
+    slotsOf(function.parameters);
+    flatten(function.body);
+  }
+
+ private:
+  struct Labels {
+    size_t start = 0;
+    size_t end = 0;
+  };
+
+  void flatten(const ir::Region& region) {
+    for (const ir::Op* op : region.ops) flatten(*op);
+  }
+
+  void flatten(const ir::Op& op) {
+    switch (op.code) {
+      case Opcode::Block:
+      case Opcode::Loop:
+      case Opcode::If: flattenControl(op); break;
+      case Opcode::Break: jump(labels_.at(op.target).end, op.operands, op.target->results); break;
+      case Opcode::Continue: jump(labels_.at(op.target).start, op.operands, op.target->body().arguments); break;
+      case Opcode::Return: add({.kind = Step::Kind::Return}); break;
+      default:
+        if (!runsOnHost(op)) fail(ErrorKind::Internal, "The host cannot run '{}'", ir::info(op.code).mnemonic);
+        add({.op = &op, .inputs = slotsOf(op.operands), .outputs = slotsOf(op.results)});
+    }
+  }
+
+  // For an `if`, the start label is that of its else region.
+  void flattenControl(const ir::Op& op) {
+    const Labels labels = labels_[&op] = {newLabel(), newLabel()};
+    if (op.code == Opcode::If) {
+      add({.kind = Step::Kind::JumpUnless, .inputs = slotsOf(op.operands), .label = labels.start});
+      flatten(op.regions.front());
+    } else if (op.code == Opcode::Loop) {
+      jump(labels.start, op.operands, op.body().arguments);
+    }
+    place(labels.start);
+    flatten(op.regions.back());
+    place(labels.end);
+  }
+
+  static bool runsOnHost(const ir::Op& op) {
+    if (op.memory != nullptr && !op.memory->isGlobal()) return false;
+    return ir::canEvaluate(op.code) || op.code == Opcode::Load || op.code == Opcode::Clear ||
+           op.code == Opcode::Check || op.code == Opcode::Print || op.code == Opcode::Launch ||
+           op.code == Opcode::Unreachable;
+  }
+
+  void jump(size_t label, const std::vector<ir::Value*>& from, const std::vector<ir::Value*>& to) {
+    add({.kind = Step::Kind::Jump, .inputs = slotsOf(from), .outputs = slotsOf(to), .label = label});
+  }
+
+  void add(Step step) {
+    program_.inputs_.resize(std::max(program_.inputs_.size(), step.inputs.size()));
+    program_.steps_.push_back(std::move(step));
+  }
+
+  size_t newLabel() {
+    program_.labels_.push_back(0);
+    return program_.labels_.size() - 1;
+  }
+
+  void place(size_t label) { program_.labels_[label] = program_.steps_.size(); }
+
+  std::vector<uint32_t> slotsOf(const std::vector<ir::Value*>& values) {
+    std::vector<uint32_t> slots;
+    for (const ir::Value* value : values) {
+      const auto [entry, isNew] = slots_.try_emplace(value, program_.slots_.size());
+      if (isNew) program_.slots_.push_back(value->bits);
+      slots.push_back(entry->second);
+    }
+    return slots;
+  }
+
+  HostProgram& program_;
+  std::unordered_map<const ir::Value*, uint32_t> slots_;
+  std::unordered_map<const ir::Op*, Labels> labels_;
+};
+
+HostProgram::HostProgram(const ir::Module& module) : parameterCount_(module.entry.parameters.size()) {
+  Flattener(*this).flatten(module.entry);
+}
+
+void HostProgram::run(Effects& effects) {
+  for (size_t next = 0;;) {
+    const Step& step = steps_[next++];
+    const std::span<ir::Bits> inputs(inputs_.data(), step.inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = slots_[step.inputs[i]];
+    switch (step.kind) {
+      case Step::Kind::Op: perform(step, inputs, effects); break;
+      case Step::Kind::Jump:
+        for (size_t i = 0; i < inputs.size(); ++i) slots_[step.outputs[i]] = inputs[i];
+        next = labels_[step.label];
+        break;
+      case Step::Kind::JumpUnless:
+        if (inputs[0] == 0) next = labels_[step.label];
+        break;
+      case Step::Kind::Return: return;
+    }
+  }
+}
+
+void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Effects& effects) {
+  const ir::Op& op = *step.op;
+  switch (op.code) {
+    case Opcode::Launch: effects.launch(op.attribute, inputs.first<3>(), inputs.subspan(3)); break;
+    case Opcode::Clear: effects.clear(*op.memory); break;
+    case Opcode::Load:
+      for (size_t i = 0; i < step.outputs.size(); ++i) {
+        slots_[step.outputs[i]] = effects.load(*op.memory, static_cast<int32_t>(inputs[0] + i));
+      }
+      break;
+    case Opcode::Check:
+      if (inputs[0] == 0) effects.fault(op.attribute, static_cast<int32_t>(inputs[1]), static_cast<int32_t>(inputs[2]));
+      break;
+    case Opcode::Print: effects.print(op.attribute, inputs); break;
+    case Opcode::Unreachable:
+      fail(ErrorKind::Internal, "A task reached code that was taken to be unreachable{}", ir::callChain(op.location));
+    default: slots_[step.outputs[0]] = ir::evaluate(op.code, op.result()->type, op.operands[0]->type, inputs);
+  }
+}
+
+}  // namespace tornado::runtime

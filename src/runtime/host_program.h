@@ -1,0 +1,54 @@
+// The host's part of a task: a lowered module's entry function, flattened so that running it neither recurses nor
+// allocates.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ir/ir.h"
+
+namespace tornado::runtime {
+
+class HostProgram {
+ public:
+  // The ops that reach outside the program.
+  class Effects {
+   public:
+    virtual ~Effects() = default;
+    virtual void launch(int kernel, std::span<const ir::Bits, 3> extent, std::span<const ir::Bits> scalars) = 0;
+    virtual void clear(const ir::Memory& memory) = 0;
+    virtual ir::Bits load(const ir::Memory& memory, int32_t index) = 0;
+    virtual void print(int site, std::span<const ir::Bits> values) = 0;
+    // Throws.
+    virtual void fault(int site, int32_t first, int32_t second) = 0;
+  };
+
+  // The module outlives the program. Throws Error(Internal) for an op that only a device can run.
+  explicit HostProgram(const ir::Module& module);
+
+  // To be set before run(), which leaves them as they are.
+  std::span<ir::Bits> parameters() { return {slots_.data(), parameterCount_}; }
+  void run(Effects& effects);
+
+ private:
+  class Flattener;
+
+  struct Step {
+    enum class Kind : uint8_t { Op, Jump, JumpUnless, Return };
+    Kind kind = Kind::Op;
+    const ir::Op* op = nullptr;
+    std::vector<uint32_t> inputs;   // slots; a Jump copies them to its outputs, all at once
+    std::vector<uint32_t> outputs;  // slots
+    size_t label = 0;               // of a jump
+  };
+
+  void perform(const Step& step, std::span<const ir::Bits> inputs, Effects& effects);
+
+  std::vector<Step> steps_;
+  std::vector<size_t> labels_;  // places in steps_
+  std::vector<ir::Bits> slots_;
+  std::vector<ir::Bits> inputs_;
+  size_t parameterCount_ = 0;
+};
+
+}  // namespace tornado::runtime

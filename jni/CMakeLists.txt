@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(tornado-cuda SHARED ${sources})
+target_include_directories(tornado-cuda PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tornado-cuda PRIVATE tornado_bytecode tornado_runtime jni_headers)
+foreach(backend IN LISTS backends)
+  target_link_libraries(tornado-cuda PRIVATE tornado_${backend})
+endforeach()
+tornado_shipped_library(tornado-cuda EXPORTS JNI_OnLoad)

@@ -1,0 +1,41 @@
+#include "jni/identity.h"
+
+#include <functional>
+
+namespace tornado::jni {
+namespace {
+
+struct NativeArrayClass {
+  jclass type = static_cast<jclass>(
+      env()->NewGlobalRef(checked(env()->FindClass("uk/ac/manchester/tornado/api/types/arrays/TornadoNativeArray"))));
+  jfieldID address = checked(env()->GetFieldID(type, "address", "J"));
+  jfieldID length = checked(env()->GetFieldID(type, "length", "I"));
+};
+
+}  // namespace
+
+std::optional<NativeData> nativeDataOf(jobject object) {
+  static const NativeArrayClass arrays;
+  if (object == nullptr || env()->IsInstanceOf(object, arrays.type) == JNI_FALSE) return std::nullopt;
+  return NativeData{reinterpret_cast<std::byte*>(env()->GetLongField(object, arrays.address)),
+                    env()->GetIntField(object, arrays.length)};
+}
+
+Identity::Identity(jobject object) : object_(object), data_(nativeDataOf(object)) {
+  if (data_) {
+    hash_ = std::hash<std::byte*>()(data_->address);
+    return;
+  }
+  jint hash = 0;
+  check(jvmti()->GetObjectHashCode(object, &hash), "GetObjectHashCode");
+  hash_ = static_cast<size_t>(hash);
+}
+
+bool Identity::matches(jobject other) const {
+  if (env()->IsSameObject(object_.get(), other) == JNI_TRUE) return true;
+  if (!data_ || nativeDataOf(other) != data_) return false;
+  const LocalFrame frame;
+  return env()->IsSameObject(env()->GetObjectClass(object_.get()), env()->GetObjectClass(other)) == JNI_TRUE;
+}
+
+}  // namespace tornado::jni

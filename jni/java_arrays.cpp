@@ -1,0 +1,239 @@
+#include "jni/java_arrays.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/error.h"
+
+namespace tornado::jni {
+namespace {
+
+using runtime::Array;
+using runtime::HostRange;
+
+// The garbage collector waits for a chunk to finish.
+constexpr size_t kChunkBytes = size_t{1} << 20;
+
+// An array whose memory stays where it is.
+class FixedArray : public Array {
+ public:
+  size_t bytes() const override { return data_.size(); }
+  std::byte* stableAddress() override { return data_.data(); }
+  void read(size_t offset, std::span<std::byte> into) override {
+    std::ranges::copy(data_.subspan(offset, into.size()), into.begin());
+  }
+  void write(size_t offset, std::span<const std::byte> from) override {
+    std::ranges::copy(from, data_.subspan(offset).begin());
+  }
+  std::vector<HostRange> ranges() const override {
+    const auto begin = reinterpret_cast<size_t>(data_.data());
+    return {{0, begin, begin + data_.size()}};
+  }
+
+ protected:
+  std::span<std::byte> data_;
+};
+
+class NativeArray final : public FixedArray {
+ public:
+  NativeArray(Ref array, const NativeData& data) : array_(std::move(array)) {
+    jmethodID size = checked(env()->GetMethodID(env()->GetObjectClass(array_.get()), "getElementSize", "()I"));
+    data_ = {data.address, static_cast<size_t>(data.length) * checked(env()->CallIntMethod(array_.get(), size))};
+  }
+
+  void checkAlive() override {
+    static const Upcall<void(jobject)> requireAlive("requireAlive", "(Ljava/lang/Object;)V");
+    requireAlive(array_.get());
+  }
+
+ private:
+  Ref array_;
+};
+
+class RowTable final : public FixedArray {
+ public:
+  explicit RowTable(std::vector<int32_t> entries) : entries_(std::move(entries)) {
+    data_ = std::as_writable_bytes(std::span(entries_));
+  }
+
+ private:
+  std::vector<int32_t> entries_;
+};
+
+template <typename Element, typename JavaArray>
+class HeapArray final : public Array {
+ public:
+  using Get = void (JNIEnv::*)(JavaArray, jsize, jsize, Element*);
+  using Set = void (JNIEnv::*)(JavaArray, jsize, jsize, const Element*);
+
+  HeapArray(Ref array, Get get, Set set)
+      : array_(std::move(array)),
+        bytes_(env()->GetArrayLength(array_.get<jarray>()) * sizeof(Element)),
+        get_(get),
+        set_(set) {}
+
+  size_t bytes() const override { return bytes_; }
+  std::byte* stableAddress() override { return nullptr; }
+  void read(size_t offset, std::span<std::byte> into) override {
+    copy(get_, offset, reinterpret_cast<Element*>(into.data()), into.size());
+  }
+  void write(size_t offset, std::span<const std::byte> from) override {
+    copy(set_, offset, reinterpret_cast<const Element*>(from.data()), from.size());
+  }
+  std::vector<HostRange> ranges() const override { return {{reinterpret_cast<uint64_t>(this), 0, bytes_}}; }
+
+ private:
+  template <typename Region, typename Pointer>
+  void copy(Region region, size_t offset, Pointer data, size_t bytes) {
+    constexpr size_t kSize = sizeof(Element);
+    if (env() == nullptr || offset % kSize != 0 || bytes % kSize != 0) {
+      fail(ErrorKind::Internal, "A Java array was copied on the wrong thread, or not in whole elements");
+    }
+    for (size_t done = 0; done < bytes; done += kChunkBytes) {
+      (env()->*region)(array_.get<JavaArray>(), static_cast<jsize>((offset + done) / kSize),
+                       static_cast<jsize>(std::min(kChunkBytes, bytes - done) / kSize), data + done / kSize);
+      check();
+    }
+  }
+
+  Ref array_;
+  size_t bytes_;
+  Get get_;
+  Set set_;
+};
+
+template <typename Element, typename JavaArray>
+std::shared_ptr<Array> heapArray(const Ref& array, void (JNIEnv::*get)(JavaArray, jsize, jsize, Element*),
+                                 void (JNIEnv::*set)(JavaArray, jsize, jsize, const Element*)) {
+  return std::make_shared<HeapArray<Element, JavaArray>>(array, get, set);
+}
+
+class FieldArray final : public Array {
+ public:
+  FieldArray(Field field, size_t bytes) : field_(std::move(field)), bytes_(bytes) {}
+
+  size_t bytes() const override { return bytes_; }
+  std::byte* stableAddress() override { return nullptr; }
+  void read(size_t /*offset*/, std::span<std::byte> into) override {
+    const ir::Bits bits = field_.readPrimitive();
+    std::memcpy(into.data(), &bits, into.size());
+  }
+  void write(size_t /*offset*/, std::span<const std::byte> from) override {
+    ir::Bits bits = 0;
+    std::memcpy(&bits, from.data(), from.size());
+    field_.writePrimitive(bits);
+  }
+
+ private:
+  Field field_;
+  size_t bytes_;
+};
+
+size_t bytesOfPrimitive(char descriptor) {
+  if (descriptor == 'Z' || descriptor == 'B') return 1;
+  if (descriptor == 'C' || descriptor == 'S') return 2;
+  return descriptor == 'I' || descriptor == 'F' ? 4 : 8;
+}
+
+}  // namespace
+
+Rows::Rows(ArrayTable& arrays, jobject matrix, size_t elementBytes) : matrix_(matrix) {
+  std::unordered_map<const Array*, size_t> offsets;
+  std::vector<int32_t> entries;
+  forEachElement(matrix, [&](jobject element) {
+    rows_.emplace_back(element);
+    if (element == nullptr) {
+      entries.insert(entries.end(), {0, -1});
+      return;
+    }
+    const std::shared_ptr<Array> row = arrays.arrayOf(element);
+    const auto [entry, isNew] = offsets.try_emplace(row.get(), bytes_);
+    if (isNew) {
+      parts_.push_back({bytes_, row});
+      bytes_ += row->bytes();
+    }
+    entries.push_back(static_cast<int32_t>(entry->second / elementBytes));
+    entries.push_back(static_cast<int32_t>(row->bytes() / elementBytes));
+  });
+  table_ = std::make_shared<RowTable>(std::move(entries));
+}
+
+bool Rows::isCurrent() const {
+  bool same = true;
+  auto known = rows_.begin();
+  forEachElement(matrix_.get(), [&](jobject row) { same &= env()->IsSameObject(row, known++->get()) == JNI_TRUE; });
+  return same;
+}
+
+template <typename Byte, typename Copy>
+void Rows::forEachPart(size_t offset, std::span<Byte> data, const Copy& copy) {
+  if (data.empty()) return;
+  for (auto part = std::ranges::upper_bound(parts_, offset, {}, &Part::offset) - 1; !data.empty(); ++part) {
+    const size_t within = offset - part->offset;
+    const size_t count = std::min(data.size(), part->row->bytes() - within);
+    copy(*part->row, within, data.first(count));
+    offset += count;
+    data = data.subspan(count);
+  }
+}
+
+void Rows::read(size_t offset, std::span<std::byte> into) {
+  forEachPart(offset, into, [](Array& row, size_t within, auto piece) { row.read(within, piece); });
+}
+
+void Rows::write(size_t offset, std::span<const std::byte> from) {
+  forEachPart(offset, from, [](Array& row, size_t within, auto piece) { row.write(within, piece); });
+}
+
+std::vector<HostRange> Rows::ranges() const {
+  std::vector<HostRange> result;
+  result.reserve(parts_.size());
+  for (const Part& part : parts_) result.push_back(part.row->ranges().front());
+  return result;
+}
+
+std::shared_ptr<Array> ArrayTable::arrayOf(jobject object) {
+  const LocalFrame frame;
+  const Identity identity(object);
+  if (const auto found = arrays_.find(identity); found != arrays_.end()) {
+    std::shared_ptr<Array> known = found->second.lock();
+    const auto* rows = dynamic_cast<const Rows*>(known.get());
+    if (known && (rows == nullptr || rows->isCurrent())) return known;
+  }
+  std::shared_ptr<Array> array = wrap(identity.object());
+  arrays_[identity] = array;
+  return array;
+}
+
+std::shared_ptr<Rows> ArrayTable::rowsOf(jobject matrix) {
+  auto rows = std::dynamic_pointer_cast<Rows>(arrayOf(matrix));
+  if (!rows) fail(ErrorKind::Internal, "The rows of an array with one dimension were asked for");
+  return rows;
+}
+
+void ArrayTable::forgetUnused() {
+  std::erase_if(arrays_, [](const auto& entry) { return entry.second.expired(); });
+}
+
+std::shared_ptr<Array> ArrayTable::wrap(const Ref& object) {
+  if (const auto data = nativeDataOf(object.get())) return std::make_shared<NativeArray>(object, *data);
+  const std::string type = nameOf(env()->GetObjectClass(object.get()));
+  if (type.size() == 3 && type.starts_with("[[")) {
+    return std::make_shared<Rows>(*this, object.get(), bytesOfPrimitive(type[2]));
+  }
+  if (type == "[Z") return heapArray(object, &JNIEnv::GetBooleanArrayRegion, &JNIEnv::SetBooleanArrayRegion);
+  if (type == "[B") return heapArray(object, &JNIEnv::GetByteArrayRegion, &JNIEnv::SetByteArrayRegion);
+  if (type == "[C") return heapArray(object, &JNIEnv::GetCharArrayRegion, &JNIEnv::SetCharArrayRegion);
+  if (type == "[S") return heapArray(object, &JNIEnv::GetShortArrayRegion, &JNIEnv::SetShortArrayRegion);
+  if (type == "[I") return heapArray(object, &JNIEnv::GetIntArrayRegion, &JNIEnv::SetIntArrayRegion);
+  if (type == "[J") return heapArray(object, &JNIEnv::GetLongArrayRegion, &JNIEnv::SetLongArrayRegion);
+  if (type == "[F") return heapArray(object, &JNIEnv::GetFloatArrayRegion, &JNIEnv::SetFloatArrayRegion);
+  if (type == "[D") return heapArray(object, &JNIEnv::GetDoubleArrayRegion, &JNIEnv::SetDoubleArrayRegion);
+  fail(ErrorKind::Unsupported, "An object of the class {} cannot be copied to a device", type);
+}
+
+std::shared_ptr<Array> arrayOfField(Field field, size_t bytes) {
+  return std::make_shared<FieldArray>(std::move(field), bytes);
+}
+
+}  // namespace tornado::jni

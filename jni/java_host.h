@@ -1,0 +1,68 @@
+// The running JVM, as the front end sees it during one translation.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "bytecode/host.h"
+#include "bytecode/translate.h"
+#include "jni/caller_thread.h"
+#include "jni/field.h"
+#include "jni/identity.h"
+
+namespace tornado::jni {
+
+class JavaHost final : private bytecode::Host {
+ public:
+  using ObjectId = bytecode::ObjectId;
+  using ClassId = bytecode::ClassId;
+
+  bytecode::Translation translate(jobject code, jobject arguments);
+
+  // What the handles in a Translation stand for.
+  const Ref& object(ObjectId id) const { return objects_.at(static_cast<size_t>(id)); }
+  const Ref& type(ClassId id) const { return classes_.at(static_cast<size_t>(id)).type; }
+  Field field(ObjectId holder, const bytecode::FieldId& id) const;
+  int32_t lengthOf(ObjectId array) const;
+  // Whether the front end came across an object of that class, even if it then failed.
+  bool hasMetInstanceOf(jclass type) const;
+
+ private:
+  struct Class {
+    Ref type;
+    std::string name;
+    std::string file;  // empty until it is asked for
+    bool reconstructed = false;
+  };
+
+  // These run on the compiler's thread.
+  ClassId findClass(ClassId from, std::string_view name) override;
+  std::string className(ClassId id) override;
+  bytecode::ClassBytes classBytes(ClassId id) override;
+  bool isAssignable(ClassId from, ClassId to) override;
+  ClassId classOf(ObjectId id) override;
+  bytecode::HostValue readField(ObjectId holder, const bytecode::FieldId& id) override;
+  int32_t arrayLength(ObjectId array) override;
+  ObjectId arrayElement(ObjectId array, int32_t index) override;
+  std::string stringValue(ObjectId string) override;
+
+  template <typename Question>
+  auto askJvm(const Question& question);
+
+  ObjectId idOfObject(jobject object);
+  ClassId idOfClass(jclass type);
+  jobject instance(ObjectId id, const char* className) const;
+
+  CallerThread caller_;
+  std::deque<Ref> objects_{Ref()};
+  std::deque<Class> classes_{Class()};
+  std::unordered_map<Identity, ObjectId, Identity::Hash> objectIds_;
+  std::unordered_map<Identity, ClassId, Identity::Hash> classIds_;
+  // Answers that cannot change, which save a switch of threads.
+  std::map<std::pair<ClassId, std::string>, ClassId> foundClasses_;
+  std::map<ObjectId, ClassId> classesOfObjects_;
+};
+
+}  // namespace tornado::jni

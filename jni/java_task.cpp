@@ -1,0 +1,217 @@
+#include "jni/java_task.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "jni/java_host.h"
+#include "jni/java_log.h"
+#include "support/error.h"
+
+namespace tornado::jni {
+namespace {
+
+using bytecode::MemorySource;
+using bytecode::ObjectId;
+using bytecode::ScalarSource;
+using runtime::Binding;
+
+// As Messages.java reads it: the format, then each argument's kind and text.
+jobjectArray partsOf(const ir::Message& message) {
+  std::vector<std::string> parts{message.format};
+  for (const ir::Message::Argument& argument : message.arguments) parts.push_back(argument.kind + argument.text);
+  return toBytes(parts);
+}
+
+// As Faults.java reads it: class, method, file and line for each call.
+jobjectArray framesOf(const ir::Location* location) {
+  std::vector<std::string> parts;
+  for (; location != nullptr; location = location->caller) {
+    parts.insert(parts.end(), {location->className, location->method, location->file, std::to_string(location->line)});
+  }
+  return toBytes(parts);
+}
+
+// A bytecode::Assumption that needs no Host.
+class Expectation {
+ public:
+  Expectation(const JavaHost& host, const bytecode::Assumption& assumption)
+      : index_(assumption.index), bits_(assumption.expected.bits) {
+    if (assumption.field.owner == bytecode::ClassId::None) {
+      array_ = host.object(assumption.object);
+    } else {
+      field_ = host.field(assumption.object, assumption.field);
+    }
+    if (assumption.expected.object != ObjectId::Null) object_.emplace(host.object(assumption.expected.object).get());
+  }
+
+  bool holds() const {
+    if (field_ && !field_->isReference()) return field_->readPrimitive() == bits_;
+    const LocalFrame frame;
+    jobject value =
+        field_ ? field_->readReference() : checked(env()->GetObjectArrayElement(array_.get<jobjectArray>(), index_));
+    return object_ ? object_->matches(value) : value == nullptr;
+  }
+
+ private:
+  std::optional<Field> field_;
+  Ref array_;
+  int32_t index_;
+  ir::Bits bits_;
+  std::optional<Identity> object_;
+};
+
+class JavaCode final : public runtime::TaskCode {
+ public:
+  JavaCode(const JavaHost& host, bytecode::Translation translation, ArrayTable& arrays) {
+    module = std::move(translation.module);
+    bindings.resize(module.memories.size());
+    for (const ScalarSource& source : translation.scalars) addScalar(host, source);
+    for (const auto& [id, source] : translation.memories) {
+      bindings.at(id) = bind(host, source, module.memories[id], arrays);
+    }
+    for (const bytecode::Assumption& assumption : translation.assumptions) {
+      const LocalFrame frame;
+      expectations_.emplace_back(host, assumption);
+    }
+    for (const auto& [name, id] : translation.exceptionClasses) exceptionClasses_[name] = host.type(id);
+  }
+
+  bool isCurrent() override {
+    return std::ranges::all_of(expectations_, &Expectation::holds) && std::ranges::all_of(matrices_, &Rows::isCurrent);
+  }
+
+  void readScalars(std::span<ir::Bits> scalars) override {
+    flushLog();  // what the compiler had to say comes before the task's own output
+    for (size_t i = 0; i < scalars.size(); ++i) {
+      const Scalar& scalar = scalars_.at(i);
+      scalars[i] = scalar.field ? scalar.field->readPrimitive() : scalar.value;
+    }
+  }
+
+  void print(const ir::PrintSite& site, std::span<const ir::Bits> values) override {
+    static const Upcall<void(jboolean, jobject, jobject)> upcall("print", "(Z[[B[J)V");
+    const LocalFrame frame;
+    upcall(site.toStandardError ? JNI_TRUE : JNI_FALSE, partsOf(site.message), toLongs(values));
+  }
+
+  jclass exceptionClass(std::string name) const {
+    if (const auto found = exceptionClasses_.find(name); found != exceptionClasses_.end()) {
+      return found->second.get<jclass>();
+    }
+    std::ranges::replace(name, '.', '/');
+    return checked(env()->FindClass(name.c_str()));
+  }
+
+ private:
+  struct Scalar {
+    ir::Bits value = 0;
+    std::optional<Field> field;  // if it varies
+  };
+
+  void addScalar(const JavaHost& host, const ScalarSource& source) {
+    const LocalFrame frame;
+    if (source.kind == ScalarSource::Kind::ArrayLength) {
+      scalars_.push_back({.value = host.lengthOf(source.object)});
+    } else if (source.varies) {
+      scalars_.push_back({.field = host.field(source.object, source.field)});
+    } else {
+      scalars_.push_back({.value = host.field(source.object, source.field).readPrimitive()});
+    }
+  }
+
+  Binding bind(const JavaHost& host, const MemorySource& source, const ir::Memory& memory, ArrayTable& arrays) {
+    const LocalFrame frame;
+    if (source.kind == MemorySource::Kind::Field) {
+      return {arrayOfField(host.field(source.object, source.field), memory.element.bytes()), Binding::Kind::Variable};
+    }
+    jobject object = host.object(source.object).get();
+    const auto kind = source.throughStatic ? Binding::Kind::Ambient : Binding::Kind::Argument;
+    if (source.kind == MemorySource::Kind::Array) return {arrays.arrayOf(object), kind};
+
+    const std::shared_ptr<Rows> rows = arrays.rowsOf(object);
+    if (std::ranges::find(matrices_, rows) == matrices_.end()) matrices_.push_back(rows);
+    if (source.kind == MemorySource::Kind::RowTable) return {rows->table()};
+    if (rows->bytes() / memory.element.bytes() > std::numeric_limits<int32_t>::max()) {
+      fail(ErrorKind::Unsupported, "The rows of '{}' have more elements in all than an int can count", memory.name);
+    }
+    return {rows, kind};
+  }
+
+  std::vector<Scalar> scalars_;
+  std::vector<Expectation> expectations_;
+  std::vector<std::shared_ptr<Rows>> matrices_;
+  std::map<std::string, Ref> exceptionClasses_;
+};
+
+class JavaTask final : public runtime::Fallback {
+ public:
+  JavaTask(jobject task, ArrayTable& arrays) : task_(task), arrays_(arrays) {}
+
+  std::shared_ptr<runtime::TaskCode> translate() {
+    const LocalFrame frame;
+    arrays_.forgetUnused();
+    host_ = std::make_unique<JavaHost>();
+    bytecode::Translation translation =
+        host_->translate(Field(task_.get(), "code", "Ljava/lang/Object;").readReference(),
+                         Field(task_.get(), "arguments", "[Ljava/lang/Object;").readReference());
+    auto code = std::make_shared<JavaCode>(*host_, std::move(translation), arrays_);
+    releaseHost();
+    return code;
+  }
+
+  // On the JVM a KernelContext is a single thread's.
+  bool isFaithful() override {
+    static const Upcall<bool(jobject)> holdsContext("holdsKernelContext", "(Ljava/lang/Object;)Z");
+    releaseHost();
+    return !metContext_ && !holdsContext(task_.get());
+  }
+
+  void run() override {
+    static const Upcall<void(jobject)> upcall("run", "(Luk/ac/manchester/tornado/internal/JavaTask;)V");
+    upcall(task_.get());
+  }
+
+ private:
+  void releaseHost() {
+    if (!host_) return;
+    const LocalFrame frame;
+    metContext_ = host_->hasMetInstanceOf(checked(env()->FindClass("uk/ac/manchester/tornado/api/KernelContext")));
+    host_.reset();
+  }
+
+  Ref task_;
+  ArrayTable& arrays_;
+  std::unique_ptr<JavaHost> host_;  // of a translation that is under way, or has failed
+  bool metContext_ = false;
+};
+
+}  // namespace
+
+runtime::Task makeTask(jobject task, ArrayTable& arrays) {
+  auto source = std::make_shared<JavaTask>(task, arrays);
+  return {.name = fromBytes(Field(task, "id", "[B").readReference()),
+          .translate = [source] { return source->translate(); },
+          .fallback = source};
+}
+
+jthrowable exceptionFor(const runtime::KernelFault& fault) {
+  static const Upcall<jobject(jobject, jobject, jobject)> describe("faultMessage", "([[B[J[B)Ljava/lang/String;");
+  static const Upcall<void(jobject, jobject)> locate("locate", "(Ljava/lang/Throwable;[[B)V");
+  const ir::FaultSite& site = fault.site();
+  jclass type = dynamic_cast<const JavaCode&>(fault.code()).exceptionClass(site.exceptionClass);
+  jclass throwable = checked(env()->FindClass("java/lang/Throwable"));
+  if (env()->IsAssignableFrom(type, throwable) == JNI_FALSE) {
+    fail(ErrorKind::Internal, "A kernel threw a {}, which is no Throwable", site.exceptionClass);
+  }
+
+  // The class's own constructor took arguments that were left on the device.
+  jobject message = describe(partsOf(site.message), toLongs(fault.values()), toBytes(fault.remark()));
+  jobject exception = checked(env()->AllocObject(type));
+  jmethodID constructor = checked(env()->GetMethodID(throwable, "<init>", "(Ljava/lang/String;)V"));
+  env()->CallNonvirtualVoidMethod(exception, throwable, constructor, message);
+  check();
+  locate(exception, framesOf(site.location));
+  return static_cast<jthrowable>(exception);
+}
+
+}  // namespace tornado::jni

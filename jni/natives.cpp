@@ -1,0 +1,218 @@
+// The native methods of uk.ac.manchester.tornado.internal.Natives, which documents them.
+#include <array>
+
+#include "jni/boundary.h"
+#include "jni/java_task.h"
+#include "runtime/plan.h"
+
+#ifdef TORNADO_HAS_CUDA
+#include "backends/cuda/backend.h"
+#endif
+#ifdef TORNADO_HAS_CPU
+#include "backends/cpu/backend.h"
+#endif
+
+namespace tornado::jni {
+namespace {
+
+constexpr runtime::BackendEntry kBackends[] = {
+#ifdef TORNADO_HAS_CUDA
+    {"cuda", cuda::openBackend},
+#endif
+#ifdef TORNADO_HAS_CPU
+    {"cpu", cpu::openBackend},
+#endif
+};
+
+// Never destroyed: plans may be running when the process exits, and drivers shut down in their own order.
+const runtime::Backends& backends() {
+  static const auto* instance = new runtime::Backends(kBackends, Options::current());
+  return *instance;
+}
+
+Settings settingsOf(jobject namesAndValues) {
+  std::vector<std::string> texts;
+  forEachElement(namesAndValues, [&](jobject bytes) { texts.push_back(fromBytes(bytes)); });
+  Settings settings;
+  for (size_t i = 0; i + 1 < texts.size(); i += 2) settings[texts[i]] = texts[i + 1];
+  return settings;
+}
+
+jlongArray toLongs(runtime::DeviceId id) { return jni::toLongs(std::array<int64_t, 2>{id.backend, id.device}); }
+
+void configure(jobject settings) { replaceSettings(settingsOf(settings)); }
+
+jobject backendNames() {
+  std::vector<std::string> names;
+  for (const runtime::Backend& backend : backends().all()) names.push_back(backend.name);
+  return toBytes(names);
+}
+
+jint deviceCount(jint backend) {
+  backends().device({backend, 0});
+  return static_cast<jint>(backends().all()[backend].devices.size());
+}
+
+jobject defaultDevice() { return toLongs(runtime::defaultDevice(Options::current())); }
+
+jobject deviceTexts(jint backend, jint device) {
+  const runtime::DeviceInfo& info = backends().device({backend, device}).info();
+  return toBytes(std::array{info.name, info.platform, info.description, backends().all()[backend].name});
+}
+
+jobject deviceNumbers(jint backend, jint device) {
+  const runtime::DeviceInfo& info = backends().device({backend, device}).info();
+  const int64_t numbers[] = {info.kind == runtime::DeviceKind::Cpu ? 1 : 0,
+                             info.computeUnits,
+                             info.clockMegahertz,
+                             info.memoryBytes,
+                             info.sharedMemoryBytes,
+                             info.constantMemoryBytes,
+                             info.maxGroupThreads,
+                             info.maxGroupSize[0],
+                             info.maxGroupSize[1],
+                             info.maxGroupSize[2]};
+  return jni::toLongs(numbers);
+}
+
+struct JavaPlan {
+  ArrayTable arrays;
+  std::optional<runtime::Plan> plan;
+};
+
+JavaPlan& javaPlan(jlong handle) { return *reinterpret_cast<JavaPlan*>(handle); }
+runtime::Plan& plan(jlong handle) { return *javaPlan(handle).plan; }
+
+// Calls `visit(array, isPart)` for the object itself if it is an array, and for every array that it holds.
+template <typename Visit>
+void forEachArrayIn(jobject object, ArrayTable& arrays, const Visit& visit) {
+  static const Upcall<jobject(jobject)> arraysIn("arraysIn", "(Ljava/lang/Object;)[Ljava/lang/Object;");
+  const LocalFrame frame;
+  forEachElement(arraysIn(object),
+                 [&](jobject array) { visit(arrays.arrayOf(array), env()->IsSameObject(array, object) == JNI_FALSE); });
+}
+
+std::vector<runtime::Transfer> transfersOf(jobject declarations, ArrayTable& arrays) {
+  // By DataTransferMode.
+  constexpr std::array kUploads{runtime::Upload::FirstExecution, runtime::Upload::EveryExecution,
+                                runtime::Upload::Never};
+  std::vector<runtime::Transfer> transfers;
+  forEachElement(declarations, [&](jobject declaration) {
+    runtime::Transfer transfer{.download = Field(declaration, "download", "Z").readPrimitive() != 0,
+                               .consumed = Field(declaration, "consumed", "Z").readPrimitive() != 0};
+    if (const ir::Bits mode = Field(declaration, "upload", "I").readPrimitive(); mode >= 0) {
+      transfer.upload = kUploads.at(mode);
+    }
+    jobject object = Field(declaration, "object", "Ljava/lang/Object;").readReference();
+    forEachArrayIn(object, arrays, [&](std::shared_ptr<runtime::Array> array, bool isPart) {
+      transfer.array = std::move(array);
+      transfer.indirect = isPart;
+      transfers.push_back(transfer);
+    });
+  });
+  return transfers;
+}
+
+runtime::Graph makeGraph(jobject source, ArrayTable& arrays) {
+  runtime::Graph graph{.name = fromBytes(Field(source, "encodedName", "[B").readReference())};
+  forEachElement(Field(source, "tasks", "[Luk/ac/manchester/tornado/internal/JavaTask;").readReference(),
+                 [&](jobject task) { graph.tasks.push_back(makeTask(task, arrays)); });
+  const Ref declarations(Field(source, "transfers", "[Luk/ac/manchester/tornado/internal/Transfer;").readReference());
+  graph.transfers = [declarations, &arrays] { return transfersOf(declarations.get(), arrays); };
+  return graph;
+}
+
+jlong createPlan(jobject settings, jobject sources) {
+  auto result = std::make_unique<JavaPlan>();
+  std::vector<runtime::Graph> graphs;
+  forEachElement(sources, [&](jobject source) { graphs.push_back(makeGraph(source, result->arrays)); });
+  result->plan.emplace(backends(), settingsOf(settings), std::move(graphs));
+  return reinterpret_cast<jlong>(result.release());
+}
+
+void destroyPlan(jlong handle) { delete &javaPlan(handle); }
+void prepare(jlong handle, jint graph) { plan(handle).prepare(graph); }
+void execute(jlong handle, jint graph) { plan(handle).execute(graph); }
+void setPrintKernel(jlong handle, jboolean on) { plan(handle).options().printKernel = on == JNI_TRUE; }
+void setThreadInfo(jlong handle, jboolean on) { plan(handle).options().threadInfo = on == JNI_TRUE; }
+jobject deviceOf(jlong handle, jint graph) { return toLongs(plan(handle).deviceOf(graph)); }
+jlong deviceBytes(jlong handle) { return static_cast<jlong>(plan(handle).deviceBytes()); }
+void freeDeviceMemory(jlong handle) { plan(handle).freeDeviceMemory(); }
+
+void setCompilerFlags(jlong handle, jobject backend, jobject flags) {
+  plan(handle).setCompilerFlags(fromBytes(backend), splitWords(fromBytes(flags)));
+}
+
+void setDevice(jlong handle, jint graph, jint task, jint backend, jint device) {
+  plan(handle).setDevice(graph, task, {backend, device});
+}
+
+runtime::Extent extentOf(jlongArray sizes) {
+  runtime::Extent extent{1, 1, 1};
+  env()->GetLongArrayRegion(sizes, 0, std::min<jsize>(env()->GetArrayLength(sizes), extent.size()), extent.data());
+  return checked(extent);
+}
+
+void setGrid(jlong handle, jint graph, jint task, jlongArray global, jlongArray local) {
+  std::optional<runtime::Grid> grid;
+  if (global != nullptr) grid = {extentOf(global), local != nullptr ? std::optional(extentOf(local)) : std::nullopt};
+  plan(handle).setGrid(graph, task, grid);
+}
+
+void fetch(jlong handle, jobject object) {
+  forEachArrayIn(object, javaPlan(handle).arrays, [&](const std::shared_ptr<runtime::Array>& array, bool /*isPart*/) {
+    plan(handle).fetch(*array, 0, array->bytes());
+  });
+}
+
+void fetchRange(jlong handle, jobject array, jlong offset, jlong bytes) {
+  plan(handle).fetch(*javaPlan(handle).arrays.arrayOf(array), offset, bytes);
+}
+
+template <auto Function>
+JNINativeMethod method(const char* name, const char* descriptor) {
+  return {const_cast<char*>(name), const_cast<char*>(descriptor), reinterpret_cast<void*>(&Native<Function>::call)};
+}
+
+void registerNatives() {
+  const std::array methods{
+      method<configure>("configure", "([[B)V"),
+      method<backendNames>("backendNames", "()[[B"),
+      method<deviceCount>("deviceCount", "(I)I"),
+      method<defaultDevice>("defaultDevice", "()[J"),
+      method<deviceTexts>("deviceTexts", "(II)[[B"),
+      method<deviceNumbers>("deviceNumbers", "(II)[J"),
+      method<referencesOf>("referencesOf", "(Ljava/lang/Object;)[Ljava/lang/Object;"),
+      method<createPlan>("createPlan", "([[B[Luk/ac/manchester/tornado/internal/JavaGraph;)J"),
+      method<destroyPlan>("destroyPlan", "(J)V"),
+      method<prepare>("prepare", "(JI)V"),
+      method<execute>("execute", "(JI)V"),
+      method<setPrintKernel>("setPrintKernel", "(JZ)V"),
+      method<setThreadInfo>("setThreadInfo", "(JZ)V"),
+      method<setCompilerFlags>("setCompilerFlags", "(J[B[B)V"),
+      method<setDevice>("setDevice", "(JIIII)V"),
+      method<setGrid>("setGrid", "(JII[J[J)V"),
+      method<deviceOf>("deviceOf", "(JI)[J"),
+      method<deviceBytes>("deviceBytes", "(J)J"),
+      method<freeDeviceMemory>("freeDeviceMemory", "(J)V"),
+      method<fetch>("fetch", "(JLjava/lang/Object;)V"),
+      method<fetchRange>("fetchRange", "(JLjava/lang/Object;JJ)V"),
+  };
+  jclass natives = checked(env()->FindClass("uk/ac/manchester/tornado/internal/Natives"));
+  checked(env()->RegisterNatives(natives, methods.data(), static_cast<jint>(methods.size())));
+}
+
+}  // namespace
+}  // namespace tornado::jni
+
+extern "C" JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
+  using namespace tornado::jni;
+  try {
+    connect(vm);
+    registerNatives();
+    tornado::setLogSink(logToJava);
+  } catch (...) {
+    throwToJava();  // System.load throws it
+  }
+  return JNI_VERSION_10;
+}

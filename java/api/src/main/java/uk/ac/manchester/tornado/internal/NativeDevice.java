@@ -1,0 +1,136 @@
+package uk.ac.manchester.tornado.internal;
+
+import java.util.function.Supplier;
+
+import uk.ac.manchester.tornado.api.TornadoDeviceContext;
+import uk.ac.manchester.tornado.api.TornadoTargetDevice;
+import uk.ac.manchester.tornado.api.common.TornadoDevice;
+import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
+import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
+import uk.ac.manchester.tornado.api.memory.TornadoMemoryProvider;
+
+/** A device of the native library. Those with the same indices are equal. */
+final class NativeDevice implements TornadoDevice {
+    private final Supplier<DeviceFacts> source;
+
+    NativeDevice(Supplier<DeviceFacts> source) {
+        this.source = source;
+    }
+
+    static TornadoDevice of(DeviceFacts facts) {
+        return new NativeDevice(() -> facts);
+    }
+
+    @Override
+    public String getDeviceName() {
+        return facts().getDeviceName();
+    }
+
+    @Override
+    public String getPlatformName() {
+        return facts().platform();
+    }
+
+    @Override
+    public String getDescription() {
+        return facts().getDeviceInfo();
+    }
+
+    @Override
+    public Object getDeviceInfo() {
+        return getDescription();
+    }
+
+    @Override
+    public TornadoDeviceType getDeviceType() {
+        return facts().isCpu() ? TornadoDeviceType.CPU : TornadoDeviceType.GPU;
+    }
+
+    @Override
+    public TornadoVMBackendType getTornadoVMBackend() {
+        return facts().backendType();
+    }
+
+    @Override
+    public int getBackendIndex() {
+        return facts().getDriverIndex();
+    }
+
+    @Override
+    public TornadoDeviceContext getDeviceContext() {
+        return facts();
+    }
+
+    @Override
+    public TornadoTargetDevice getPhysicalDevice() {
+        return facts();
+    }
+
+    @Override
+    public TornadoMemoryProvider getMemoryProvider() {
+        return facts();
+    }
+
+    @Override
+    public int getAvailableProcessors() {
+        return facts().getDeviceMaxComputeUnits();
+    }
+
+    @Override
+    public long getMaxGlobalMemory() {
+        return facts().getDeviceGlobalMemorySize();
+    }
+
+    @Override
+    public long getMaxAllocMemory() {
+        return facts().getDeviceMaxAllocationSize();
+    }
+
+    @Override
+    public long getDeviceLocalMemorySize() {
+        return facts().getDeviceLocalMemorySize();
+    }
+
+    @Override
+    public long[] getDeviceMaxWorkgroupDimensions() {
+        return facts().getDeviceMaxWorkItemSizes();
+    }
+
+    @Override
+    public String getDeviceOpenCLCVersion() {
+        return "N/A";
+    }
+
+    @Override
+    public boolean isSPIRVSupported() {
+        return getTornadoVMBackend() == TornadoVMBackendType.SPIRV;
+    }
+
+    @Override
+    public void clean() {
+        // Plans own every buffer and kernel, so there is nothing else to free.
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof NativeDevice device && id().equals(device.id());
+    }
+
+    @Override
+    public int hashCode() {
+        return id().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "[" + getPlatformName() + "] -- " + getDeviceName();
+    }
+
+    private String id() {
+        return getBackendIndex() + ":" + facts().getDeviceIndex();
+    }
+
+    private DeviceFacts facts() {
+        return source.get();
+    }
+}

@@ -1,0 +1,118 @@
+package uk.ac.manchester.tornado.internal;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.List;
+
+import uk.ac.manchester.tornado.api.exceptions.TornadoAPIException;
+
+/** Loads the native library: from {@code tornado.library.dir}, or else the SDK that holds this jar, or else the jar. */
+final class NativeLibrary {
+    private static final String LIBRARY = "libtornado-cuda.so";
+    private static final String SIMULATOR = "simulator/libcuda.so.1";
+    private static final String RESOURCES = "linux-x86_64/";
+    private static final Path JARS_IN_SDK = Path.of("share", "java", "tornado");
+
+    private static volatile boolean loaded;
+
+    private final List<String> failures = new ArrayList<>();
+
+    private NativeLibrary() {
+    }
+
+    static void load() {
+        if (loaded) {
+            return;
+        }
+        synchronized (NativeLibrary.class) {
+            NativeLibrary search = new NativeLibrary();
+            loaded = loaded || search.loadAny();
+            if (!loaded) {
+                throw new TornadoAPIException(
+                        "Cannot load " + LIBRARY + ":\n  " + String.join("\n  ", search.failures));
+            }
+        }
+    }
+
+    private boolean loadAny() {
+        String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+        if (!platform.equals("Linux on amd64")) {
+            failures.add("it is for Linux on amd64, and this is " + platform);
+            return false;
+        }
+        String chosen = System.getProperty("tornado.library.dir", System.getenv("TORNADO_LIBRARY_DIR"));
+        if (chosen != null && !chosen.isEmpty()) {
+            return loadFrom(Path.of(chosen));
+        }
+        return loadFromSdk() || loadFromJar();
+    }
+
+    // From JDK 24 on this is a restricted method, which the launchers allow.
+    @SuppressWarnings("restricted")
+    private boolean loadFrom(Path folder) {
+        try {
+            System.load(folder.resolve(LIBRARY).toAbsolutePath().toString());
+            return true;
+        } catch (UnsatisfiedLinkError e) {
+            failures.add(e.getMessage());
+            return false;
+        }
+    }
+
+    private boolean loadFromSdk() {
+        CodeSource source = NativeLibrary.class.getProtectionDomain().getCodeSource();
+        if (source == null || source.getLocation() == null || !source.getLocation().getProtocol().equals("file")) {
+            return false;
+        }
+        try {
+            Path jars = Path.of(source.getLocation().toURI()).toRealPath().getParent();
+            return jars != null && jars.endsWith(JARS_IN_SDK) && loadFrom(jars.resolve("../../../lib").normalize());
+        } catch (IOException | URISyntaxException | IllegalArgumentException e) {
+            failures.add(source.getLocation() + ": " + e);
+            return false;
+        }
+    }
+
+    /** The second place is for machines whose temporary folder is mounted without the right to execute. */
+    private boolean loadFromJar() {
+        if (NativeLibrary.class.getResource(RESOURCES + LIBRARY) == null) {
+            failures.add("this jar was built without it; set tornado.library.dir to its folder");
+            return false;
+        }
+        return unpackAndLoad(Path.of(System.getProperty("java.io.tmpdir")))
+                || unpackAndLoad(Path.of(System.getProperty("user.home"), ".cache", "tornado-cuda"));
+    }
+
+    /** Each JVM and class loader gets a folder of its own, which no other user can write to. */
+    private boolean unpackAndLoad(Path parent) {
+        try {
+            Path folder = Files.createTempDirectory(Files.createDirectories(parent), "tornado-cuda-");
+            folder.toFile().deleteOnExit();
+            unpack(LIBRARY, folder);
+            unpack(SIMULATOR, folder);
+            return loadFrom(folder);
+        } catch (IOException e) {
+            failures.add("cannot unpack it into " + parent + ": " + e);
+            return false;
+        }
+    }
+
+    private static void unpack(String name, Path folder) throws IOException {
+        try (InputStream contents = NativeLibrary.class.getResourceAsStream(RESOURCES + name)) {
+            if (contents == null) {
+                return;
+            }
+            File file = folder.resolve(name).toFile();
+            Files.createDirectories(file.toPath().getParent());
+            file.getParentFile().deleteOnExit();
+            file.deleteOnExit();
+            Files.copy(contents, file.toPath());
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package uk.ac.manchester.tornado.internal;
+
+/**
+ * The native library's entry points; {@link Platform#configure} loads it. Text is UTF-8, settings are names and values
+ * in turn, a device is a backend's index and its own, and {@code plan} is a handle from {@link #createPlan}.
+ */
+final class Natives {
+    private Natives() {
+    }
+
+    /** Sets the options of the backends, which are opened when first needed. */
+    static native void configure(byte[][] settings);
+
+    static native byte[][] backendNames();
+
+    static native int deviceCount(int backend);
+
+    static native long[] defaultDevice();
+
+    /** Returns the name, platform, description and backend. */
+    static native byte[][] deviceTexts(int backend, int device);
+
+    /** Returns the numbers in the order of {@link DeviceFacts}. */
+    static native long[] deviceNumbers(int backend, int device);
+
+    /** Returns the values of the object's instance fields that are references, whatever their access. */
+    static native Object[] referencesOf(Object object);
+
+    static native long createPlan(byte[][] settings, JavaGraph[] graphs);
+
+    static native void destroyPlan(long plan);
+
+    static native void prepare(long plan, int graph);
+
+    static native void execute(long plan, int graph);
+
+    static native void setPrintKernel(long plan, boolean on);
+
+    static native void setThreadInfo(long plan, boolean on);
+
+    static native void setCompilerFlags(long plan, byte[] backend, byte[] flags);
+
+    static native void setDevice(long plan, int graph, int task, int backend, int device);
+
+    /** Takes null sizes for no grid, or for no local size. */
+    static native void setGrid(long plan, int graph, int task, long[] global, long[] local);
+
+    static native long[] deviceOf(long plan, int graph);
+
+    static native long deviceBytes(long plan);
+
+    static native void freeDeviceMemory(long plan);
+
+    static native void fetch(long plan, Object object);
+
+    static native void fetchRange(long plan, Object array, long offset, long bytes);
+}

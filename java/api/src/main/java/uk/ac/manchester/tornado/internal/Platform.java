@@ -1,0 +1,98 @@
+package uk.ac.manchester.tornado.internal;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.IntStream;
+
+import uk.ac.manchester.tornado.api.TornadoBackend;
+import uk.ac.manchester.tornado.api.TornadoRuntime;
+import uk.ac.manchester.tornado.api.common.TornadoDevice;
+import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
+import uk.ac.manchester.tornado.api.exceptions.TornadoBackendNotFound;
+
+/** The process's backends. The native library is loaded when something is first asked of them. */
+public final class Platform implements TornadoRuntime {
+    public static final Platform INSTANCE = new Platform();
+
+    /** Whichever device is the default when it is used, so that naming it loads nothing. */
+    public static final TornadoDevice DEFAULT_DEVICE = new NativeDevice(Platform::defaultDevice);
+
+    private List<NativeBackend> backends;
+
+    private Platform() {
+    }
+
+    @Override
+    public int getNumBackends() {
+        return backends().size();
+    }
+
+    @Override
+    public TornadoBackend getBackend(int index) {
+        configure();
+        Natives.deviceCount(index);
+        return backends().get(index);
+    }
+
+    @Override
+    public <D extends TornadoBackend> D getBackend(Class<D> type) {
+        return type.cast(getBackend(getBackendIndex(type)));
+    }
+
+    @Override
+    public <D extends TornadoBackend> int getBackendIndex(Class<D> type) {
+        return IntStream.range(0, getNumBackends()).filter(index -> type.isInstance(backends().get(index))).findFirst()
+                .orElseThrow(() -> new TornadoBackendNotFound("No backend is a " + type.getName()));
+    }
+
+    @Override
+    public TornadoVMBackendType getBackendType(int index) {
+        return getBackend(index).getBackendType();
+    }
+
+    @Override
+    public TornadoDevice getDefaultDevice() {
+        return NativeDevice.of(defaultDevice());
+    }
+
+    @Override
+    public void setDefaultBackend(int index) {
+        getBackend(index);
+        backends().get(index).becomeDefault();
+    }
+
+    /** Loads the library and gives it the system properties as they are now, which this also returns. */
+    static byte[][] configure() {
+        NativeLibrary.load();
+        Properties properties = System.getProperties();
+        List<byte[]> settings = new ArrayList<>();
+        for (String name : properties.stringPropertyNames()) {
+            if (name.startsWith("tornado.") || name.endsWith(".device")) {
+                settings.add(utf8(name));
+                settings.add(utf8(properties.getProperty(name, "")));
+            }
+        }
+        byte[][] result = settings.toArray(byte[][]::new);
+        Natives.configure(result);
+        return result;
+    }
+
+    static DeviceFacts defaultDevice() {
+        configure();
+        return DeviceFacts.of(Natives.defaultDevice());
+    }
+
+    static byte[] utf8(String text) {
+        return text.getBytes(StandardCharsets.UTF_8);
+    }
+
+    private synchronized List<NativeBackend> backends() {
+        if (backends == null) {
+            configure();
+            backends = IntStream.range(0, Natives.backendNames().length).mapToObj(NativeBackend::new).toList();
+        }
+        return backends;
+    }
+}

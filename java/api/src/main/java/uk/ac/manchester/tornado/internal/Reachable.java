@@ -1,0 +1,62 @@
+package uk.ac.manchester.tornado.internal;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+import uk.ac.manchester.tornado.api.types.arrays.TornadoNativeArray;
+
+/** Finds what an object holds. */
+final class Reachable {
+    private Reachable() {
+    }
+
+    /** Returns the object and all that its fields and elements lead to. */
+    static List<Object> from(Object root) {
+        Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<Object> found = new ArrayList<>(List.of(root));
+        seen.add(root);
+        for (int i = 0; i < found.size(); i++) {
+            for (Object part : partsOf(found.get(i))) {
+                if (part != null && seen.add(part)) {
+                    found.add(part);
+                }
+            }
+        }
+        return found;
+    }
+
+    static boolean isFlatArray(Object object) {
+        return object instanceof TornadoNativeArray || isArrayOfPrimitives(object.getClass());
+    }
+
+    /** Returns whether the object can have a device buffer. */
+    static boolean isArray(Object object) {
+        return isFlatArray(object)
+                || object instanceof Object[] && isArrayOfPrimitives(object.getClass().componentType());
+    }
+
+    private static boolean isArrayOfPrimitives(Class<?> type) {
+        return type.isArray() && type.componentType().isPrimitive();
+    }
+
+    private static Object[] partsOf(Object object) {
+        if (object instanceof Object[] elements) {
+            return elements;
+        }
+        return isFlatArray(object) || isOpaque(object) ? new Object[0] : Natives.referencesOf(object);
+    }
+
+    /** Most of the JDK's objects lead to the whole heap, and to nothing that a kernel can use. */
+    private static boolean isOpaque(Object object) {
+        if (object instanceof ClassLoader || object instanceof Thread) {
+            return true;
+        }
+        String home = object.getClass().getPackageName();
+        boolean isContainer = home.equals("java.util") || home.equals("java.util.function")
+                || home.equals("java.util.concurrent.atomic");
+        return object.getClass().getClassLoader() == null && !isContainer;
+    }
+}

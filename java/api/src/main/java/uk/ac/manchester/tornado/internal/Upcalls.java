@@ -1,0 +1,82 @@
+package uk.ac.manchester.tornado.internal;
+
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+
+import uk.ac.manchester.tornado.api.KernelContext;
+import uk.ac.manchester.tornado.api.exceptions.TornadoInternalError;
+import uk.ac.manchester.tornado.api.types.arrays.TornadoNativeArray;
+
+/** Everything that the native library calls, by name. */
+final class Upcalls {
+    private Upcalls() {
+    }
+
+    static String text(byte[] utf8) {
+        return new String(utf8, StandardCharsets.UTF_8);
+    }
+
+    static void log(boolean toStandardError, byte[] utf8) {
+        stream(toStandardError).print(text(utf8));
+    }
+
+    static void print(boolean toStandardError, byte[][] message, long[] values) {
+        stream(toStandardError).print(Messages.format(Locale.getDefault(Locale.Category.FORMAT), message, values));
+    }
+
+    static String faultMessage(byte[][] message, long[] values, byte[] remark) {
+        String text = message[0].length == 0 ? null : Messages.format(Locale.ROOT, message, values);
+        if (remark.length == 0) {
+            return text;
+        }
+        return text == null ? text(remark) : text + " (" + text(remark) + ")";
+    }
+
+    static void locate(Throwable fault, byte[][] frames) {
+        Messages.prependFrames(fault, frames);
+    }
+
+    static Error internalError(byte[] message) {
+        return new TornadoInternalError("%s", text(message));
+    }
+
+    static byte[] describeOrThrow(Throwable problem) {
+        if (problem instanceof VirtualMachineError fatal) {
+            throw fatal;
+        }
+        return Platform.utf8(problem.getCause() == null ? problem.toString() : problem + ": " + problem.getCause());
+    }
+
+    static Class<?> findClass(Class<?> from, String name) throws ClassNotFoundException {
+        return Class.forName(name.replace('/', '.'), false, (from == null ? Upcalls.class : from).getClassLoader());
+    }
+
+    static byte[] classFile(Class<?> type) {
+        return ClassFiles.readOrLink(type);
+    }
+
+    static Object[] arraysIn(Object object) {
+        return Reachable.isFlatArray(object) ? new Object[] {object}
+                : Reachable.from(object).stream().filter(Reachable::isArray).toArray();
+    }
+
+    static boolean holdsKernelContext(Object object) {
+        return Reachable.from(object).stream().anyMatch(KernelContext.class::isInstance);
+    }
+
+    static void requireAlive(Object array) {
+        if (!((TornadoNativeArray) array).getSegment().scope().isAlive()) {
+            throw new IllegalStateException(
+                    "The arena of a " + array.getClass().getSimpleName() + " is closed, but a plan still uses it");
+        }
+    }
+
+    static void run(JavaTask task) {
+        Arities.apply(task.code(), task.arguments());
+    }
+
+    private static PrintStream stream(boolean standardError) {
+        return standardError ? System.err : System.out;
+    }
+}

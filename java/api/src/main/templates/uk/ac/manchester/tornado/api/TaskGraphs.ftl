@@ -1,0 +1,130 @@
+<#include "/common.ftli">
+<#include "common/tasks.ftli">
+<@pp.dropOutputFile/>
+<@javaFile name="TaskGraphInterface" imports=["common.TaskPackage", "common.TornadoFunctions"]>
+/** What a {@link TaskGraph} is built with. */
+public interface TaskGraphInterface {
+    /** {@return the graph's name} */
+    String getTaskGraphName();
+
+    /** Adds a task, which runs after those that were added before it. */
+    TaskGraphInterface addTask(TaskPackage taskPackage);
+    <#list 0..20 as arity>
+
+    /** Adds a task that calls the lambda with the arguments. Its id must be unique in the graph. */
+    ${typeParameters(arity)}TaskGraphInterface task(${taskParameters(arity)});
+    </#list>
+
+    /**
+     * Says when arrays are copied to the device. An object stands for all the arrays that it holds.
+     *
+     * @param mode one of {@link uk.ac.manchester.tornado.api.enums.DataTransferMode}
+     */
+    TaskGraphInterface transferToDevice(int mode, Object... objects);
+
+    /**
+     * Says which arrays are copied back: after each execution, or with {@code UNDER_DEMAND} when
+     * {@link TornadoExecutionResult#transferToHost(Object...)} asks. An object stands for all the arrays that it holds.
+     *
+     * @param mode one of {@link uk.ac.manchester.tornado.api.enums.DataTransferMode}
+     */
+    TaskGraphInterface transferToHost(int mode, Object... objects);
+
+    /** Leaves results on the device, for later graphs of the plan. */
+    TaskGraph persistOnDevice(Object... objects);
+
+    /** Uses arrays as earlier graphs of the plan left them on the device. */
+    TaskGraph consumeFromDevice(Object... objects);
+
+    /** Does the same as {@link #consumeFromDevice(Object...)}: a plan has one buffer for an array, whoever wrote it. */
+    TaskGraph consumeFromDevice(String uniqueTaskGraphName, Object... objects);
+
+    /** {@return the graph as it is now, for a {@link TornadoExecutionPlan}} */
+    ImmutableTaskGraph snapshot();
+}
+</@javaFile>
+<@javaFile name="TaskGraph" imports=["java.util.Collection", "java.util.Set", "common.TaskPackage",
+                                     "common.TornadoFunctions", "enums.DataTransferMode"]>
+import uk.ac.manchester.tornado.internal.GraphBuilder;
+
+/**
+ * A list of tasks, and the copies between host and device that go with them. Nothing is compiled or run until a
+ * {@link TornadoExecutionPlan} is executed.
+ *
+ * {@snippet :
+ * TaskGraph graph = new TaskGraph("s0")
+ *         .transferToDevice(DataTransferMode.EVERY_EXECUTION, a, b)
+ *         .task("t0", Kernels::add, a, b, c)
+ *         .transferToHost(DataTransferMode.EVERY_EXECUTION, c);
+ * }
+ */
+public class TaskGraph implements TaskGraphInterface {
+    private final GraphBuilder builder;
+
+    /** Creates an empty graph. Grids and properties know its tasks as {@code "name.id"}. */
+    public TaskGraph(String name) {
+        builder = new GraphBuilder(name);
+    }
+
+    @Override
+    public String getTaskGraphName() {
+        return builder.name();
+    }
+
+    @Override
+    public TaskGraph addTask(TaskPackage taskPackage) {
+        builder.addTask(taskPackage.getId(), taskPackage.getTaskParameters());
+        return this;
+    }
+    <#list 0..20 as arity>
+
+    @Override
+    public ${typeParameters(arity)}TaskGraph task(${taskParameters(arity)}) {
+        return addTask(new TaskPackage(id, ${codeAndArguments(arity)}));
+    }
+    </#list>
+
+    @Override
+    public TaskGraph transferToDevice(int mode, Object... objects) {
+        builder.addInputs(mode, objects);
+        return this;
+    }
+
+    @Override
+    public TaskGraph transferToHost(int mode, Object... objects) {
+        builder.addOutputs(mode, objects);
+        return this;
+    }
+
+    @Override
+    public TaskGraph persistOnDevice(Object... objects) {
+        return transferToHost(DataTransferMode.UNDER_DEMAND, objects);
+    }
+
+    @Override
+    public TaskGraph consumeFromDevice(Object... objects) {
+        builder.addConsumed(objects);
+        return this;
+    }
+
+    @Override
+    public TaskGraph consumeFromDevice(String uniqueTaskGraphName, Object... objects) {
+        return consumeFromDevice(objects);
+    }
+
+    @Override
+    public ImmutableTaskGraph snapshot() {
+        return new ImmutableTaskGraph(builder.build());
+    }
+
+    /** {@return the objects that the graph's transfers name} */
+    public Set<Object> getArgumentsLookup() {
+        return builder.transferredObjects();
+    }
+
+    /** {@return the objects that were given to {@link #transferToHost} or {@link #persistOnDevice}} */
+    public Collection<?> getOutputs() {
+        return builder.outputs();
+    }
+}
+</@javaFile>

@@ -16,6 +16,9 @@
 
     <modules>
         <module>api</module>
+        <module>tools</module>
+        <module>../examples</module>
+        <module>../benchmarks/java</module>
     </modules>
 
     <properties>

@@ -1,0 +1,41 @@
+package tornado.fuzz;
+
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One generated kernel: a class with the method {@code run} and its helpers.
+ *
+ * @param aliased whether it is given one array as both {@code ints} and {@code twin}
+ * @param mayRunInOrder whether it may break out of a parallel loop, which is then rightly serialised
+ */
+record Program(long seed, Node members, boolean aliased, boolean mayRunInOrder) {
+    static final String PARAMETERS = Stream.of(Buffer.values()).map(b -> b.declaredType + " " + b.parameter())
+            .collect(Collectors.joining(", ", "", ", int n, long wide, float real"));
+
+    private static final String IMPORTS = """
+            import static tornado.fuzz.Subjects.*;
+            import java.util.Arrays;
+            import uk.ac.manchester.tornado.api.annotations.Parallel;
+            import uk.ac.manchester.tornado.api.types.arrays.*;
+
+            """;
+
+    static String className(long seed) {
+        return "Kernel" + seed;
+    }
+
+    Program with(Node changedMembers) {
+        return new Program(seed, changedMembers, aliased, mayRunInOrder);
+    }
+
+    String source() {
+        return Node.statement(IMPORTS + "public class " + className(seed) + " {\n#}", members).print();
+    }
+
+    /** The statement that runs it on the fields of an {@link Arguments}. */
+    String call() {
+        return Stream.of(Buffer.values()).map(b -> b == Buffer.TWIN && aliased ? "alias" : b.parameter())
+                .collect(Collectors.joining(", ", className(seed) + ".run(", ", n, wide, real);"));
+    }
+}

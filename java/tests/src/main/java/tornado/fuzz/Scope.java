@@ -1,0 +1,61 @@
+package tornado.fuzz;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** What code at one point of a kernel may name, change and jump to without making parallel iterations dependent. */
+final class Scope {
+    record Variable(String name, Type type, boolean writable) {
+    }
+
+    /** {@code slot} numbers the iteration that owns two elements; if it is null, every element may be used. */
+    record Access(String slot, boolean writable) {
+    }
+
+    record Helper(String name, Type result, List<Type> parameters) {
+    }
+
+    final List<Variable> variables = new ArrayList<>();
+    final Map<Buffer, Access> buffers = new EnumMap<>(Buffer.class);
+    final List<Helper> helpers = new ArrayList<>();
+    /** Statements such as "continue loop3;". */
+    final List<String> jumps = new ArrayList<>();
+    /** The type that a {@code return} gives, inside a helper. */
+    Type result;
+    int depth;
+
+    Scope nested() {
+        Scope inner = new Scope();
+        inner.variables.addAll(variables);
+        inner.buffers.putAll(buffers);
+        inner.helpers.addAll(helpers);
+        inner.jumps.addAll(jumps);
+        inner.result = result;
+        inner.depth = depth + 1;
+        return inner;
+    }
+
+    /** The body of a parallel loop, which only reads what is outside it. */
+    Scope iteration() {
+        Scope inner = nested();
+        inner.variables.replaceAll(variable -> new Variable(variable.name, variable.type, false));
+        inner.buffers.replaceAll((buffer, access) -> new Access(access.slot, false));
+        inner.jumps.clear();
+        inner.depth = 0;
+        return inner;
+    }
+
+    void declare(String name, Type type, boolean writable) {
+        variables.add(new Variable(name, type, writable));
+    }
+
+    List<Variable> readable(Type type) {
+        return variables.stream().filter(variable -> variable.type == type).toList();
+    }
+
+    List<Variable> writable(Type type) {
+        return readable(type).stream().filter(Variable::writable).toList();
+    }
+}

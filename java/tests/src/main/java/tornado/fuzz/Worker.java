@@ -1,0 +1,100 @@
+package tornado.fuzz;
+
+import java.io.BufferedOutputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+import tornado.tests.harness.Outcome;
+import uk.ac.manchester.tornado.api.TaskGraph;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.enums.DataTransferMode;
+import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
+
+/** A process that reads batches, runs each kernel on its JVM and on its default device, and writes the verdicts. */
+public final class Worker {
+    private Worker() {
+    }
+
+    public static void main(String[] args) throws Exception {
+        ObjectOutputStream replies = new ObjectOutputStream(new BufferedOutputStream(System.out));
+        System.setOut(System.err);
+        // Fails now, rather than at every kernel, if there is no device.
+        replies.writeObject(TornadoRuntimeProvider.getTornadoRuntime().getDefaultDevice().getDeviceName());
+        replies.flush();
+        ObjectInputStream requests = new ObjectInputStream(System.in);
+        while (requests.readObject() instanceof Batch batch) {
+            replies.writeObject(run(batch));
+            replies.reset();
+            replies.flush();
+        }
+    }
+
+    private static Verdict[] run(Batch batch) throws Exception {
+        try (URLClassLoader loader = new URLClassLoader(new URL[] {batch.folder().toURI().toURL()})) {
+            Arguments task = (Arguments) loader.loadClass(Batch.TASK_CLASS).getConstructor().newInstance();
+            Verdict[] verdicts = new Verdict[batch.entries().size()];
+            TaskGraph graph = new TaskGraph("fuzz").transferToDevice(DataTransferMode.EVERY_EXECUTION, task.arrays())
+                    .task("kernels", task).transferToHost(DataTransferMode.EVERY_EXECUTION, task.arrays());
+            try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot())) {
+                Outcome compilation = Outcome.of(plan::withPreCompilation);
+                if (compilation.thrown() != null) {
+                    Arrays.fill(verdicts, new Verdict(Verdict.Kind.NOT_COMPILED, compilation.thrown().toString()));
+                    return verdicts;
+                }
+                for (task.selected = 0; task.selected < verdicts.length; task.selected++) {
+                    Batch.Entry entry = batch.entries().get(task.selected);
+                    verdicts[task.selected] = compare(task, plan, entry, compilation.err());
+                }
+            }
+            return verdicts;
+        }
+    }
+
+    private static Verdict compare(Arguments task, TornadoExecutionPlan plan, Batch.Entry entry, String warnings) {
+        task.fill(entry.seed());
+        String expectedFault = describe(Outcome.of(task::apply).thrown());
+        List<List<Object>> expected = task.contents();
+
+        task.fill(entry.seed());
+        Outcome device = Outcome.of(plan::execute);
+        String fault = describe(device.thrown());
+        if (!fault.equals(expectedFault)) {
+            return new Verdict(Verdict.Kind.WRONG_FAULT, expectedFault + " on the JVM, " + fault + " on the device");
+        }
+        if (device.thrown() != null) {
+            return new Verdict(Verdict.Kind.SAME_FAULT, fault);
+        }
+
+        List<List<Object>> actual = task.contents();
+        for (int i = 0; i < Buffer.LENGTH; i++) {
+            for (Buffer buffer : Buffer.values()) {
+                Object jvm = expected.get(i).get(buffer.ordinal());
+                Object got = actual.get(i).get(buffer.ordinal());
+                if (!jvm.equals(got)) {
+                    return new Verdict(Verdict.Kind.WRONG_RESULT,
+                            "%s[%d] is %s on the JVM, %s on the device".formatted(buffer.parameter(), i, jvm, got));
+                }
+            }
+        }
+
+        String file = Program.className(entry.seed()) + ".java";
+        return (warnings + device.err()).lines()
+                .filter(line -> !entry.mayRunInOrder() && line.contains("runs in order") && line.contains(file))
+                .map(line -> new Verdict(Verdict.Kind.SERIALISED, line)).findFirst()
+                .orElse(new Verdict(Verdict.Kind.SAME_RESULT, ""));
+    }
+
+    /** The class and message, and the innermost line of generated code. */
+    private static String describe(Throwable thrown) {
+        if (thrown == null) {
+            return "no exception";
+        }
+        return thrown + Stream.of(thrown.getStackTrace()).filter(frame -> frame.getClassName().matches("Kernel\\d+"))
+                .map(frame -> " at line " + frame.getLineNumber()).findFirst().orElse("");
+    }
+}

@@ -201,7 +201,7 @@ public class TornadoExecutionPlan implements AutoCloseable {
         return PLANS.get();
     }
 
-    /** Frees the plan's buffers and kernels. It cannot be executed afterwards. */
+    /** Frees the plan's buffers and kernels. Executing it again starts afresh. */
     @Override
     public void close() throws TornadoExecutionPlanException {
         plan.close();

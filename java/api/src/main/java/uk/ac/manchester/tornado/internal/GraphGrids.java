@@ -38,6 +38,11 @@ final class GraphGrids {
         scheduler = null;
     }
 
+    void forgetSent() {
+        Arrays.fill(sentGlobal, null);
+        Arrays.fill(sentLocal, null);
+    }
+
     void send(long plan, int graph) {
         for (int task = 0; task < taskNames.length; task++) {
             WorkerGrid grid = scheduler == null ? null : scheduler.get(taskNames[task]);

@@ -3,7 +3,9 @@ package uk.ac.manchester.tornado.internal;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.LongConsumer;
@@ -23,20 +25,20 @@ public final class NativePlan {
 
     private final JavaGraph[] graphs;
     private final GraphGrids[] grids;
-    private final long handle;
-    private final Cleaner.Cleanable cleanable;
+    private final byte[][] settings = Platform.configure();
+    /** What the native plan has been told, by subject, to tell it again if the plan is used after it was closed. */
+    private final Map<Object, LongConsumer> choices = new HashMap<>();
+    private long handle;
+    private Cleaner.Cleanable cleanable;
     private int firstSelected;
     private int endSelected;
-    private boolean closed;
     private boolean inUse;
 
     public NativePlan(List<JavaGraph> graphs) {
         this.graphs = graphs.toArray(JavaGraph[]::new);
         grids = graphs.stream().map(GraphGrids::new).toArray(GraphGrids[]::new);
         endSelected = graphs.size();
-        long plan = Natives.createPlan(Platform.configure(), this.graphs);
-        handle = plan;
-        cleanable = CLEANER.register(this, () -> Natives.destroyPlan(plan));
+        open();
     }
 
     public synchronized void select(int graph) {
@@ -106,15 +108,16 @@ public final class NativePlan {
     }
 
     public void setPrintKernel(boolean on) {
-        run(plan -> Natives.setPrintKernel(plan, on));
+        choose("printKernel", plan -> Natives.setPrintKernel(plan, on));
     }
 
     public void setThreadInfo(boolean on) {
-        run(plan -> Natives.setThreadInfo(plan, on));
+        choose("threadInfo", plan -> Natives.setThreadInfo(plan, on));
     }
 
     public void setCompilerFlags(TornadoVMBackendType backend, String flags) {
-        run(plan -> Natives.setCompilerFlags(plan, Platform.utf8(NativeBackend.nameOf(backend)), Platform.utf8(flags)));
+        byte[] name = Platform.utf8(NativeBackend.nameOf(backend));
+        choose(backend, plan -> Natives.setCompilerFlags(plan, name, Platform.utf8(flags)));
     }
 
     public void fetch(Object[] objects) {
@@ -122,28 +125,28 @@ public final class NativePlan {
             if (object == null) {
                 throw new TornadoRuntimeException("An object given to transferToHost is null");
             }
-            run(plan -> Natives.fetch(plan, object));
+            fetch(plan -> Natives.fetch(plan, object));
         }
     }
 
     public void fetch(TornadoNativeArray array, long offset, long count) {
-        run(plan -> Natives.fetchRange(plan, array, offset * array.getElementSize(), count * array.getElementSize()));
+        fetch(plan -> Natives.fetchRange(plan, array, offset * array.getElementSize(), count * array.getElementSize()));
     }
 
     public synchronized long deviceBytes() {
-        return closed ? 0 : ask(Natives::deviceBytes);
+        return isOpen() ? ask(Natives::deviceBytes) : 0;
     }
 
     public synchronized void freeDeviceMemory() {
-        if (!closed) {
+        if (isOpen()) {
             run(Natives::freeDeviceMemory);
         }
     }
 
     public synchronized void close() {
-        if (!closed) {
+        if (isOpen()) {
             run(plan -> cleanable.clean());
-            closed = true;
+            handle = 0;
         }
     }
 
@@ -154,16 +157,45 @@ public final class NativePlan {
 
     private void setDevice(int firstGraph, int endGraph, Predicate<String> isChosen, TornadoDevice device) {
         TornadoDeviceContext place = Objects.requireNonNull(device, "device").getDeviceContext();
-        run(plan -> {
-            for (int graph = firstGraph; graph < endGraph; graph++) {
-                String[] names = graphs[graph].taskNames();
-                for (int task = 0; task < names.length; task++) {
-                    if (isChosen.test(names[task])) {
-                        Natives.setDevice(plan, graph, task, place.getDriverIndex(), place.getDeviceIndex());
-                    }
+        for (int graph = firstGraph; graph < endGraph; graph++) {
+            String[] names = graphs[graph].taskNames();
+            for (int task = 0; task < names.length; task++) {
+                if (isChosen.test(names[task])) {
+                    setDevice(graph, task, place);
                 }
             }
-        });
+        }
+    }
+
+    private void setDevice(int graph, int task, TornadoDeviceContext place) {
+        choose(List.of(graph, task),
+                plan -> Natives.setDevice(plan, graph, task, place.getDriverIndex(), place.getDeviceIndex()));
+    }
+
+    private synchronized void choose(Object subject, LongConsumer choice) {
+        run(choice);
+        choices.put(subject, choice);
+    }
+
+    private synchronized void fetch(LongConsumer call) {
+        if (!isOpen()) {
+            throw new TornadoRuntimeException("The plan is closed, so its results are no longer on the device");
+        }
+        run(call);
+    }
+
+    private boolean isOpen() {
+        return handle != 0;
+    }
+
+    private void open() {
+        long plan = Natives.createPlan(settings, graphs);
+        cleanable = CLEANER.register(this, () -> Natives.destroyPlan(plan));
+        choices.values().forEach(choice -> choice.accept(plan));
+        for (GraphGrids graph : grids) {
+            graph.forgetSent();
+        }
+        handle = plan;
     }
 
     private List<String> taskNames() {
@@ -195,8 +227,11 @@ public final class NativePlan {
 
     /** The lock does not keep out the user's code that native code calls, such as a task that runs on the JVM. */
     private void enter() {
-        if (closed || inUse) {
-            throw new TornadoRuntimeException(closed ? "The plan is closed" : "A task cannot use its own plan");
+        if (inUse) {
+            throw new TornadoRuntimeException("A task cannot use its own plan");
+        }
+        if (!isOpen()) {
+            open();
         }
         inUse = true;
     }

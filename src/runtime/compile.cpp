@@ -1,6 +1,7 @@
 #include "runtime/compile.h"
 
 #include <fmt/format.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <cctype>

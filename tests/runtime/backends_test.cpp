@@ -1,0 +1,63 @@
+#include "runtime/backends.h"
+
+#include <gtest/gtest.h>
+
+#include "runtime/fake_device.h"
+
+namespace tornado::runtime {
+namespace {
+
+std::vector<std::unique_ptr<Device>> works() {
+  std::vector<std::unique_ptr<Device>> devices;
+  devices.push_back(std::make_unique<FakeDevice>());
+  return devices;
+}
+
+std::vector<std::unique_ptr<Device>> isMissing() { fail(ErrorKind::Unavailable, "no driver in /nowhere"); }
+
+constexpr BackendEntry kEntries[] = {{"cuda", works}, {"opencl", isMissing}, {"cpu", works}};
+
+std::string opened(const Options& options) {
+  try {
+    const Backends backends(kEntries, options);
+    std::string names;
+    for (const Backend& backend : backends.all()) names += backend.name + " ";
+    return names;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+TEST(Backends, ThoseThatWorkAreOpenedUnlessSomeAreNamed) {
+  EXPECT_EQ(opened({}), "cuda cpu ");
+  EXPECT_EQ(opened({.backends = {"CPU,cuda,cpu"}}), "cpu cuda ");
+  EXPECT_EQ(opened({.backends = {"cpu"}, .simulate = "sm_90"}), "cuda ");
+}
+
+TEST(Backends, ANamedBackendMustWork) {
+  EXPECT_EQ(opened({.backends = {"cpu,opencl"}}),
+            "The backend 'opencl' was asked for, but is not available: no driver in /nowhere");
+  EXPECT_EQ(opened({.backends = {"metal"}}),
+            "The backend 'metal' was asked for, but this build has only: cuda, opencl, cpu");
+}
+
+TEST(Backends, BadIndicesAreRefused) {
+  const Backends backends(kEntries, {});
+  EXPECT_EQ(&backends.device({1, 0}), backends.all()[1].devices[0].get());
+  for (const DeviceId id : {DeviceId{2, 0}, DeviceId{-1, 0}, DeviceId{0, 1}}) {
+    EXPECT_THROW(backends.device(id), NoSuchDevice);
+  }
+}
+
+TEST(Backends, TheMostSpecificSettingChoosesTheDevice) {
+  const Settings settings{{"s0.t0.device", "1:2"}, {"s0.device", "3:4"}, {"bad.device", "1"}};
+  const Options options{.backend = 5, .device = 6};
+  EXPECT_EQ(chooseDevice(settings, options, "s0", "t0"), (DeviceId{1, 2}));
+  EXPECT_EQ(chooseDevice(settings, options, "s0", "t1"), (DeviceId{3, 4}));
+  EXPECT_EQ(chooseDevice(settings, options, "s1", "t0"), (DeviceId{5, 6}));
+  EXPECT_EQ(chooseDevice(settings, {.unitTestDevice = "7:8"}, "s1", "t0"), (DeviceId{7, 8}));
+  EXPECT_THROW(chooseDevice(settings, options, "bad", "t0"), Error);
+}
+
+}  // namespace
+}  // namespace tornado::runtime

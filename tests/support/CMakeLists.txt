@@ -1,0 +1,1 @@
+tornado_test(support USES tornado_support)

@@ -17,6 +17,7 @@
     <modules>
         <module>api</module>
         <module>tools</module>
+        <module>tests</module>
         <module>../examples</module>
         <module>../benchmarks/java</module>
     </modules>

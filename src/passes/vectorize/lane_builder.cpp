@@ -1,0 +1,170 @@
+#include "passes/vectorize/lane_builder.h"
+
+#include <utility>
+
+namespace tornado::passes {
+
+using namespace ir;
+
+LaneBuilder::LaneBuilder(Module& module, Region& region, const Divergence& divergence, int lanes)
+    : Builder(module, region), divergence_(divergence), lanes_(lanes) {
+  if (lanes > 1) mask_ = variable("active", module.constant(maskType(), 1));
+}
+
+Type LaneBuilder::formType(const Value* old) const {
+  return divergence_.shape(old).isVarying() ? widen(old->type) : old->type;
+}
+
+Value* LaneBuilder::form(Value* old) const {
+  return old->isConstant() || old->kind == Value::Kind::Parameter ? old : forms_.at(old);
+}
+
+Value* LaneBuilder::vector(Value* old) {
+  const Shape shape = divergence_.shape(old);
+  return shape.isVarying() ? form(old) : ramp(form(old), *shape.stride);
+}
+
+Value* LaneBuilder::formFor(const Value* receiver, Value* old) {
+  return divergence_.shape(receiver).isVarying() ? vector(old) : form(old);
+}
+
+Value* LaneBuilder::extract(Value* old, Value* lane) {
+  const Shape shape = divergence_.shape(old);
+  if (shape.isVarying()) return make(Opcode::Extract, old->type, {form(old), lane});
+  return shape.isUniform() ? form(old) : add(form(old), mul(lane, i32(*shape.stride)));
+}
+
+Value* LaneBuilder::make(Opcode code, Type type, std::vector<Value*> operands, Memory* memory) {
+  Op* op = append(code, std::move(operands));
+  op->memory = memory;
+  return module.addResult(*op, type);
+}
+
+Value* LaneBuilder::blend(Value* mask, Value* ifSet, Value* ifClear) {
+  return make(Opcode::Select, ifSet->type, {mask, ifSet, ifClear});
+}
+
+Memory* LaneBuilder::variable(std::string name, Value* initial) {
+  Memory* memory = module.newMemory(std::move(name), initial->type, Space::Private);
+  set(memory, initial);
+  return memory;
+}
+
+void LaneBuilder::fillRegion(Op* op, int index, const std::function<void()>& fill) {
+  Region* outer = std::exchange(region, &op->regions[index]);
+  fill();
+  region = outer;
+}
+
+Value* LaneBuilder::splat(Value* scalar) {
+  const Type type = widen(scalar->type);
+  return scalar->isConstant() ? module.constant(type, scalar->bits) : make(Opcode::Splat, type, {scalar});
+}
+
+Value* LaneBuilder::ramp(Value* first, int32_t stride) {
+  if (stride == 0) return splat(first);
+  const Type type = widen(kI32);
+  Value* steps = make(Opcode::LaneId, type, {});
+  if (stride != 1) steps = make(Opcode::Mul, type, {steps, splat(i32(stride))});
+  return make(Opcode::Add, type, {splat(first), steps});
+}
+
+void LaneBuilder::translate(const Op& old) {
+  if (old.code == Opcode::LaneId) return define(old.result(), i32(0));
+  if (old.code == Opcode::LaneCount) return define(old.result(), i32(lanes_));
+  if (divergence_.isVarying(old.memory)) return accessPerLane(old);
+  if (old.memory && lanes_ > 1) return accessCommon(old);
+  if (old.results.empty() || !divergence_.shape(old.result()).isVarying()) return copy(old);
+  Value* result = compute(old);
+  result->name = old.result()->name;
+  define(old.result(), result);
+}
+
+void LaneBuilder::copy(const Op& old) {
+  std::vector<Value*> operands;
+  operands.reserve(old.operands.size());
+  for (Value* operand : old.operands) operands.push_back(form(operand));
+  if (old.code == Opcode::Add && old.result()->type == kI32 && operands[1]->is(0)) {
+    return define(old.result(), operands[0]);
+  }
+  Op* op = append(old.code, std::move(operands));
+  op->attribute = old.attribute;
+  op->memory = old.memory;
+  // What is proven of a thread that gets here need not hold for an inactive first lane.
+  op->exact = old.exact && divergence_.shape(old.operands.front()).isUniform() &&
+              divergence_.shape(old.operands.back()).isUniform();
+  for (const Value* result : old.results) define(result, module.addResult(*op, result->type, result->name));
+}
+
+Value* LaneBuilder::compute(const Op& old) {
+  const Type type = formType(old.result());
+  std::vector<Value*> operands;
+  for (Value* operand : old.operands) {
+    Value* lanes = vector(operand);
+    // Math functions are slow on unusual arguments, and an inactive lane may hold anything.
+    if (isInexactFunction(old.code) && !operand->isConstant()) {
+      lanes = blend(mask(), lanes, module.constant(type, type.isWide() ? bitsOf(0.5) : bitsOf(0.5F)));
+    }
+    operands.push_back(lanes);
+  }
+  return make(old.code, type, std::move(operands));
+}
+
+// An access to a memory of which all lanes see the same elements.
+void LaneBuilder::accessCommon(const Op& old) {
+  if (old.code == Opcode::Clear) return copy(old);
+  Value* index = old.operands.front();
+  const Shape shape = divergence_.shape(index);
+  if (!isAtomic(old.code) && shape.isUniform() && divergence_.shape(old.operands.back()).isUniform()) return copy(old);
+  if (isAtomic(old.code) || shape.stride != 1) return accessScattered(old, old.memory, vector(index));
+  if (old.code == Opcode::Load) {
+    define(old.result(), make(Opcode::LoadLanes, formType(old.result()), {form(index), mask()}, old.memory));
+  } else {
+    append(Opcode::StoreLanes, {form(index), vector(old.operands[1]), mask()})->memory = old.memory;
+  }
+}
+
+// The lanes' copies of a private array are interleaved, so that the same element of all of them is one vector.
+void LaneBuilder::accessPerLane(const Op& old) {
+  Memory*& memory = interleaved_[old.memory];
+  if (!memory)
+    memory = module.newMemory(old.memory->name, old.memory->element, Space::Private, old.memory->length * lanes_);
+  if (old.code == Opcode::Clear) return clearOwn(memory);
+  Value* index = old.operands.front();
+  if (isAtomic(old.code) || !divergence_.shape(index).isUniform()) {
+    const Type type = widen(kI32);
+    Value* rows = make(Opcode::Mul, type, {vector(index), splat(i32(lanes_))});
+    return accessScattered(old, memory, make(Opcode::Add, type, {rows, make(Opcode::LaneId, type, {})}));
+  }
+  Value* row = mul(form(index), i32(lanes_));
+  if (old.code == Opcode::Store) return storeOwn(memory, row, vector(old.operands[1]));
+  define(old.result(), make(Opcode::LoadLanes, formType(old.result()), {row}, memory));
+}
+
+void LaneBuilder::accessScattered(const Op& old, Memory* memory, Value* indices) {
+  if (old.code == Opcode::Load) {
+    return define(old.result(), make(Opcode::Gather, formType(old.result()), {indices, mask()}, memory));
+  }
+  Op* op =
+      append(isAtomic(old.code) ? Opcode::ScatterAdd : Opcode::Scatter, {indices, vector(old.operands[1]), mask()});
+  op->memory = memory;
+  for (const Value* result : old.results) define(result, module.addResult(*op, formType(result), result->name));
+}
+
+// No other thread sees the memory, so inactive lanes may be written back. That lets small arrays live in registers.
+void LaneBuilder::storeOwn(Memory* memory, Value* index, Value* values) {
+  Value* before = make(Opcode::LoadLanes, values->type, {index}, memory);
+  append(Opcode::StoreLanes, {index, blend(mask(), values, before)})->memory = memory;
+}
+
+void LaneBuilder::clearOwn(Memory* memory) {
+  Op* loop = append(Opcode::Loop, {i32(0)});
+  Value* index = module.addArgument(*loop, kI32);
+  fillRegion(loop, 0, [&] {
+    inside(guard(apply(Opcode::Ge, {index, i32(memory->length)}))).breakTo(loop);
+    storeOwn(memory, index, zero(widen(memory->element.widened())));
+    continueTo(loop, {add(index, i32(lanes_))});
+  });
+}
+
+}  // namespace tornado::passes

@@ -1,0 +1,67 @@
+// Builds the vector form of a kernel's straight-line ops, under the mask of the active lanes.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/builder.h"
+#include "passes/vectorize/divergence.h"
+
+namespace tornado::passes {
+
+// An "old" value is one of the scalar kernel. Its form is a vector if it is varying, and otherwise its first lane.
+class LaneBuilder : public ir::Builder {
+ public:
+  LaneBuilder(ir::Module& module, ir::Region& region, const Divergence& divergence, int lanes);
+
+  ir::Type formType(const ir::Value* old) const;
+  ir::Value* form(ir::Value* old) const;
+  ir::Value* vector(ir::Value* old);
+  // As the form that `receiver`, another old value, has.
+  ir::Value* formFor(const ir::Value* receiver, ir::Value* old);
+  ir::Value* extract(ir::Value* old, ir::Value* lane);
+  void define(const ir::Value* old, ir::Value* form) { forms_[old] = form; }
+
+  // An op with one result, not folded.
+  ir::Value* make(ir::Opcode code, ir::Type type, std::vector<ir::Value*> operands, ir::Memory* memory = nullptr);
+  ir::Value* blend(ir::Value* mask, ir::Value* ifSet, ir::Value* ifClear);
+  ir::Value* both(ir::Value* a, ir::Value* b) { return make(ir::Opcode::And, a->type, {a, b}); }
+  ir::Value* invert(ir::Value* mask) { return make(ir::Opcode::Not, mask->type, {mask}); }
+  ir::Value* any(ir::Value* mask) { return make(ir::Opcode::AnyLane, ir::kBool, {mask}); }
+
+  ir::Memory* variable(std::string name, ir::Value* initial);
+  ir::Value* get(ir::Memory* variable) { return make(ir::Opcode::Get, variable->element, {}, variable); }
+  void set(ir::Memory* variable, ir::Value* value) { append(ir::Opcode::Set, {value})->memory = variable; }
+
+  ir::Type maskType() const { return widen(ir::kBool); }
+  ir::Value* mask() { return get(mask_); }
+  void setMask(ir::Value* mask) { set(mask_, mask); }
+
+  // Has `fill` build a region of `op`, then comes back.
+  void fillRegion(ir::Op* op, int index, const std::function<void()>& fill);
+
+  // Any op but a check, control or a terminator.
+  void translate(const ir::Op& old);
+
+ private:
+  ir::Type widen(ir::Type type) const { return {type.scalar, static_cast<uint8_t>(lanes_)}; }
+  ir::Value* splat(ir::Value* scalar);
+  ir::Value* ramp(ir::Value* first, int32_t stride);
+  void copy(const ir::Op& old);
+  ir::Value* compute(const ir::Op& old);
+  void accessCommon(const ir::Op& old);
+  void accessPerLane(const ir::Op& old);
+  void accessScattered(const ir::Op& old, ir::Memory* memory, ir::Value* indices);
+  void storeOwn(ir::Memory* memory, ir::Value* index, ir::Value* values);
+  void clearOwn(ir::Memory* memory);
+
+  const Divergence& divergence_;
+  int lanes_;
+  ir::Memory* mask_ = nullptr;
+  std::unordered_map<const ir::Value*, ir::Value*> forms_;
+  std::unordered_map<const ir::Memory*, ir::Memory*> interleaved_;
+};
+
+}  // namespace tornado::passes

@@ -1,0 +1,74 @@
+#include "backends/cpu/program.h"
+
+#include <unordered_set>
+
+#include "backends/cpu/c_compiler.h"
+#include "backends/cpu/math_library.h"
+#include "backends/cpu/worker.h"
+#include "passes/vectorize/vectorize.h"
+#include "support/error.h"
+
+namespace tornado::cpu {
+namespace {
+
+using codegen::c::Target;
+
+// An upper bound: the private arrays, room to spill every value several times, and room for callees and signals.
+size_t stackBytes(const ir::Function& kernel) {
+  constexpr size_t kBytesPerOp = 256;
+  constexpr size_t kMargin = 64 << 10;
+  constexpr size_t kLargestFrame = 1 << 30;
+  size_t bytes = kMargin;
+  std::unordered_set<const ir::Memory*> arrays;
+  ir::walk(kernel.body, [&](const ir::Op& op) {
+    bytes += kBytesPerOp * (1 + op.operands.size());
+    if (op.memory && op.memory->space == ir::Space::Private && arrays.insert(op.memory).second) {
+      bytes += static_cast<size_t>(op.memory->length) * op.memory->element.bytes();
+    }
+  });
+  if (bytes > kLargestFrame) {
+    fail(
+        ErrorKind::Unsupported,
+        "The arrays that {} creates take {} MiB for each thread, and the CPU device allows {}. Pass them as arguments.",
+        kernel.name, bytes >> 20, kLargestFrame >> 20);
+  }
+  return bytes;
+}
+
+void bindImports(const SharedLibrary& library, Target target) {
+  const auto bind = [&](const char* name, auto* function) {
+    if (auto* pointer = library.find<decltype(function)>(name)) *pointer = function;
+  };
+  bind(codegen::c::kFaultImport, Worker::fault);
+  bind(codegen::c::kBarrierImport, Worker::barrier);
+  bind(codegen::c::kExchangeImport, Worker::exchange);
+  bindMathImports(library, target);
+}
+
+}  // namespace
+
+Program::Program(ir::Module& module, const runtime::CompileOptions& options) {
+  if (module.kernels.empty()) return;
+  const CCompiler& compiler = CCompiler::find(options.compilerFlags);
+  const passes::LaneCounts lanes{.narrow = compiler.target() == Target::Avx2 ? 8 : 4, .wide = 4};
+  for (ir::Function& function : module.kernels) {
+    Kernel& kernel = kernels_.emplace_back();
+    kernel.schedule = function.schedule;
+    kernel.dimensions = function.dimensions;
+    kernel.groupSize = function.groupSize;
+    kernel.lanes = passes::vectorize(module, function, lanes);
+    kernel.synchronizes = passes::synchronizes(function);
+    kernel.sharedBytes = codegen::c::sharedBytes(function);
+    kernel.stackBytes = stackBytes(function);
+  }
+  codegen::Source source = codegen::c::generate(module, compiler.target());
+  source_ = std::move(source.text);
+  if (options.onSource) options.onSource(source_, "c");
+  library_ = compiler.build(source_, options.fuseMultiplyAdd);
+  bindImports(*library_, compiler.target());
+  for (size_t i = 0; i < kernels_.size(); ++i) {
+    kernels_[i].function = library_->require<codegen::c::KernelFunction>(source.symbols[i].c_str());
+  }
+}
+
+}  // namespace tornado::cpu

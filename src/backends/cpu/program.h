@@ -1,0 +1,42 @@
+// A module's kernels as machine code in this process.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "codegen/c/source.h"
+#include "runtime/device.h"
+#include "support/shared_library.h"
+
+namespace tornado::cpu {
+
+struct Kernel {
+  codegen::c::KernelFunction* function = nullptr;
+  ir::Schedule schedule = ir::Schedule::Loops;
+  int dimensions = 0;
+  int groupSize = 0;
+  int lanes = 1;
+  bool synchronizes = false;
+  size_t sharedBytes = 0;
+  size_t stackBytes = 0;
+  // From its recent launches; 0 before the first.
+  mutable std::atomic<double> nanosecondsPerThread = 0;
+};
+
+class Program final : public runtime::Program {
+ public:
+  Program(ir::Module& module, const runtime::CompileOptions& options);
+
+  const std::string& source() const override { return source_; }
+  std::string_view sourceExtension() const override { return "c"; }
+  const Kernel& kernel(size_t index) const { return kernels_.at(index); }
+
+ private:
+  std::string source_;
+  std::optional<SharedLibrary> library_;
+  std::deque<Kernel> kernels_;
+};
+
+}  // namespace tornado::cpu

@@ -1,0 +1,47 @@
+// GNU C for the system's compiler, with no headers. It needs -fwrapv and -fno-strict-aliasing.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "codegen/source.h"
+#include "ir/ir.h"
+
+namespace tornado::codegen::c {
+
+// A kernel's one argument. The generated text declares the same layout.
+struct Work {
+  std::byte* const* buffers = nullptr;
+  const ir::Bits* scalars = nullptr;
+  std::byte* shared = nullptr;  // sharedBytes() of them
+  std::array<int32_t, 3> begin{};
+  std::array<int32_t, 3> end{};
+  std::array<int32_t, 3> groupId{};
+  std::array<int32_t, 3> groupSize{};
+  std::array<int32_t, 3> groupCount{};
+};
+
+using KernelFunction = void(Work* work);
+
+// Kernels link against nothing. For each function that they call they export a pointer, which the loader fills in:
+// these three, and tornado_<mnemonic>_<type> for math, such as tornado_sin_f32 or, only with AVX2, tornado_sin_f64x4.
+using FaultFunction = void(Work* work, int site, int first, int second, int x, int y, int z);
+using BarrierFunction = void(Work* work);
+// Publishes the value of each thread in the range, waits for the warp, and gives the warp's 32 values.
+using ExchangeFunction = const void*(Work* work, const void* values, int bytesEach);
+inline constexpr const char* kFaultImport = "tornado_fault";
+inline constexpr const char* kBarrierImport = "tornado_barrier";
+inline constexpr const char* kExchangeImport = "tornado_exchange";
+
+enum class Target : uint8_t {
+  Portable,  // vectors of 4 lanes, in plain GNU C
+  Avx2,      // with FMA and F16C: vectors of 16 or 32 bytes
+};
+
+size_t sharedBytes(const ir::Function& kernel);
+
+// Precondition: the kernels are vectorised.
+Source generate(const ir::Module& module, Target target);
+
+}  // namespace tornado::codegen::c

@@ -1,0 +1,63 @@
+// Compiles IR for the CPU device and runs it on vectors.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/device.h"
+
+namespace tornado::cpu::testing {
+
+runtime::Device& device();
+
+// The bytes of a kernel's buffer.
+struct Array : std::span<std::byte> {
+  template <typename T>
+  Array(std::vector<T>& elements) : span(std::as_writable_bytes(std::span(elements))) {}
+  Array(std::span<std::byte> bytes) : span(bytes) {}
+};
+
+struct Call {
+  runtime::Extent extent{1, 1, 1};  // the global size, for a user's grid
+  std::optional<runtime::Extent> local;
+  std::vector<Array> buffers;
+  std::vector<ir::Bits> scalars;
+  size_t kernel = 0;
+};
+
+// Takes declarations and kernels. Fault sites 0 to 2 and an entry function are added.
+ir::Module parseKernels(const std::string& text);
+
+class Compiled {
+ public:
+  explicit Compiled(ir::Module module, const runtime::CompileOptions& options = {.fuseMultiplyAdd = false});
+
+  std::optional<runtime::Fault> run(const Call& call) const;
+  const runtime::Program& program() const { return *program_; }
+  int lanes(size_t kernel = 0) const;
+
+ private:
+  std::shared_ptr<runtime::Program> program_;
+};
+
+// Tests that run once for this processor, and once for the first x86-64.
+class OnEachTarget : public ::testing::TestWithParam<std::string> {
+ public:
+  static Compiled compile(ir::Module module) {
+    return Compiled(std::move(module), {.fuseMultiplyAdd = false, .compilerFlags = {"-march=" + GetParam()}});
+  }
+  static Compiled compile(const std::string& kernels) { return compile(parseKernels(kernels)); }
+};
+
+#define TORNADO_TEST_ON_EACH_TARGET(suite)                                    \
+  using suite = OnEachTarget;                                                 \
+  INSTANTIATE_TEST_SUITE_P(Cpu, suite, ::testing::Values("native", "x86-64"), \
+                           [](const auto& test) { return test.index == 0 ? "Native" : "Portable"; })
+
+std::vector<int> countFrom(int first, int count);
+
+}  // namespace tornado::cpu::testing

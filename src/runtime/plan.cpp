@@ -45,6 +45,7 @@ void Plan::setGrid(size_t graph, size_t task, const std::optional<Grid>& grid) {
   TaskState& state = graphs_.at(graph).tasks.at(task);
   if (grid) checkGrid(*grid, state.name);
   state.grid = grid;
+  if (grid) state.fallsBack = false;
   if (state.compiled) state.compiled->setGrid(grid);
 }
 
@@ -105,7 +106,8 @@ void Plan::compile(GraphState& graph, TaskState& task) {
     task.compiled = std::move(compiled);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::InvalidArgument || error.kind() == ErrorKind::OutOfMemory) throw;
-    if (!options_.recoverBailout || !task.task.fallback || !task.task.fallback->isFaithful()) {
+    // Code that could not be read may be written for the threads of its grid.
+    if (!options_.recoverBailout || task.grid || !task.task.fallback || !task.task.fallback->isFaithful()) {
       fail(ErrorKind::Unsupported, "The task {} cannot run on a device: {}", task.name, error.what());
     }
     warn("The task {} cannot run on a device, so it runs as ordinary code on one thread: {}", task.name, error.what());

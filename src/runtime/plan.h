@@ -30,7 +30,7 @@ class Plan {
   DeviceId deviceOf(size_t graph) const;
 
   // Compiles those of the graph's tasks that need it. One that fails runs through its Fallback from then on, with a
-  // warning, if it has a faithful one and tornado.recover.bailout allows.
+  // warning, if it has a faithful one, has no grid, and tornado.recover.bailout allows.
   void prepare(size_t graph);
   // Runs the graph and waits for it. Throws KernelFault or Error, after which the plan can still be used.
   void execute(size_t graph);

@@ -66,6 +66,7 @@ public final class NativePlan {
     public void prepare() {
         run(plan -> {
             for (int graph = firstSelected; graph < endSelected; graph++) {
+                grids[graph].send(plan, graph);
                 Natives.prepare(plan, graph);
             }
         });

@@ -81,7 +81,10 @@ class CudaDevice final : public runtime::Device {
              .constantMemoryBytes = properties[CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY],
              .maxGroupThreads = gpu_.limits.blockThreads,
              .maxGroupSize = gpu_.limits.blockSize};
-    if (options.debug) note("{} uses {}", info_.name, gpu_.nvrtc->path());
+    if (options.debug) {
+      note("{} is sm_{}, with the driver {} and NVRTC {}", info_.name, machine.architecture, driver->path,
+           gpu_.nvrtc->path());
+    }
   }
 
   const runtime::DeviceInfo& info() const override { return info_; }

@@ -73,6 +73,7 @@ std::shared_ptr<const Driver> Driver::open(const Options& options) {
   driver->member = library.require<std::remove_pointer_t<PFN_##name##_v##version>>(#name suffix);
 #include "backends/cuda/driver.def"
 #undef ENTRY
+  driver->path = library.path();
   driver->simulated = library.find(kConfigureSimulator) != nullptr;
 
   if (const CUresult result = driver->init(0); result != CUDA_SUCCESS) {

@@ -18,6 +18,7 @@ struct Driver {
 #include "backends/cuda/driver.def"
 #undef ENTRY
 
+  std::string path;
   Version version;
   bool simulated = false;
 

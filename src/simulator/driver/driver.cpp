@@ -1,0 +1,87 @@
+#include "simulator/driver/driver.h"
+
+#include <cstdio>
+
+namespace tornado::sim {
+
+Stream& Context::stream(CUstream handle) {
+  return handle == nullptr || handle == CU_STREAM_LEGACY ? *queues.front() : *streams[handle];
+}
+
+void Context::checkFault() const {
+  if (fault) throw Error(*fault);
+}
+
+void Context::waitFor(const Marker& marker) const {
+  marker.reach();
+  checkFault();
+}
+
+void Context::synchronize() {
+  for (const auto& queue : queues) queue->end().reach();
+  checkFault();
+}
+
+// Never destroyed: other libraries release their resources while the process exits.
+Driver& Driver::instance() {
+  static auto* const kDriver = new Driver;
+  return *kDriver;
+}
+
+const Hardware& Driver::initialised() const {
+  if (!hardware) fail(CUDA_ERROR_NOT_INITIALIZED, "cuInit has not succeeded");
+  return *hardware;
+}
+
+Context& Driver::primary(CUdevice device) {
+  if (device < 0 || device >= initialised().devices) fail(CUDA_ERROR_INVALID_DEVICE, "there is no device {}", device);
+  contexts[device].device = device;
+  return contexts[device];
+}
+
+ContextStack& Driver::stack() const {
+  thread_local ContextStack stack{};
+  if (stack.generation != generation) stack = {.generation = generation};
+  return stack;
+}
+
+Context& Driver::current() const {
+  initialised();
+  Context* context = stack().top();
+  if (context == nullptr) fail(CUDA_ERROR_INVALID_CONTEXT, "this thread has no current context");
+  if (context->retained == 0) fail(CUDA_ERROR_CONTEXT_IS_DESTROYED, "the current context has been released");
+  context->checkFault();
+  return *context;
+}
+
+void Driver::reset(Context& context) {
+  for (const auto& queue : context.queues) queue->discard();
+  memory.releaseDevice(context.device);
+  context = {.device = context.device, .retained = context.retained, .fault = context.fault};
+  context.queues.push_back(std::make_shared<Stream>(context, Stream::Kind::kLegacy));
+}
+
+void report(const Error& error) { std::fprintf(stderr, "CUDA simulator: %s\n", error.what()); }
+
+CUresult enterDriver(std::string_view function, void (*body)(void*, Driver&), void* closure) {
+  Driver& driver = Driver::instance();
+  const std::lock_guard lock(driver.mutex);
+  function = function.substr(0, function.find("_v"));
+  try {
+    const auto counted = driver.calls.find(function);
+    ++(counted != driver.calls.end() ? counted->second : driver.calls[std::string(function)]);
+    if (const auto planned = driver.plannedFailures.find(function); planned != driver.plannedFailures.end()) {
+      fail(driver.plannedFailures.extract(planned).mapped(), "made to fail by tornadoSimFailNext");
+    }
+    if (driver.inHostFunction) fail(CUDA_ERROR_NOT_PERMITTED, "a host function may not call CUDA");
+    body(closure, driver);
+    return CUDA_SUCCESS;
+  } catch (const Error& error) {
+    driver.lastError = text("{}: {}", function, error.what());
+    return error.code();
+  } catch (const std::bad_alloc&) {
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  }
+}
+
+}  // namespace tornado::sim

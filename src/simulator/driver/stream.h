@@ -1,0 +1,68 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace tornado::sim {
+
+struct Context;
+class Stream;
+
+// A point in a stream: after its first `count` pieces of work.
+struct Marker {
+  std::shared_ptr<Stream> stream;
+  uint64_t count = 0;
+
+  bool reached() const;
+  // Runs the work up to here, and what that work waits for, and nothing else.
+  void reach() const;
+};
+
+// Work runs as late as it may, so a program that forgets to wait sees stale data every time.
+class Stream : public std::enable_shared_from_this<Stream> {
+ public:
+  enum class Kind : uint8_t { kLegacy, kBlocking, kNonBlocking };
+
+  Stream(Context& context, Kind kind) : context_(context), kind_(kind) {}
+
+  bool blocks() const { return kind_ == Kind::kBlocking; }
+  bool idle() const { return pending_.empty(); }
+  Marker end() { return {shared_from_this(), completed_ + pending_.size()}; }
+  // An Error that `work` throws becomes the context's sticky error.
+  Marker enqueue(std::function<void()> work, Marker after = {});
+  void discard();
+  // Its work still runs when something waits for it.
+  void destroy() { destroyed_ = true; }
+  bool destroyed() const { return destroyed_; }
+
+ private:
+  friend Marker;
+
+  struct Work {
+    std::function<void()> run;
+    std::vector<Marker> after;
+  };
+
+  void runNext();
+
+  Context& context_;
+  Kind kind_;
+  bool destroyed_ = false;
+  uint64_t completed_ = 0;
+  std::deque<Work> pending_;
+};
+
+struct Event {
+  using Time = std::optional<std::chrono::steady_clock::time_point>;
+
+  bool timed = true;
+  Marker marker;
+  std::shared_ptr<Time> time;  // of the latest record; null if there is none
+};
+
+}  // namespace tornado::sim

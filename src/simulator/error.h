@@ -1,0 +1,34 @@
+#pragma once
+
+#include <fmt/base.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "simulator/simulator.h"
+
+namespace tornado::sim {
+
+// Unwinds to the driver entry point, which returns the code.
+class Error : public std::runtime_error {
+ public:
+  Error(CUresult code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  CUresult code() const { return code_; }
+
+ private:
+  CUresult code_;
+};
+
+std::string formatText(fmt::string_view format, fmt::format_args args);
+
+template <typename... Args>
+std::string text(fmt::format_string<Args...> format, Args&&... args) {
+  return formatText(format.get(), fmt::make_format_args(args...));
+}
+
+template <typename... Args>
+[[noreturn, gnu::cold]] void fail(CUresult code, fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(code, formatText(format.get(), fmt::make_format_args(args...)));
+}
+
+}  // namespace tornado::sim

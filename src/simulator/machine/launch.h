@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "simulator/machine/memory.h"
+#include "simulator/machine/program.h"
+
+namespace tornado::sim {
+
+struct Counters {
+  uint64_t warpInstructions = 0;
+  uint64_t threadInstructions = 0;
+  uint64_t globalSectors = 0;
+  uint64_t bankConflicts = 0;
+};
+
+struct Launch {
+  const Module* module = nullptr;
+  const Function* kernel = nullptr;
+  int device = 0;
+  Dim3 grid;
+  Dim3 block;
+  uint32_t dynamicSharedBytes = 0;
+  std::vector<std::byte> parameters;
+};
+
+// Runs the blocks one after another on this thread. A fault in the kernel is thrown as an Error.
+void execute(Launch& launch, const Memory& memory, Counters& counters);
+
+}  // namespace tornado::sim

@@ -1,0 +1,29 @@
+// What the simulator exports besides the Driver API. Look these up with dlsym: a real driver has none of them.
+#pragma once
+
+#include <cstdint>
+
+#pragma GCC visibility push(default)
+#include <cuda.h>
+
+extern "C" {
+
+// Chooses the architecture, such as "sm_90", in place of TORNADO_SIMULATE. Call it before cuInit.
+void tornadoSimConfigure(const char* arch);
+
+// The count since the last reset of "driver_calls", "warp_instructions", "thread_instructions", "global_sectors" or
+// "bank_conflicts", or of the calls to one function, named without its version suffix. Deferred work has not counted.
+// Any other name gives UINT64_MAX.
+uint64_t tornadoSimCounter(const char* name);
+void tornadoSimResetCounters();
+
+// Why the last failed call failed. The text is valid until this thread asks again.
+const char* tornadoSimLastError();
+
+// Makes the next call of `function`, named without its version suffix, return `result` and do nothing.
+void tornadoSimFailNext(const char* function, CUresult result);
+
+// Returns to the state before cuInit, as a new process would. Every handle becomes invalid.
+void tornadoSimReset();
+}
+#pragma GCC visibility pop

@@ -125,7 +125,8 @@ std::vector<std::unique_ptr<runtime::Device>> openBackend() {
       refusals.push_back(fmt::format("{} cannot be used. {}", Properties{*driver, device}.name(), error.what()));
     }
   }
-  if (devices.empty()) fail(ErrorKind::Unavailable, "{}", refusals.front());
+  // Not Unavailable, which the runtime passes over in silence: whoever has a GPU wants to know why it is idle.
+  if (devices.empty()) fail(ErrorKind::Device, "{}", refusals.front());
   for (const std::string& refusal : refusals) warn("{}", refusal);
   return devices;
 }

@@ -1,0 +1,1 @@
+tornado_benchmark(cuda USES tornado_cuda)

@@ -51,6 +51,7 @@ struct LaneLoop<Result (Lambda::*)(Args...) const> {
   [[gnu::always_inline]] static void run(Warp& warp, const Op& op, std::index_sequence<kIndex...> /*unused*/) {
     const std::array<const void*, sizeof...(Args)> in{warp.read<void>(op.in[kIndex])...};
     alignas(32) std::array<Cell<Result>, kWarpSize> out;
+#pragma omp simd
     for (int lane = 0; lane < kWarpSize; ++lane) {
       out[lane] = toCell<Result>(Lambda{}(fromCell<Args>(static_cast<const Cell<Args>*>(in[kIndex])[lane])...));
     }

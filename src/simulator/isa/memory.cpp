@@ -64,7 +64,7 @@ template <typename T>
 void load(Warp& warp, const Op& op) {
   auto* cells = warp.cells<Cell<T>>(op.out);
   const int64_t offset = op.offset;
-  for (const int lane : LanesOf(warp.active())) cells[lane] = loadCell<T>(warp.pointers[lane] + offset);
+  warp.forActiveLanes([&](int lane) { cells[lane] = loadCell<T>(warp.pointers[lane] + offset); });
 }
 
 template <typename T>
@@ -78,10 +78,10 @@ template <typename T>
 void store(Warp& warp, const Op& op) {
   const auto* cells = warp.read<Cell<T>>(op.in[0]);
   const int64_t offset = op.offset;
-  for (const int lane : LanesOf(warp.active())) {
+  warp.forActiveLanes([&](int lane) {
     const auto value = static_cast<T>(cells[lane]);
     std::memcpy(warp.pointers[lane] + offset, &value, sizeof value);
-  }
+  });
 }
 
 template <typename Make>

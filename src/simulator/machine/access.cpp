@@ -1,11 +1,9 @@
 #include "simulator/machine/access.h"
 
-#include <algorithm>
+#include "simulator/machine/traffic.h"
 
 namespace tornado::sim {
 namespace {
-
-using Addresses = std::array<uint64_t, kWarpSize>;
 
 // One memory instruction of one warp.
 class Resolver {
@@ -18,7 +16,7 @@ class Resolver {
     warp_.sharedLanes = 0;
     if (space != Space::kGeneric) return resolveIn(space, addresses, lanes);
     for (const Space window : {Space::kShared, Space::kLocal, Space::kParam}) {
-      Addresses offsets;
+      Addresses offsets{};
       LaneMask inside = 0;
       for (const int lane : LanesOf(lanes)) {
         // An address just below a window is a bad access to that window.
@@ -71,50 +69,56 @@ class Resolver {
     return *region;
   }
 
-  void resolveGlobal(const Addresses& addresses, LaneMask lanes) {
-    constexpr int kSectorShift = 5;
-    uint64_t base = 0;
-    uint64_t limit = 0;  // offsets below it are in the region at `base`
-    std::byte* data = nullptr;
-    Addresses sectors;
-    int count = 0;
-    uint64_t highest = 0;
-    for (const int lane : LanesOf(lanes)) {
-      const uint64_t address = addresses[lane];
-      if (address - base >= limit) [[unlikely]] {
-        const Region& region = regionAt(lane, address);
-        base = region.base;
-        limit = region.bytes - bytes_ + 1;
-        data = region.data;
-      }
-      warp_.pointers[lane] = data + (address - base);
+  // Points the lanes of a whole warp into one piece of memory, and says whether they all lie inside it.
+  bool resolveTogether(const Addresses& addresses, LaneMask lanes, uint64_t base, uint64_t size, std::byte* data) {
+    if (lanes != kAllLanes) return false;
+    const uint64_t last = size - bytes_;
+    const auto start = reinterpret_cast<uintptr_t>(data);
+    std::byte** const pointers = warp_.pointers.data();
+    uint64_t signs = 0;
+#pragma omp simd reduction(| : signs)
+    for (int lane = 0; lane < kWarpSize; ++lane) {
+      const uint64_t offset = addresses[lane] - base;
+      signs |= offset | (last - offset);
+      pointers[lane] = reinterpret_cast<std::byte*>(start + offset);
+    }
+    return signs >> 63 == 0;
+  }
 
-      const uint64_t sector = address >> kSectorShift;
-      if (sector == highest) continue;
-      if (sector > highest || std::find(sectors.begin(), sectors.begin() + count, sector) == sectors.begin() + count) {
-        sectors[count++] = sector;
-        highest = std::max(highest, sector);
+  void resolveGlobal(const Addresses& addresses, LaneMask lanes) {
+    const int first = std::countr_zero(lanes);
+    const Region* region = &regionAt(first, addresses[first]);
+    if (!resolveTogether(addresses, lanes, region->base, region->bytes, region->data)) {
+      for (const int lane : LanesOf(lanes)) {
+        if (!region->holds(addresses[lane], bytes_)) region = &regionAt(lane, addresses[lane]);
+        warp_.pointers[lane] = region->data + (addresses[lane] - region->base);
       }
     }
-    block_.counters.globalSectors += count;
+    block_.counters.globalSectors += countSectors(addresses, lanes);
   }
 
   void resolveShared(const Addresses& addresses, LaneMask lanes) {
     const std::span<const Extent> layout = block_.sharedLayout;
     std::byte* const data = block_.shared.data();
-    const uint64_t bytes = bytes_;
-    std::array<uint32_t, kWarpSize> offsets;
+    warp_.sharedLanes = lanes;
+    // Within one variable, moving all addresses by the same number of words only renames the banks.
+    if (const uint64_t first = addresses[0] >> kSharedShift;
+        first < layout.size() && layout[first].offset % 4 == 0 &&
+        resolveTogether(addresses, lanes, first << kSharedShift, layout[first].bytes, data + layout[first].offset)) {
+      block_.counters.bankConflicts += countBankConflicts(addresses, lanes, bytes_);
+      return;
+    }
+    Addresses offsets;
     for (const int lane : LanesOf(lanes)) {
       const uint64_t variable = addresses[lane] >> kSharedShift;
       const uint64_t offset = addresses[lane] - (variable << kSharedShift);
-      if (variable >= layout.size() || offset + bytes > layout[variable].bytes) [[unlikely]] {
+      if (variable >= layout.size() || offset + bytes_ > layout[variable].bytes) [[unlikely]] {
         outOfBounds(lane, describeShared(addresses[lane]));
       }
       offsets[lane] = layout[variable].offset + offset;
       warp_.pointers[lane] = data + offsets[lane];
     }
-    warp_.sharedLanes = lanes;
-    countConflicts(offsets, lanes);
+    block_.counters.bankConflicts += countBankConflicts(offsets, lanes, bytes_);
   }
 
   std::string describeShared(uint64_t address) const {
@@ -122,34 +126,6 @@ class Resolver {
     if (nearest == 0 || nearest >= block_.sharedLayout.size()) return text("shared address {:#x}", address);
     return text("offset {} of the {} shared bytes of {}", static_cast<int64_t>(address - (nearest << kSharedShift)),
                 block_.sharedLayout[nearest].bytes, block_.launch.module->shared[nearest].name);
-  }
-
-  // The 32 four-byte banks serve 128 bytes at a time: a warp of words, half a warp of 8-byte accesses, and so on.
-  // Within such a group, each further address in the busiest bank is one conflict.
-  void countConflicts(const std::array<uint32_t, kWarpSize>& offsets, LaneMask lanes) {
-    const int shift = std::max(2, std::countr_zero(bytes_));
-    const int width = 128 >> shift;
-    for (int first = 0; first < kWarpSize; first += width) {
-      std::array<uint32_t, kWarpSize> firstInBank;
-      std::array<uint32_t, kWarpSize> others;
-      std::array<uint8_t, kWarpSize> conflicts{};
-      uint32_t usedBanks = 0;
-      int count = 0;
-      uint8_t worst = 0;
-      for (const int lane : LanesOf(lanes & (kAllLanes >> (kWarpSize - width) << first))) {
-        const uint32_t unit = offsets[lane] >> shift;
-        const uint32_t bank = unit & (width - 1);
-        if ((usedBanks >> bank & 1) == 0) {
-          usedBanks |= 1U << bank;
-          firstInBank[bank] = unit;
-        } else if (firstInBank[bank] != unit &&
-                   std::find(others.begin(), others.begin() + count, unit) == others.begin() + count) {
-          others[count++] = unit;
-          worst = std::max(worst, ++conflicts[bank]);
-        }
-      }
-      block_.counters.bankConflicts += worst;
-    }
   }
 
   void resolveLocal(const Addresses& addresses, LaneMask lanes) {
@@ -191,9 +167,11 @@ void resolveAddresses(Warp& warp, const Op& op) {
   Addresses addresses;
   if (op.in[0].wide) {
     const auto* bases = warp.read<uint64_t>(op.in[0]);
+#pragma omp simd
     for (int lane = 0; lane < kWarpSize; ++lane) addresses[lane] = bases[lane] + op.offset;
   } else {
     const auto* bases = warp.read<uint32_t>(op.in[0]);
+#pragma omp simd
     for (int lane = 0; lane < kWarpSize; ++lane) addresses[lane] = bases[lane] + static_cast<uint32_t>(op.offset);
   }
   Resolver(warp, op, op.detail).resolve(kSpace, addresses, warp.active());

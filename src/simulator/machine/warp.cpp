@@ -337,7 +337,9 @@ std::string Warp::describe(const Op& op) const {
   const Module& module = *block_.launch.module;
   const auto name = [&](SourceLine line) {
     const auto file = module.files.find(line.file);
-    return text("{}:{}", file != module.files.end() ? file->second : "?", line.line);
+    // NVRTC puts its working directory before the name.
+    const std::string path = file != module.files.end() ? file->second : "?";
+    return text("{}:{}", path.substr(path.rfind('/') + 1), line.line);
   };
   const Position& position = module.positions[op.position];
   if (position.source.line == 0) return text("PTX line {}", position.ptxLine);

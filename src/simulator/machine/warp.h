@@ -78,6 +78,16 @@ class Warp {
   const Barrier& barrier() const { return barrier_; }
   std::byte* local(int lane) { return local_[lane].data(); }
 
+  template <typename Visit>
+  void forActiveLanes(Visit visit) const {
+    if (active_ == kAllLanes) {
+#pragma GCC unroll 8
+      for (int lane = 0; lane < kWarpSize; ++lane) visit(lane);
+    } else {
+      for (const int lane : LanesOf(active_)) visit(lane);
+    }
+  }
+
   template <typename Cell>
   const Cell* read(Slot slot) const {
     return reinterpret_cast<const Cell*>(banks_[static_cast<int>(slot.bank)] + slot.row);

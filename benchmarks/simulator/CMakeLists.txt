@@ -1,0 +1,1 @@
+tornado_benchmark(simulator USES simulator_harness)

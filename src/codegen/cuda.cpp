@@ -107,7 +107,7 @@ class CudaDialect final : public Dialect {
       check(op, printer);
     } else if (op.code == Barrier) {
       printer.line("__syncthreads();");
-      if (needsFaultFlag_) printer.plainLine("if (tornado_faulted) return;");
+      if (needsFaultFlag_) printer.plainLine("if (tornado_faulted[tornado_phase ^= 1]) return;");
     } else if (op.code == Load && op.results.size() > 1) {
       wideLoad(op, printer);
     } else if (op.code == Store && op.operands.size() > 2) {
@@ -119,7 +119,7 @@ class CudaDialect final : public Dialect {
   }
 
   void function(const ir::Function& kernel, Printer& printer) const override {
-    needsFaultFlag_ = canFault(kernel) && has(kernel, Barrier);
+    needsFaultFlag_ = hasFaultFlags(kernel);
     const std::string bounds =
         kernel.schedule == ir::Schedule::FixedGroups ? fmt::format("__launch_bounds__({}) ", kernel.groupSize) : "";
     std::string head = fmt::format("extern \"C\" __global__ void {}{}(", bounds, printer.symbol());
@@ -132,8 +132,12 @@ class CudaDialect final : public Dialect {
     printer.declareArrays(ir::Space::Shared, "__shared__ __align__(16)");
     printer.declareArrays(ir::Space::Private, "");
     if (needsFaultFlag_) {
-      printer.plainLine("__shared__ volatile bool tornado_faulted;  // ends the block at its next barrier");
-      printer.plainLine("if (threadIdx.x + threadIdx.y + threadIdx.z == 0) tornado_faulted = false;");
+      // Barriers take the flags in turn. With one flag, a warp that is slow to leave a barrier would see a fault from
+      // after it, and end before meeting an earlier fault of its own.
+      printer.plainLine("__shared__ volatile bool tornado_faulted[2];  // ends the block at its next barrier");
+      printer.plainLine("int tornado_phase = 1;");
+      printer.plainLine(
+          "if (threadIdx.x + threadIdx.y + threadIdx.z == 0) tornado_faulted[0] = false, tornado_faulted[1] = false;");
       printer.plainLine("__syncthreads();");
     }
     printer.region(kernel.body);
@@ -179,8 +183,8 @@ class CudaDialect final : public Dialect {
         fmt::format("tornado_fault(tornado_record, tornado_launch, {}, {}, {}, {})", orderOf(printer), op.attribute,
                     printer.wrapping(op.operands[1]).text, printer.wrapping(op.operands[2]).text);
     if (needsFaultFlag_) {
-      printer.plainLine(
-          fmt::format("if ({}) return tornado_faulted = true, __threadfence_block(), {};", condition, report));
+      printer.plainLine(fmt::format(
+          "if ({}) return tornado_faulted[tornado_phase ^ 1] = true, __threadfence_block(), {};", condition, report));
     } else {
       printer.plainLine(fmt::format("if ({}) return {};", condition, report));
     }
@@ -210,6 +214,8 @@ class CudaDialect final : public Dialect {
 }  // namespace
 
 bool canFault(const ir::Function& kernel) { return has(kernel, Check); }
+
+bool hasFaultFlags(const ir::Function& kernel) { return canFault(kernel) && has(kernel, Barrier); }
 
 Source generateCuda(const ir::Module& module) { return generate(module, CudaDialect()); }
 

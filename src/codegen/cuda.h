@@ -24,6 +24,8 @@ struct CudaFaultRecord {
 };
 
 bool canFault(const ir::Function& kernel);
+// Whether the kernel takes two bytes of shared memory, to stop its group at the barrier after a fault.
+bool hasFaultFlags(const ir::Function& kernel);
 
 Source generateCuda(const ir::Module& module);
 

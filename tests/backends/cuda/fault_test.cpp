@@ -144,6 +144,23 @@ kernel "wait" (%culprit: i32) buffers (@rounds) user_grid {
   }
 }
 
+// Warps leave a barrier at different times, and the first one's fault must not stop the others before their own.
+TEST_F(Fault, AfterABarrierTheEarliestThreadIsStillTheOneReported) {
+  const auto program = compileWithSites(R"(
+kernel "late" (%first: i32) buffers () user_grid {
+  %t: i32 = local_id
+  barrier
+  %fine: bool = lt %t, %first
+  check #1 %fine, %t, %first
+  barrier
+  return
+})");
+  for (const int first : {0, 40, 500}) {
+    session_.launch(program, {.grid = groupsOf(1024, 1024), .scalars = {first}});
+    EXPECT_EQ(finish(session_), Report({0, 1, first, first}));
+  }
+}
+
 TEST_F(Fault, AWarpGetsThroughAShuffleThatAFaultedLaneMisses) {
   const auto program = compileWithSites(R"(
 memory @out argument i32

@@ -60,7 +60,7 @@ class CudaDevice final : public runtime::Device {
     const Machine machine{.architecture = properties[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] * 10 +
                                           properties[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR],
                           .driver = driver->version,
-                          .loadsCubins = !driver->simulated};
+                          .loadsCubins = !driver->simulated()};
     gpu_.nvrtc = findNvrtc(options.cudaNvrtc, [&](const Nvrtc& nvrtc) {
       gpu_.target = chooseTarget(machine, nvrtc.version(), nvrtc.architectures(), options.cudaArch);
     });

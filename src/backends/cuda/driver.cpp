@@ -74,7 +74,7 @@ std::shared_ptr<const Driver> Driver::open(const Options& options) {
 #include "backends/cuda/driver.def"
 #undef ENTRY
   driver->path = library.path();
-  driver->simulated = library.find(kConfigureSimulator) != nullptr;
+  driver->lastError = library.find<const char*()>("tornadoSimLastError");
 
   if (const CUresult result = driver->init(0); result != CUDA_SUCCESS) {
     const std::string what = options.simulate.empty() ? "The NVIDIA driver" : "The simulator of " + options.simulate;
@@ -107,6 +107,7 @@ std::string Driver::explain(CUresult result) const {
         " device until the process restarts.";
   }
   if (const std::string_view advice = adviceFor(result); !advice.empty()) text += fmt::format(" {}", advice);
+  if (simulated() && *lastError() != '\0') text += fmt::format("\nThe simulator says: {}", lastError());
   return text;
 }
 

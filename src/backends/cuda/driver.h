@@ -20,7 +20,10 @@ struct Driver {
 
   std::string path;
   Version version;
-  bool simulated = false;
+  // Only the simulator has this, which says why its last failed call failed.
+  const char* (*lastError)() = nullptr;
+
+  bool simulated() const { return lastError != nullptr; }
 
   // Loaded and initialised. Throws Error(Unavailable) saying what is missing and where it looked.
   static std::shared_ptr<const Driver> open(const Options& options);

@@ -15,6 +15,7 @@ namespace {
 
 // Larger blocks reach the same occupancy, but hold a multiprocessor until their slowest warp ends.
 constexpr int kLargestDefaultBlock = 256;
+constexpr int64_t kArrayAlignment = 16;
 constexpr int64_t kMostPrivateBytes = 512 << 10;
 
 int64_t bytesIn(ir::Space space, const ir::Function& kernel) {
@@ -22,7 +23,8 @@ int64_t bytesIn(ir::Space space, const ir::Function& kernel) {
   int64_t bytes = 0;
   ir::walk(kernel.body, [&](const ir::Op& op) {
     if (op.memory != nullptr && op.memory->space == space && seen.insert(op.memory).second) {
-      bytes += int64_t{op.memory->length} * op.memory->element.bytes();
+      const int64_t own = int64_t{op.memory->length} * op.memory->element.bytes();
+      bytes += (own + kArrayAlignment - 1) / kArrayAlignment * kArrayAlignment;
     }
   });
   return bytes;
@@ -30,9 +32,11 @@ int64_t bytesIn(ir::Space space, const ir::Function& kernel) {
 
 // NVRTC notices these only when it makes a cubin, and the driver's word for them is "invalid value".
 void checkMemoryFits(const ir::Function& kernel, const Limits& limits) {
-  if (const int64_t bytes = bytesIn(ir::Space::Shared, kernel); bytes > limits.sharedMemoryBytes) {
-    fail(ErrorKind::Unsupported, "Kernel {} has {} bytes of local arrays, and a group may have {}. Use smaller tiles",
-         kernel.name, bytes, limits.sharedMemoryBytes);
+  const bool hasFlags = codegen::hasFaultFlags(kernel);
+  const int64_t room = limits.sharedMemoryBytes - (hasFlags ? kArrayAlignment : 0);
+  if (const int64_t bytes = bytesIn(ir::Space::Shared, kernel); bytes > room) {
+    fail(ErrorKind::Unsupported, "Kernel {} has {} bytes of local arrays, and a group may have {}{}. Use smaller tiles",
+         kernel.name, bytes, room, hasFlags ? fmt::format(" ({} without checks)", limits.sharedMemoryBytes) : "");
   }
   if (const int64_t bytes = bytesIn(ir::Space::Private, kernel); bytes > kMostPrivateBytes) {
     fail(ErrorKind::Unsupported,
@@ -57,6 +61,8 @@ CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOpti
   flags_ = Options::current().cudaCompilerFlags;
   flags_.insert(flags_.end(), options.compilerFlags.begin(), options.compilerFlags.end());
   if (!options.fuseMultiplyAdd) flags_.emplace_back("--fmad=false");
+  // So that the simulator can name the Java line of a bad access.
+  if (gpu_.context->driver().simulated()) flags_.emplace_back("--generate-line-info");
 
   const Context::Scope scope(*gpu_.context);
   const Driver& driver = gpu_.context->driver();

@@ -175,8 +175,29 @@ TEST(Compile, ArraysTooLargeForTheDeviceAreRefusedByName) {
                     "store @a i32 0, f32 1\nreturn\n}}",
                     space, length));
   };
-  EXPECT_TRUE(fails(ErrorKind::Unsupported, {"big", "49156 bytes", "49152"}, [&] { withArray("shared", 12289); }));
+  EXPECT_TRUE(fails(ErrorKind::Unsupported, {"big", "49168 bytes", "49152"}, [&] { withArray("shared", 12289); }));
   EXPECT_TRUE(fails(ErrorKind::Unsupported, {"big", "4000000 bytes"}, [&] { withArray("private", 1000000); }));
+}
+
+TEST(Compile, LocalArraysMayFillAllThatTheFaultFlagsLeave) {
+  const auto withLength = [](int length) {
+    compile(fmt::format(R"(
+memory @out argument f32
+memory @tile shared f32 length {}
+fault throw "java.lang.Error" "" ()
+kernel "full" (%fine: bool, %i: i32) buffers (@out) user_grid {{
+  %t: i32 = local_id
+  check %fine, i32 0, i32 0
+  store @tile %t, f32 1
+  barrier
+  %v: f32 = load @tile %i
+  store @out %t, %v
+  return
+}})",
+                        length));
+  };
+  EXPECT_NO_THROW(withLength(12284));
+  EXPECT_TRUE(fails(ErrorKind::Unsupported, {"49136 (49152 without checks)"}, [&] { withLength(12285); }));
 }
 
 TEST(Compile, TheSourceIsShownEvenIfNvrtcFails) {

@@ -118,7 +118,7 @@ TEST(Driver, OnlyTheSimulatorWillDoForSimulationAndNeverBesideARealDriver) {
   Options options;
   options.simulate = "sm_90";
   options.cudaDriver = "libm.so.6";
-  const char* reason = testDriver()->simulated ? "is not the simulator" : "already loaded the driver";
+  const char* reason = testDriver()->simulated() ? "is not the simulator" : "already loaded the driver";
   EXPECT_TRUE(fails(ErrorKind::Unavailable, {reason}, [&] { Driver::open(options); }));
 }
 

@@ -1,0 +1,90 @@
+// What happens when the driver fails, and how often it is called.
+#include <cstdlib>
+#include <iostream>
+
+#include "backends/cuda/driver.h"
+#include "backends/cuda/harness.h"
+
+namespace tornado::cuda::test {
+namespace {
+
+constexpr const char* kPoke = R"(
+location !line "demo.Poke" "poke" "Poke.java" 12
+memory @out argument i32
+kernel "poke" (%i: i32) buffers (@out) loops 0 {
+  store @out %i, i32 1 at !line
+  return
+})";
+
+// Gives the exit status of a process whose context is ruined on purpose.
+int storeFarOutOfBounds() {
+  Session session;
+  session.launch(compile(kPoke), {.buffers = {session.zeros<int32_t>(1)}, .scalars = {INT32_MAX}});
+  std::vector<std::string> parts = {"CUDA_ERROR_ILLEGAL_ADDRESS", "process restarts", "tornado.checks"};
+  if (Driver::open(Options::current())->simulated()) parts.emplace_back("Poke.java:12");
+  const auto reported = fails(ErrorKind::Device, parts, [&] { session.queue->finish(); });
+  const auto remembered = fails(ErrorKind::Device, {"process restarts"}, [] { device().allocate(4); });
+  std::cerr << reported.message() << remembered.message();
+  return reported && remembered ? 0 : 1;
+}
+
+TEST(StickyError, IsExplainedEachTimeAndCleaningUpStillWorks) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // a fresh process, as CUDA does not survive a fork
+  EXPECT_EXIT(std::exit(storeFarOutOfBounds()), testing::ExitedWithCode(0), "");
+}
+
+class Simulated : public testing::Test {
+ protected:
+  void SetUp() override {
+    const auto driver = Driver::open(Options::current());
+    if (!driver->simulated()) GTEST_SKIP() << "only the simulator counts calls and fails on demand";
+    const SharedLibrary library(driver->path);
+    counter_ = library.require<uint64_t(const char*)>("tornadoSimCounter");
+    failNext_ = library.require<void(const char*, CUresult)>("tornadoSimFailNext");
+  }
+
+  // Movable data in, a kernel, and movable data out.
+  void run() {
+    HostArray<int32_t> array({5, 6}, Placement::Movable);
+    const auto buffer = device().allocate(8);
+    Session session;
+    session.queue->upload(*buffer, array, 0, 8);
+    session.launch(compile(kPoke), {.buffers = {buffer.get()}, .scalars = {1}});
+    session.queue->download(*buffer, array, 0, 8);
+    session.queue->finish();
+    EXPECT_EQ(array.values, (std::vector{5, 1}));
+  }
+
+  Session session_;
+  uint64_t (*counter_)(const char*) = nullptr;
+  void (*failNext_)(const char*, CUresult) = nullptr;
+};
+
+TEST_F(Simulated, AnyCallMayFailAndTheDeviceCarriesOn) {
+  for (const char* function :
+       {"cuCtxPushCurrent", "cuMemAlloc", "cuStreamCreate", "cuMemcpyHtoDAsync", "cuModuleLoadDataEx",
+        "cuModuleGetFunction", "cuFuncGetAttribute", "cuLaunchKernel", "cuMemcpyDtoHAsync", "cuStreamSynchronize"}) {
+    failNext_(function, CUDA_ERROR_INVALID_VALUE);
+    EXPECT_TRUE(fails(ErrorKind::Device, {"Could not", "CUDA_ERROR_INVALID_VALUE"}, [&] { run(); })) << function;
+    run();
+  }
+  EXPECT_EQ(counter_("cuCtxPushCurrent"), counter_("cuCtxPopCurrent") + 1);
+}
+
+TEST_F(Simulated, PinnedMemoryIsReusedByLaterQueues) {
+  run();
+  const uint64_t pinned = counter_("cuMemHostAlloc");
+  run();
+  EXPECT_EQ(counter_("cuMemHostAlloc"), pinned);
+}
+
+TEST_F(Simulated, ALaunchIsOneCallInsideTheContext) {
+  const auto program = compile(kPoke);
+  const Session::Call call{.buffers = {session_.zeros<int32_t>(1)}, .scalars = {0}};
+  const uint64_t before = counter_("driver_calls");
+  session_.launch(program, call);
+  EXPECT_EQ(counter_("driver_calls") - before, 3);
+}
+
+}  // namespace
+}  // namespace tornado::cuda::test

@@ -24,9 +24,9 @@ dependencies:
   # Libraries
   - fmt
   - xxhash
-  - sleef
   - gtest
   - benchmark
   # Linters
   - clang-tools=22.1.0
+  - clang-22=22.1.0  # the compiler's own headers, which clang-tidy needs
   - shellcheck

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/base.h>
+#include <fmt/core.h>
 
 #include <stdexcept>
 #include <string>

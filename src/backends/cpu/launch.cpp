@@ -147,7 +147,9 @@ std::optional<runtime::Fault> run(const Kernel& kernel, const runtime::LaunchSha
   const double mostPieces = pool.threads() > 1 ? pool.threads() * kMostPiecesPerThread : 1;
   const double pieces = cost > 0 ? std::clamp(cost * threads / kLeastPieceNanoseconds, 1.0, mostPieces) : mostPieces;
   const bool loops = kernel.schedule == ir::Schedule::Loops;
-  const Partition partition(shape.groups, static_cast<int64_t>(pieces), loops ? kernel.lanes : 1);
+  // Whole vectors, unless that would leave threads without work.
+  const int rowMultiple = loops ? static_cast<int>(std::clamp<double>(threads / pool.threads(), 1, kernel.lanes)) : 1;
+  const Partition partition(shape.groups, static_cast<int64_t>(pieces), rowMultiple);
 
   Execution execution(kernel, work);
   pool.run(partition.pieces(), [&](size_t index) { execution.runPiece(partition.piece(index, loops)); });

@@ -47,16 +47,16 @@ void bindImports(const SharedLibrary& library, Target target) {
 
 }  // namespace
 
-Program::Program(ir::Module& module, const runtime::CompileOptions& options) {
+Program::Program(ir::Module& module, const runtime::CompileOptions& options, int registers) {
   if (module.kernels.empty()) return;
   const CCompiler& compiler = CCompiler::find(options.compilerFlags);
-  const passes::LaneCounts lanes{.narrow = compiler.target() == Target::Avx2 ? 8 : 4, .wide = 4};
+  const passes::VectorOptions vectors{.narrowLanes = compiler.target() == Target::Avx2 ? 8 : 4, .registers = registers};
   for (ir::Function& function : module.kernels) {
     Kernel& kernel = kernels_.emplace_back();
     kernel.schedule = function.schedule;
     kernel.dimensions = function.dimensions;
     kernel.groupSize = function.groupSize;
-    kernel.lanes = passes::vectorize(module, function, lanes);
+    kernel.lanes = passes::vectorize(module, function, vectors);
     kernel.synchronizes = passes::synchronizes(function);
     kernel.sharedBytes = codegen::c::sharedBytes(function);
     kernel.stackBytes = stackBytes(function);

@@ -27,7 +27,8 @@ struct Kernel {
 
 class Program final : public runtime::Program {
  public:
-  Program(ir::Module& module, const runtime::CompileOptions& options);
+  // For `registers`, see passes::VectorOptions.
+  Program(ir::Module& module, const runtime::CompileOptions& options, int registers = 0);
 
   const std::string& source() const override { return source_; }
   std::string_view sourceExtension() const override { return "c"; }

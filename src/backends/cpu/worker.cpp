@@ -111,13 +111,13 @@ void Worker::fault(Work* work, int site, int first, int second, int x, int y, in
 
 void Worker::barrier(Work* work) { static_cast<Worker*>(work)->yield(Strand::State::AtBarrier); }
 
-const void* Worker::exchange(Work* work, const void* values, int bytesEach) {
+void Worker::exchange(Work* work, void* values, int bytesEach) {
   Worker& self = *static_cast<Worker*>(work);
   const Strand& strand = *self.running_;
   std::byte* warp = self.exchanged_[self.round_ % 2][strand.thread / kWarpSize].data();
   std::memcpy(warp + strand.thread % kWarpSize * bytesEach, values, strand.lanes * bytesEach);
   self.yield(Strand::State::Ready);
-  return warp;
+  std::memcpy(values, warp, kWarpSize * bytesEach);
 }
 
 }  // namespace tornado::cpu

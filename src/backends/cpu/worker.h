@@ -8,6 +8,7 @@
 #include "backends/cpu/fiber.h"
 #include "backends/cpu/program.h"
 #include "codegen/c/source.h"
+#include "passes/vectorize/vectorize.h"
 
 namespace tornado::cpu {
 
@@ -37,7 +38,7 @@ class Worker : public codegen::c::Work {
   static codegen::c::ExchangeFunction exchange;
 
  private:
-  static constexpr int kWarpSize = 32;
+  static constexpr int kWarpSize = passes::kWarpSize;
 
   // Consecutive threads of one row and one warp, which one call of the kernel runs as its lanes.
   struct Strand {

@@ -108,7 +108,7 @@ void addRuntime(std::vector<Helper>& helpers) {
 )"});
   helpers.push_back({kFaultImport, "void (*tornado_fault)(tornado_range*, int, int, int, int, int, int);\n"});
   helpers.push_back({kBarrierImport, "void (*tornado_barrier)(tornado_range*);\n"});
-  helpers.push_back({kExchangeImport, "const void* (*tornado_exchange)(tornado_range*, const void*, int);\n"});
+  helpers.push_back({kExchangeImport, "void (*tornado_exchange)(tornado_range*, void*, int);\n"});
   helpers.push_back({"tornado_report", R"(static __attribute__((cold, noinline))
 void tornado_report(tornado_range* work, int site, int first, int second, int x, int y, int z) {
   tornado_fault(work, site, first, second, x, y, z);

@@ -85,12 +85,11 @@ class CDialect final : public Dialect {
       case GroupId:
       case GroupSize:
       case GroupCount: return {fmt::format("tornado_own.{}[{}]", info(op.code).mnemonic, op.attribute)};
-      case WarpRead: return helper("warp_read", to, {{"tornado_work"}, arguments[0], arguments[1]});
-      case LaneId:
+      case LaneId: return helper("lane_id", to, {{std::to_string(op.attribute)}});
       case Splat: return helper(info(op.code).mnemonic, to, arguments);
       case Extract: return subscript(atLeast(Precedence::Primary, arguments[0]), arguments[1]);
       case AnyLane: return infix(helper("bits", op.operands[0]->type, arguments), "!=", {"0"});
-      case FirstLane: return call("__builtin_ctz", {helper("bits", op.operands[0]->type, arguments)});
+      case LaneBits: return helper("bits", op.operands[0]->type, arguments);
       default: break;
     }
     if (to.isVector()) return onVectors(op, std::move(arguments));
@@ -102,7 +101,8 @@ class CDialect final : public Dialect {
   }
 
   bool statement(const Op& op, Printer& printer) const override {
-    if (op.code != Set && op.code != StoreLanes && op.code != Scatter && op.code != Report && op.code != Barrier) {
+    if (op.code != Set && op.code != StoreLanes && op.code != Scatter && op.code != Report &&
+        op.effect() != ir::Effect::Sync) {
       return false;
     }
     std::vector<Expression> operands;
@@ -110,6 +110,9 @@ class CDialect final : public Dialect {
     for (const ir::Value* operand : op.operands) operands.push_back(printer.value(operand));
     if (op.code == Set) {
       printer.line(fmt::format("{} = {};", printer.name(op.memory), operands[0].text));
+    } else if (op.code == WarpExchange) {
+      printer.line(
+          fmt::format("tornado_exchange(tornado_work, {}, {});", printer.name(op.memory), op.memory->element.bytes()));
     } else if (op.memory) {
       printer.line(access(op, std::move(operands), printer).text + ";");
     } else if (op.code == Report) {
@@ -194,6 +197,7 @@ class CDialect final : public Dialect {
       operands.insert(operands.begin(), memory);
     } else {
       operands[0] = prefix("&", subscript(memory.text, operands[0]));
+      if (op.attribute != 0) operands[0] = infix(operands[0], "+", {std::to_string(op.attribute)});
     }
     std::string name(info(op.code).mnemonic);
     if ((op.code == LoadLanes || op.code == StoreLanes) && !op.operands.back()->type.isBool()) {

@@ -28,8 +28,8 @@ using KernelFunction = void(Work* work);
 // these three, and tornado_<mnemonic>_<type> for math, such as tornado_sin_f32 or, only with AVX2, tornado_sin_f64x4.
 using FaultFunction = void(Work* work, int site, int first, int second, int x, int y, int z);
 using BarrierFunction = void(Work* work);
-// Publishes the value of each thread in the range, waits for the warp, and gives the warp's 32 values.
-using ExchangeFunction = const void*(Work* work, const void* values, int bytesEach);
+// `values` has room for 32, and starts with those of the range's threads. Waits for the warp, and fills in all of its.
+using ExchangeFunction = void(Work* work, void* values, int bytesEach);
 inline constexpr const char* kFaultImport = "tornado_fault";
 inline constexpr const char* kBarrierImport = "tornado_barrier";
 inline constexpr const char* kExchangeImport = "tornado_exchange";

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "passes/vectorize/vectorize.h"
+
 namespace tornado::passes {
 
 using namespace ir;
@@ -72,6 +74,7 @@ Value* LaneBuilder::ramp(Value* first, int32_t stride) {
 void LaneBuilder::translate(const Op& old) {
   if (old.code == Opcode::LaneId) return define(old.result(), i32(0));
   if (old.code == Opcode::LaneCount) return define(old.result(), i32(lanes_));
+  if (old.code == Opcode::WarpRead) return readFromWarp(old);
   if (divergence_.isVarying(old.memory)) return accessPerLane(old);
   if (old.memory && lanes_ > 1) return accessCommon(old);
   if (old.results.empty() || !divergence_.shape(old.result()).isVarying()) return copy(old);
@@ -108,6 +111,15 @@ Value* LaneBuilder::compute(const Op& old) {
     operands.push_back(lanes);
   }
   return make(old.code, type, std::move(operands));
+}
+
+void LaneBuilder::readFromWarp(const Op& old) {
+  Memory* warp = module.newMemory("warp", old.result()->type, Space::Private, kWarpSize);
+  const bool scalar = lanes_ == 1;
+  access(scalar ? Opcode::Store : Opcode::StoreLanes, warp, {i32(0), formFor(old.result(), old.operands[0])});
+  access(Opcode::WarpExchange, warp, {});
+  Value* lane = formFor(old.result(), old.operands[1]);
+  define(old.result(), scalar ? load(warp, lane) : make(Opcode::Gather, formType(old.result()), {lane, mask()}, warp));
 }
 
 // An access to a memory of which all lanes see the same elements.

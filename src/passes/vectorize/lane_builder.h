@@ -51,6 +51,7 @@ class LaneBuilder : public ir::Builder {
   ir::Value* ramp(ir::Value* first, int32_t stride);
   void copy(const ir::Op& old);
   ir::Value* compute(const ir::Op& old);
+  void readFromWarp(const ir::Op& old);
   void accessCommon(const ir::Op& old);
   void accessPerLane(const ir::Op& old);
   void accessScattered(const ir::Op& old, ir::Memory* memory, ir::Value* indices);

@@ -14,8 +14,6 @@ namespace {
 
 using namespace ir;
 
-constexpr int kWarpSize = 32;
-
 // Ends threads as soon as they have nothing left to do, so that they do not seem to wait beside a barrier.
 // `last` holds the enclosing ops that only a return follows.
 void returnEarly(Region& region, std::unordered_set<const Op*>& last) {

@@ -10,15 +10,15 @@
 
 #include "passes/vectorize/divergence.h"
 #include "passes/vectorize/lane_builder.h"
+#include "passes/vectorize/split_vectors.h"
 #include "passes/vectorize/thread_loops.h"
+#include "passes/vectorize/width.h"
 
 namespace tornado::passes {
 namespace {
 
 using namespace ir;
 
-// Beyond this, a copy for each lane no longer fits in the cache.
-constexpr int64_t kMostPrivateBytes = 64 << 10;
 // An arm of at most this many cheap ops is faster computed than branched around.
 constexpr int kMostSpeculatedOps = 16;
 
@@ -228,7 +228,7 @@ class Vectorizer {
   }
 
   void report(const Op& op, Value* failed) {
-    Value* lane = failed ? out_.make(Opcode::FirstLane, kI32, {failed}) : nullptr;
+    Value* lane = failed ? out_.apply(Opcode::TrailingZeros, {out_.make(Opcode::LaneBits, kI32, {failed})}) : nullptr;
     std::vector<Value*> operands;
     for (size_t i = 1; i < op.operands.size(); ++i) operands.push_back(out_.extract(op.operands[i], lane));
     out_.append(Opcode::Report, std::move(operands))->attribute = op.attribute;
@@ -253,37 +253,19 @@ void removeUnused(Region& region, std::unordered_set<const Value*>& used) {
   region.ops.assign(kept.rbegin(), kept.rend());
 }
 
-bool suitsLanes(const Function& kernel) {
-  bool hasLanes = false;
-  bool mayLock = false;  // a lane that spins on a lock would keep the lane that holds it from running
-  std::unordered_set<const Memory*> arrays;
-  int64_t privateBytes = 0;
-  walk(kernel.body, [&](const Op& op) {
-    hasLanes |= op.code == Opcode::LaneId;
-    mayLock |= op.code == Opcode::AtomicCas || op.code == Opcode::AtomicExchange;
-    if (op.memory && op.memory->space == Space::Private && arrays.insert(op.memory).second) {
-      privateBytes += int64_t{op.memory->length} * op.memory->element.bytes();
-    }
-  });
-  return hasLanes && !mayLock && privateBytes <= kMostPrivateBytes;
-}
-
 }  // namespace
 
-int vectorize(Module& module, Function& kernel, LaneCounts counts) {
+int vectorize(Module& module, Function& kernel, const VectorOptions& options) {
   buildThreadLoops(module, kernel);
-  Divergence divergence;
-  int lanes = 1;
-  if (suitsLanes(kernel)) {
-    divergence = Divergence(kernel);
-    if (!divergence.hasDivergentBarrier()) lanes = divergence.hasVaryingWideValue() ? counts.wide : counts.narrow;
-    if (lanes == 1) divergence = {};
-  }
+  Divergence divergence(kernel);
+  const Width width = chooseWidth(kernel, divergence, options);
+  if (width.lanes() == 1) divergence = {};
   const Region scalar = std::exchange(kernel.body, {});
-  Vectorizer(module, kernel.body, divergence, lanes).emit(scalar);
+  Vectorizer(module, kernel.body, divergence, width.lanes()).emit(scalar);
+  if (width.registers > 1) splitVectors(module, kernel, width.registers);
   std::unordered_set<const Value*> used;
   removeUnused(kernel.body, used);
-  return lanes;
+  return width.lanes();
 }
 
 }  // namespace tornado::passes

@@ -5,10 +5,12 @@
 
 namespace tornado::passes {
 
-// How many threads a kernel should run at once. With 1 for both, kernels stay scalar.
-struct LaneCounts {
-  int narrow = 8;
-  int wide = 4;  // if some 64-bit value differs between threads
+inline constexpr int kWarpSize = 32;
+
+struct VectorOptions {
+  int narrowLanes = 8;  // in a register
+  int wideLanes = 4;    // the same, for a kernel in which some 64-bit value differs between threads
+  int registers = 0;    // for each value: 1, 2 or 4, or 0 to choose for each kernel
 };
 
 // Whether threads of the kernel wait for each other, in a barrier or a shuffle.
@@ -17,6 +19,6 @@ bool synchronizes(const ir::Function& kernel);
 // Rewrites the body as a function of a range of threads, in the ops of lane_ops.def, and gives its number of lanes.
 // If the kernel synchronizes, the range must be within one row and one warp, and no longer than that number.
 // Precondition: the module is lowered, and each access is to one element.
-int vectorize(ir::Module& module, ir::Function& kernel, LaneCounts counts = {});
+int vectorize(ir::Module& module, ir::Function& kernel, const VectorOptions& options = {});
 
 }  // namespace tornado::passes

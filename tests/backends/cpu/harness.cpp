@@ -23,8 +23,9 @@ entry "test" () { return }
 )" + text + "\n");
 }
 
-Compiled::Compiled(ir::Module module, const runtime::CompileOptions& options)
-    : program_(device().compile(module, options)) {
+Compiled::Compiled(ir::Module module, const runtime::CompileOptions& options, int registers)
+    : program_(registers == 0 ? device().compile(module, options)
+                              : std::make_shared<Program>(module, options, registers)) {
   ir::verify(module, "the vectoriser");
 }
 

@@ -34,7 +34,8 @@ ir::Module parseKernels(const std::string& text);
 
 class Compiled {
  public:
-  explicit Compiled(ir::Module module, const runtime::CompileOptions& options = {.fuseMultiplyAdd = false});
+  explicit Compiled(ir::Module module, const runtime::CompileOptions& options = {.fuseMultiplyAdd = false},
+                    int registers = 0);
 
   std::optional<runtime::Fault> run(const Call& call) const;
   const runtime::Program& program() const { return *program_; }
@@ -44,19 +45,30 @@ class Compiled {
   std::shared_ptr<runtime::Program> program_;
 };
 
-// Tests that run once for this processor, and once for the first x86-64.
-class OnEachTarget : public ::testing::TestWithParam<std::string> {
+struct Target {
+  const char* name;
+  const char* flag;
+  int registers;
+};
+
+inline constexpr Target kTargets[] = {
+    {"Native", "-march=native", 1}, {"Split", "-march=native", 4}, {"Portable", "-march=x86-64", 0}};
+
+// Tests that run for this processor, with vectors of one register and of several, and for the first x86-64.
+class OnEachTarget : public ::testing::TestWithParam<int> {
  public:
   static Compiled compile(ir::Module module) {
-    return Compiled(std::move(module), {.fuseMultiplyAdd = false, .compilerFlags = {"-march=" + GetParam()}});
+    const Target& target = kTargets[GetParam()];
+    return Compiled(std::move(module), {.fuseMultiplyAdd = false, .compilerFlags = {target.flag}}, target.registers);
   }
   static Compiled compile(const std::string& kernels) { return compile(parseKernels(kernels)); }
 };
 
-#define TORNADO_TEST_ON_EACH_TARGET(suite)                                    \
-  using suite = OnEachTarget;                                                 \
-  INSTANTIATE_TEST_SUITE_P(Cpu, suite, ::testing::Values("native", "x86-64"), \
-                           [](const auto& test) { return test.index == 0 ? "Native" : "Portable"; })
+#define TORNADO_TEST_ON_TARGETS(suite, ...)                            \
+  using suite = OnEachTarget;                                          \
+  INSTANTIATE_TEST_SUITE_P(Cpu, suite, ::testing::Values(__VA_ARGS__), \
+                           [](const auto& test) { return kTargets[test.param].name; })
+#define TORNADO_TEST_ON_EACH_TARGET(suite) TORNADO_TEST_ON_TARGETS(suite, 0, 1, 2)
 
 std::vector<int> countFrom(int first, int count);
 

@@ -22,9 +22,9 @@ struct Function {
 #define UNARY(name, ulps) {#name, [](Exact x, Exact) { return std::name(x); }, ulps}
 #define BINARY(name, ulps) {#name, [](Exact x, Exact y) { return std::name(x, y); }, ulps, true}
 const Function kFunctions[] = {
-    UNARY(exp, 1),    UNARY(expm1, 1.5), UNARY(log, 1),    UNARY(log2, 1),   UNARY(log10, 1),  UNARY(log1p, 1.5),
-    BINARY(pow, 1),   UNARY(sin, 1),     UNARY(cos, 1),    UNARY(tan, 2.5),  UNARY(asin, 2.5), UNARY(acos, 2.5),
-    UNARY(atan, 1.5), BINARY(atan2, 2),  UNARY(sinh, 2.5), UNARY(cosh, 2.5), UNARY(tanh, 2.5), BINARY(hypot, 1.5)};
+    UNARY(exp, 1),    UNARY(expm1, 1),    UNARY(log, 1),    UNARY(log2, 1),   UNARY(log10, 1),  UNARY(log1p, 1),
+    BINARY(pow, 1),   UNARY(sin, 1),      UNARY(cos, 1),    UNARY(tan, 2.5),  UNARY(asin, 2.5), UNARY(acos, 2.5),
+    UNARY(atan, 1.5), BINARY(atan2, 1.5), UNARY(sinh, 2.5), UNARY(cosh, 1.5), UNARY(tanh, 2.5), BINARY(hypot, 1.5)};
 
 // A kernel for each function, from @x and @y to @r.
 Compiled compileFunctions(std::string_view type) {

@@ -15,8 +15,8 @@ using namespace ir;
 TORNADO_TEST_ON_EACH_TARGET(RandomKernels);
 
 constexpr int kRows = 3;
-constexpr int kColumns = 21;
-constexpr int kInputLength = 64;
+constexpr int kColumns = 45;
+constexpr int kInputLength = 128;
 constexpr int kScratchLength = 4;
 
 class Generator {
@@ -151,7 +151,7 @@ class Generator {
 };
 
 TEST_P(RandomKernels, MatchTheInterpreter) {
-  constexpr size_t kKernels = 80;
+  constexpr size_t kKernels = 40;
   const unsigned seed = GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 0;
   Module module =
       parseKernels("memory @in argument i32\nmemory @out argument i32\nmemory @scratch private i32 length 4");

@@ -11,5 +11,7 @@ target_compile_definitions(simulator_harness PRIVATE
 add_dependencies(simulator_harness tornado_simulator)
 
 tornado_test(simulator USES simulator_harness)
-add_test(NAME simulator_without_avx2_test COMMAND simulator_test --gtest_filter=Instructions.*:Arithmetic.*)
-set_tests_properties(simulator_without_avx2_test PROPERTIES ENVIRONMENT TORNADO_SIMULATE_PORTABLE=1)
+# NVRTC has another code generator from sm_100 on, and the simulator has other lane loops for old processors.
+add_test(NAME simulator_sm_120_without_avx2_test COMMAND simulator_test --gtest_filter=-Simulator.*:Strictness.*)
+set_tests_properties(simulator_sm_120_without_avx2_test PROPERTIES
+  ENVIRONMENT "TORNADO_SIMULATE=sm_120;TORNADO_SIMULATE_PORTABLE=1")

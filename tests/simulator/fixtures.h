@@ -25,7 +25,7 @@ class SimulatorOnly : public testing::Test {
     bind();
   }
   void TearDown() override {
-    if (isSimulator()) restart();
+    if (isSimulator()) restart(defaultArchitecture());
   }
 
   static uint64_t counter(const char* name) { return DRIVER(tornadoSimCounter)(name); }

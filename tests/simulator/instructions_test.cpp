@@ -75,6 +75,8 @@ TEST_F(Instructions, IntegerArithmetic) {
       {"dp4a.s32.s32 d, a, b, c", 100 - 1 + 4 + 128 * 128 + 127, 0xFF02807F, 0x01028001, 100},
       {"dp4a.u32.s32 d, a, b, c", 0xFFFFFF01, 0xFF, 0xFF},
       {"dp2a.hi.s32.u32 d, a, b, c", 7, 0xFFFF0002, 0x03050000},
+      {"vabsdiff4.u32.u32.u32 d, a, b, c", 0xFF000102, 0xFF050203, 0x00050301},
+      {"vabsdiff4.u32.u32.u32.add d, a, b, c", 268, 0xFF050203, 0x00050301, 10},
       {"add.cc.u32 c, a, b; addc.u32 d, 5, 0", 6, kOnes, 1},
       {"add.cc.u32 c, a, b; addc.cc.u32 c, a, 0; addc.u32 d, 0, 0", 1, kOnes, 1},
       {"sub.cc.u64 C, A, B; subc.u64 D, 5, 0", 4, 1, 2},
@@ -102,6 +104,9 @@ TEST_F(Instructions, Bits) {
       {"bfind.s32 d, a", 3, 0xFFFFFFF0},
       {"bfind.u32 d, a", 0xFFFFFFFF, 0},
       {"bfind.shiftamt.u64 d, A", 59, 16},
+      {"fns.b32 d, a, b, c", 5, 0xAAAAAAAA, 3, 2},
+      {"fns.b32 d, a, b, c", 1, 0xAAAAAAAA, 2, 0xFFFFFFFF},
+      {"fns.b32 d, a, b, c", 0xFFFFFFFF, 0xAAAAAAAA, 2, 0},
       {"brev.b32 d, a", 0x1E6A2C48, 0x12345678},
       {"brev.b64 D, A", kTop | kTop >> 2, 5},
       {"bfe.u32 d, a, b, c", 0x67, 0x12345678, 4, 8},
@@ -224,9 +229,13 @@ TEST_F(Instructions, Conversions) {
   });
 }
 
-TEST_F(Instructions, NewerThanTuring) {
-  if (architecture() < 80) GTEST_SKIP() << "needs sm_80";
+TEST_F(Instructions, OfNewerArchitectures) {
+  if (architecture() < 90) GTEST_SKIP() << "needs sm_90";
   expectAnswers({
+      {"add.u16x2 d, a, b", 0x00030001, 0x0001FFFF, 0x00020002},
+      {"max.s16x2 d, a, b", 0xFFFF0002, 0xFFFFFFFF, 0x80000002},
+      {"min.s16x2.relu d, a, b", 0x00010000, 0x0001FFFF, 0x00020002},
+      {"min.s32.relu d, a, b", 0x12345, 0x12345, 0x7FFFFFFF},
       {"min.NaN.f32 d, a, b", kNan, f(1), 0xFFC00000},
       {"max.NaN.f32 d, a, b", f(2), f(1), f(2)},
       {"cvt.rn.bf16.f32 hd, a", 0x3F82, 0x3F818000},

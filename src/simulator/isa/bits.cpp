@@ -112,6 +112,21 @@ void bfind(Decoder& d) {
   d.emit(run, d.out(0, kB32), {d.in(1, type), d.constant(type.isSigned() ? 1 : 0), d.constant(asShift ? 1 : 0)});
 }
 
+// The nth set bit from a start, upwards or, for a negative n, downwards.
+void fns(Decoder& d) {
+  d.takeOne({"b32"});
+  const Handler run = lanewise([](uint32_t mask, uint32_t start, int32_t n) -> uint32_t {
+    const int32_t step = n < 0 ? -1 : 1;
+    for (uint32_t bit = start; bit < 32; bit += step) {
+      const bool set = (mask >> bit & 1) != 0;
+      if (set && n != 0) n -= step;
+      if (n == 0) return set ? bit : UINT32_MAX;
+    }
+    return UINT32_MAX;
+  });
+  d.emit(run, d.out(0, kB32), {d.in(1, kB32), d.in(2, kB32), d.in(3, kB32)});
+}
+
 void brev(Decoder& d) {
   const Type type = takeWordType(d);
   const Handler run = byWidth(type, []<typename T>(T) {
@@ -211,6 +226,7 @@ std::span<const Opcode> bitOpcodes() {
       {"popc", popc},
       {"clz", clz},
       {"bfind", bfind},
+      {"fns", fns},
       {"brev", brev},
       {"bfe", bfe},
       {"bfi", bfi},

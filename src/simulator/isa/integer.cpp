@@ -1,6 +1,5 @@
 // Integer arithmetic.
 #include <algorithm>
-#include <limits>
 
 #include "simulator/isa/lanewise.h"
 
@@ -48,7 +47,37 @@ void emitWithCarry(Decoder& d, Type type, bool subtract, bool carryIn, Slot a, S
   d.copy(d.out(0, type), result);
 }
 
+// Element `index` of a word of `bits`-wide elements.
+uint32_t element(uint32_t word, int index, int bits, bool isSigned) {
+  const uint32_t top = word << (32 - bits * (index + 1));
+  return isSigned ? static_cast<int32_t>(top) >> (32 - bits) : top >> (32 - bits);
+}
+
+// Decodes add, min or max if it works on two 16-bit halves, or has .relu, which replaces a negative result by 0.
+bool decodePackedOrRelu(Decoder& d) {
+  if (!d.has("u16x2") && !d.has("s16x2") && !d.has("relu")) return false;
+  if (d.opcode() != "add" && d.opcode() != "min" && d.opcode() != "max") Decoder::unsupported();
+  enum Form : uint8_t { kSigned = 1, kWhole = 2, kRelu = 4, kAdd = 8, kMax = 16 };
+  const uint32_t form = std::array<uint32_t, 3>{0, kSigned, kSigned | kWhole}[d.takeOne({"u16x2", "s16x2", "s32"})] |
+                        (d.take("relu") ? kRelu : 0) | (d.opcode() == "add" ? kAdd : 0) |
+                        (d.opcode() == "max" ? kMax : 0);
+  const Handler run = lanewise([](uint32_t a, uint32_t b, uint32_t how) {
+    const int bits = (how & kWhole) != 0 ? 32 : 16;
+    uint32_t result = 0;
+    for (int i = 0; i * bits < 32; ++i) {
+      const int64_t x = static_cast<int32_t>(element(a, i, bits, (how & kSigned) != 0));
+      const int64_t y = static_cast<int32_t>(element(b, i, bits, (how & kSigned) != 0));
+      const int64_t value = (how & kAdd) != 0 ? x + y : (how & kMax) != 0 ? std::max(x, y) : std::min(x, y);
+      if (value > 0 || (how & kRelu) == 0) result |= (value & UINT32_MAX >> (32 - bits)) << i * bits;
+    }
+    return result;
+  });
+  d.emit(run, d.out(0, kB32), {d.in(1, kB32), d.in(2, kB32), d.constant(form)});
+  return true;
+}
+
 void addOrSubtract(Decoder& d) {
+  if (decodePackedOrRelu(d)) return;
   const Type type = takeIntegerType(d);
   const bool subtract = d.opcode().starts_with("sub");
   const bool carryIn = d.opcode().ends_with('c');
@@ -137,10 +166,12 @@ void rem(Decoder& d) {
 }
 
 void min(Decoder& d) {
+  if (decodePackedOrRelu(d)) return;
   binary(d, []<typename T>(T) { return lanewise([](T a, T b) { return a < b ? a : b; }); });
 }
 
 void max(Decoder& d) {
+  if (decodePackedOrRelu(d)) return;
   binary(d, []<typename T>(T) { return lanewise([](T a, T b) { return a > b ? a : b; }); });
 }
 
@@ -167,12 +198,6 @@ void neg(Decoder& d) {
          {d.in(1, type)});
 }
 
-// Element `index` of a word of `bits`-wide elements.
-uint32_t element(uint32_t word, int index, int bits, bool isSigned) {
-  const uint32_t top = word << (32 - bits * (index + 1));
-  return isSigned ? static_cast<int32_t>(top) >> (32 - bits) : top >> (32 - bits);
-}
-
 // dp4a and dp2a.
 void dotProduct(Decoder& d) {
   const bool four = d.opcode() == "dp4a";
@@ -193,19 +218,43 @@ void dotProduct(Decoder& d) {
          {d.in(1, kB32), d.in(2, kB32), d.in(3, kB32), d.constant(signedA | signedB | high << 2)});
 }
 
+// The one video instruction that current GPUs have, for unsigned bytes.
+void vabsdiff4(Decoder& d) {
+  for (int i = 0; i < 3; ++i) d.takeOne({"u32"});
+  const Handler run = lanewise([](uint32_t a, uint32_t b, uint32_t c, bool sum) {
+    uint32_t result = sum ? c : 0;
+    for (int i = 0; i < 4; ++i) {
+      const auto [low, high] = std::minmax({element(a, i, 8, false), element(b, i, 8, false)});
+      result += (high - low) << (sum ? 0 : 8 * i);
+    }
+    return result;
+  });
+  d.emit(run, d.out(0, kB32), {d.in(1, kB32), d.in(2, kB32), d.in(3, kB32), d.constant(d.take("add") ? 1 : 0)});
+}
+
 }  // namespace
 
 std::span<const Opcode> integerOpcodes() {
   static constexpr Opcode kOpcodes[] = {
-      {"add", addOrSubtract}, {"addc", addOrSubtract},
-      {"sub", addOrSubtract}, {"subc", addOrSubtract},
-      {"mul", multiply},      {"mad", multiply},
-      {"madc", multiply},     {"mul24", multiply},
-      {"mad24", multiply},    {"div", div},
-      {"rem", rem},           {"min", min},
-      {"max", max},           {"abs", abs},
-      {"sad", sad},           {"neg", neg},
-      {"dp4a", dotProduct},   {"dp2a", dotProduct},
+      {"add", addOrSubtract},
+      {"addc", addOrSubtract},
+      {"sub", addOrSubtract},
+      {"subc", addOrSubtract},
+      {"mul", multiply},
+      {"mad", multiply},
+      {"madc", multiply},
+      {"mul24", multiply},
+      {"mad24", multiply},
+      {"div", div},
+      {"rem", rem},
+      {"min", min},
+      {"max", max},
+      {"abs", abs},
+      {"sad", sad},
+      {"neg", neg},
+      {"dp4a", dotProduct},
+      {"dp2a", dotProduct},
+      {"vabsdiff4", vabsdiff4},
   };
   return kOpcodes;
 }

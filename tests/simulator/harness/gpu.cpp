@@ -30,7 +30,7 @@ void* driverLibrary() {
   static void* const kLibrary = [] {
     void* library = openLibrary("TORNADO_TEST_DRIVER", DEFAULT_DRIVER);
     if (void* configure = dlsym(library, "tornadoSimConfigure")) {
-      reinterpret_cast<decltype(&tornadoSimConfigure)>(configure)("sm_90");
+      reinterpret_cast<decltype(&tornadoSimConfigure)>(configure)(defaultArchitecture());
     }
     return library;
   }();
@@ -93,6 +93,14 @@ CUcontext bind() {
   check(DRIVER(cuDevicePrimaryCtxRetain)(&context, 0));
   check(DRIVER(cuCtxSetCurrent)(context));
   return context;
+}
+
+const char* defaultArchitecture() {
+  static const std::string kName = [] {
+    const char* name = std::getenv("TORNADO_SIMULATE");
+    return name != nullptr && *name != '\0' ? name : "sm_90";
+  }();
+  return kName.c_str();
 }
 
 void restart(const char* architecture) {

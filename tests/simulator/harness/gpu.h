@@ -20,6 +20,8 @@ void check(CUresult result);
 
 // Makes device 0's primary context current on this thread.
 CUcontext bind();
+// What the simulator starts as: TORNADO_SIMULATE, or else sm_90.
+const char* defaultArchitecture();
 // Simulator only: starts again without a fault, on the architecture, and leaves the driver uninitialised.
 void restart(const char* architecture = "sm_90");
 int architecture();

@@ -197,7 +197,7 @@ TEST_F(Arithmetic, FloatOperationsAreExact) {
 
 template <typename T>
 void expectExactIntegers(const std::string& type) {
-  std::mt19937_64 random(3);
+  std::mt19937_64 random(sizeof(T));  // NOLINT(bugprone-random-generator-seed): failures must repeat
   const auto sample = [&](int) { return static_cast<T>(static_cast<int64_t>(random()) >> random() % 64); };
   const std::vector<T> xs = tabulate(kSamples, sample);
   expectExact<T>(type,

@@ -91,7 +91,7 @@ void floatToInteger(Decoder& d, Type to, Type from) {
     return lanewise([](double a, T ifNan) -> T {
       constexpr T kMin = std::numeric_limits<T>::min();
       constexpr T kMax = std::numeric_limits<T>::max();
-      if (a != a) return ifNan;
+      if (std::isnan(a)) return ifNan;
       return a <= static_cast<double>(kMin) ? kMin : a >= static_cast<double>(kMax) ? kMax : static_cast<T>(a);
     });
   });

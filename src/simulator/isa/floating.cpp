@@ -129,13 +129,13 @@ void neg(Decoder& d) {
 }
 
 void abs(Decoder& d) {
-  arithmetic(d, 1, []<typename T>(T) { return lanewise([](T a) { return a != a ? a : std::fabs(a); }); });
+  arithmetic(d, 1, []<typename T>(T) { return lanewise([](T a) { return std::isnan(a) ? a : std::fabs(a); }); });
 }
 
 // A NaN loses to a number unless .NaN is given, and -0 is less than +0.
 template <bool kMax, bool kKeepNan, typename T>
 T extreme(T a, T b) {
-  if (a != a || b != b) return (a != a) == kKeepNan ? a : b;
+  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == kKeepNan ? a : b;
   if (a != b) return (a > b) == kMax ? a : b;
   return std::signbit(a) == kMax ? b : a;
 }

@@ -1,7 +1,7 @@
 // Makes a handler out of a lambda that says what one lane does.
 #pragma once
 
-#include <tuple>
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -29,7 +29,7 @@ constexpr uint32_t kCanonicalNan = 0x7FFFFFFF;
 template <typename T>
 Cell<T> toCell(T value) {
   if constexpr (std::is_same_v<T, float>) {
-    return value != value ? kCanonicalNan : std::bit_cast<uint32_t>(value);
+    return std::isnan(value) ? kCanonicalNan : std::bit_cast<uint32_t>(value);
   } else if constexpr (std::is_same_v<T, double>) {
     return std::bit_cast<uint64_t>(value);
   } else if constexpr (std::is_same_v<T, bool>) {

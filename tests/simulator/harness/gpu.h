@@ -42,7 +42,7 @@ class Buffer {
   Buffer(size_t size, T value) : Buffer(std::vector<T>(size, value)) {}
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
-  ~Buffer() { DRIVER(cuMemFree)(address_); }
+  ~Buffer() { free_(address_); }
 
   const CUdeviceptr& address() const { return address_; }
 
@@ -53,6 +53,7 @@ class Buffer {
   }
 
  private:
+  decltype(&cuMemFree) free_ = DRIVER(cuMemFree);
   CUdeviceptr address_ = 0;
   size_t size_;
 };
@@ -72,7 +73,7 @@ class Program {
   explicit Program(const std::string& source, const std::vector<std::string>& options = {});
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
-  ~Program() { DRIVER(cuModuleUnload)(module_); }
+  ~Program() { unload_(module_); }
 
   CUmodule module() const { return module_; }
   CUfunction kernel(const std::string& name) const;
@@ -101,6 +102,7 @@ class Program {
     return &buffer.address();
   }
 
+  decltype(&cuModuleUnload) unload_ = DRIVER(cuModuleUnload);
   CUmodule module_ = nullptr;
 };
 

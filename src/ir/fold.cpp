@@ -79,6 +79,16 @@ Value* foldWithConstant(Builder& b, Opcode code, Value* x, Value* k) {
   }
 }
 
+// Two bounds on one integer are one bound.
+Value* foldBounds(Builder& b, Opcode code, const Value* x, const Value* y) {
+  if (x->kind != Value::Kind::Result || !isOrdering(x->op->code) || y->producer(x->op->code) == nullptr) return nullptr;
+  Value* subject = x->op->operands[0];
+  if (subject != y->op->operands[0] || subject->type.isFloat()) return nullptr;
+  const bool isUpper = x->op->code == Lt || x->op->code == Le;
+  return b.apply(x->op->code,
+                 {subject, b.apply(isUpper == (code == And) ? Min : Max, {x->op->operands[1], y->op->operands[1]})});
+}
+
 Value* foldIntegers(Builder& b, Opcode code, Value* x, Value* y) {
   const bool bitwise = info(code).signature == Signature::Bitwise;
   if (y->isConstant()) {
@@ -94,6 +104,7 @@ Value* foldIntegers(Builder& b, Opcode code, Value* x, Value* y) {
     if (code == And || code == Or || code == Min || code == Max) return x;
     if (info(code).signature == Signature::Compare) return b.boolean(code == Eq || code == Le || code == Ge);
   }
+  if (x->type.isBool() && code != Xor) return foldBounds(b, code, x, y);
   if (bitwise && conditionBehind(x) != nullptr && conditionBehind(y) != nullptr) {
     return b.select(b.apply(code, {conditionBehind(x), conditionBehind(y)}), b.module.constant(x->type, 1),
                     b.zero(x->type));

@@ -1,0 +1,1 @@
+tornado_component(bytecode USES tornado_ir)

@@ -1,0 +1,14 @@
+// Finds what a call runs. Every receiver's class is known, so every call has known targets.
+// Each function takes the arguments from the stack, and pushes the result.
+#pragma once
+
+#include "bytecode/context.h"
+
+namespace tornado::bytecode {
+
+void callDirect(Context& context, Method& method);
+void callVirtual(Context& context, Method& declared);
+// An invoke instruction.
+void call(Context& context, const Instruction& instruction);
+
+}  // namespace tornado::bytecode

@@ -1,0 +1,186 @@
+#include "bytecode/class_file.h"
+
+#include <algorithm>
+
+#include "bytecode/byte_reader.h"
+
+namespace tornado::bytecode {
+namespace {
+
+constexpr std::string_view kParallel = "Luk/ac/manchester/tornado/api/annotations/Parallel;";
+constexpr std::string_view kReduce = "Luk/ac/manchester/tornado/api/annotations/Reduce;";
+
+template <typename Read>
+auto readList(ByteReader& in, const Read& read) {
+  std::vector<decltype(read())> items;
+  for (int count = in.u2(); count > 0; count--) items.push_back(read());
+  return items;
+}
+
+Constant readConstant(ByteReader& in) {
+  Constant constant{static_cast<Tag>(in.u1())};
+  switch (constant.tag) {
+    case Tag::Utf8: {
+      const auto bytes = in.take(in.u2());
+      constant.text = {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+      break;
+    }
+    case Tag::Integer:
+    case Tag::Float: constant.bits = in.u4(); break;
+    case Tag::Long:
+    case Tag::Double: constant.bits = in.u8(); break;
+    case Tag::Class:
+    case Tag::String:
+    case Tag::MethodType:
+    case Tag::Module:
+    case Tag::Package: constant.first = in.u2(); break;
+    case Tag::Field:
+    case Tag::Method:
+    case Tag::InterfaceMethod:
+    case Tag::NameAndType:
+    case Tag::Dynamic:
+    case Tag::InvokeDynamic:
+    case Tag::MethodHandle:
+      constant.first = constant.tag == Tag::MethodHandle ? in.u1() : in.u2();
+      constant.second = in.u2();
+      break;
+    default:
+      fail(ErrorKind::Unsupported, "a class file has the unknown constant tag {}", static_cast<int>(constant.tag));
+  }
+  return constant;
+}
+
+std::vector<Attribute> readAttributes(const ClassFile& file, ByteReader& in) {
+  return readList(in, [&] { return Attribute{file.utf8(in.u2()), in.take(in.u4())}; });
+}
+
+uint16_t readAnnotation(ByteReader& in);
+
+void skipElementValue(ByteReader& in) {
+  const uint8_t tag = in.u1();
+  if (tag == '@') {
+    readAnnotation(in);
+  } else if (tag == '[') {
+    for (int count = in.u2(); count > 0; count--) skipElementValue(in);
+  } else {
+    in.take(tag == 'e' ? 4 : 2);
+  }
+}
+
+// Gives the annotation's type.
+uint16_t readAnnotation(ByteReader& in) {
+  const uint16_t type = in.u2();
+  for (int count = in.u2(); count > 0; count--) {
+    in.u2();
+    skipElementValue(in);
+  }
+  return type;
+}
+
+void readParallelLocals(const ClassFile& file, ByteReader in, std::vector<LocalRange>& found) {
+  constexpr uint8_t kResourceVariable = 0x41;
+  constexpr uint8_t kFirstTypeArgument = 0x47;
+  for (int count = in.u2(); count > 0; count--) {
+    const uint8_t target = in.u1();
+    std::vector<LocalRange> ranges;
+    if (target <= kResourceVariable) {
+      ranges = readList(in, [&] {
+        const int start = in.u2();
+        return LocalRange{start, start + in.u2(), in.u2()};
+      });
+    } else {
+      in.take(target < kFirstTypeArgument ? 2 : 3);
+    }
+    in.take(size_t{2} * in.u1());
+    if (file.utf8(readAnnotation(in)) == kParallel) found.insert(found.end(), ranges.begin(), ranges.end());
+  }
+}
+
+void readCode(const ClassFile& file, ByteReader in, MethodCode& code) {
+  in.u2();
+  code.maxLocals = in.u2();
+  code.bytes = in.take(in.u4());
+  code.handlers = readList(in, [&] { return Handler{in.u2(), in.u2(), static_cast<uint16_t>(in.u4())}; });
+  for (const Attribute& attribute : readAttributes(file, in)) {
+    ByteReader table(attribute.bytes);
+    if (attribute.name == "LineNumberTable") {
+      for (int count = table.u2(); count > 0; count--) {
+        const int pc = table.u2();
+        code.lines.emplace_back(pc, table.u2());
+      }
+    } else if (attribute.name == "LocalVariableTable") {
+      code.locals = readList(table, [&] {
+        const int start = table.u2();
+        const int end = start + table.u2();
+        const std::string_view name = file.utf8(table.u2());
+        table.u2();
+        return LocalRange{start, end, table.u2(), name};
+      });
+    } else if (attribute.name.ends_with("TypeAnnotations")) {
+      readParallelLocals(file, table, code.parallelLocals);
+    }
+  }
+  std::ranges::sort(code.lines);
+}
+
+}  // namespace
+
+ClassFile::ClassFile(std::span<const uint8_t> bytes) {
+  ByteReader in(bytes);
+  if (in.u4() != 0xcafebabe) fail(ErrorKind::Unsupported, "a class loader served bytes that are not a class file");
+  in.u4();
+  pool.resize(in.u2());
+  for (size_t i = 1; i < pool.size(); i++) {
+    pool[i] = readConstant(in);
+    if (pool[i].tag == Tag::Long || pool[i].tag == Tag::Double) i++;
+  }
+  in.u2();
+  thisClass = in.u2();
+  superClass = in.u2();
+  interfaces = readList(in, [&] { return in.u2(); });
+  const auto readMember = [&] { return Member{in.u2(), utf8(in.u2()), utf8(in.u2()), readAttributes(*this, in)}; };
+  fields = readList(in, readMember);
+  methods = readList(in, readMember);
+  for (const Attribute& attribute : readAttributes(*this, in)) {
+    ByteReader table(attribute.bytes);
+    if (attribute.name == "SourceFile") sourceFile = utf8(table.u2());
+    if (attribute.name != "BootstrapMethods") continue;
+    bootstraps = readList(table, [&] { return Bootstrap{table.u2(), readList(table, [&] { return table.u2(); })}; });
+  }
+}
+
+const Constant& ClassFile::constant(size_t index) const {
+  if (index >= pool.size()) fail(ErrorKind::Unsupported, "a class file refers to a constant that it lacks");
+  return pool[index];
+}
+
+MemberReference ClassFile::member(size_t index) const {
+  const Constant& nameAndType = constant(constant(index).second);
+  return {constant(index).first, utf8(nameAndType.first), utf8(nameAndType.second)};
+}
+
+MethodCode::MethodCode(const ClassFile& file, const Member& method) {
+  for (const Attribute& attribute : method.attributes) {
+    ByteReader in(attribute.bytes);
+    if (attribute.name == "Code") readCode(file, in, *this);
+    if (!attribute.name.ends_with("ParameterAnnotations")) continue;
+    for (size_t remaining = in.u1(); remaining-- > 0;) {
+      for (int count = in.u2(); count > 0; count--) {
+        if (file.utf8(readAnnotation(in)) == kReduce) reduceParameters.push_back(remaining);
+      }
+    }
+  }
+}
+
+int MethodCode::lineAt(int pc) const {
+  const auto after = std::ranges::upper_bound(lines, pc, {}, &std::pair<int, int>::first);
+  return after == lines.begin() ? 0 : std::prev(after)->second;
+}
+
+std::string_view MethodCode::localName(int slot, int pc) const {
+  const auto found =
+      std::ranges::find_if(locals, [&](const LocalRange& local) { return local.slot == slot && local.covers(pc); });
+  return found != locals.end() ? found->name : "";
+}
+
+}  // namespace tornado::bytecode

@@ -1,0 +1,147 @@
+#include "bytecode/classes.h"
+
+#include <algorithm>
+
+#include "bytecode/names.h"
+#include "support/error.h"
+
+namespace tornado::bytecode {
+
+FieldId Field::id() const { return {owner->id, std::string(member->name), std::string(member->descriptor)}; }
+
+const MethodCode& Method::code() {
+  if (!code_) code_.emplace(owner.file(), member);
+  return *code_;
+}
+
+const ControlGraph& Method::graph() {
+  if (!graph_) graph_.emplace(code());
+  return *graph_;
+}
+
+std::string Method::displayName() const {
+  if (member.name == "<init>") return "new " + javaName(owner.name);
+  return javaName(owner.name) + '.' + toUtf8(member.name);
+}
+
+const ClassFile& Class::file() {
+  if (!file_) {
+    const ClassBytes served = classes_.host.classBytes(id);
+    reconstructed_ = served.reconstructed;
+    for (const Member& method : file_.emplace(served.bytes).methods) methods_.emplace_back(*this, method);
+  }
+  return *file_;
+}
+
+bool Class::isReconstructed() {
+  file();
+  return reconstructed_;
+}
+
+bool Class::isInJdk() const {
+  return name.starts_with("java/") || name.starts_with("javax/") || name.starts_with("jdk/") ||
+         name.starts_with("sun/");
+}
+
+bool Class::isInLibrary() const { return isInJdk() || name.starts_with(kApiPackage); }
+
+bool Class::isSubtypeOf(const Class& other) {
+  if (this == &other) return true;
+  const auto known = supertypes_.find(&other);
+  if (known != supertypes_.end()) return known->second;
+  const bool assignable = classes_.host.isAssignable(id, other.id);
+  return supertypes_[&other] = assignable;
+}
+
+// No loader finds a hidden class, such as a lambda's, by its name.
+Class& Class::resolve(uint16_t constant) {
+  const std::string_view other = file().textOf(constant);
+  return other == file().textOf(file().thisClass) ? *this : find(other);
+}
+
+Class& Class::find(std::string_view other) {
+  const auto known = found_.find(other);
+  if (known != found_.end()) return *known->second;
+  return *found_.emplace(other, &classes_.of(classes_.host.findClass(id, other))).first->second;
+}
+
+Class* Class::superclass() {
+  if (isArray()) return &classes_.named("java/lang/Object");
+  return file().superClass != 0 ? &resolve(file().superClass) : nullptr;
+}
+
+Method* Class::declaredMethod(std::string_view method, std::string_view descriptor) {
+  if (isArray()) return nullptr;
+  file();
+  const auto found = std::ranges::find_if(
+      methods_, [&](const Method& m) { return m.member.name == method && m.member.descriptor == descriptor; });
+  return found != methods_.end() ? &*found : nullptr;
+}
+
+void Class::findInInterfaces(std::string_view method, std::string_view descriptor, Method*& best) {
+  for (const uint16_t constant : file().interfaces) {
+    Class& parent = resolve(constant);
+    Method* candidate = parent.declaredMethod(method, descriptor);
+    if (candidate == nullptr || candidate->member.isStatic() || candidate->member.isPrivate()) {
+      parent.findInInterfaces(method, descriptor, best);
+    } else if (best == nullptr || parent.isSubtypeOf(best->owner) ||
+               (best->member.isAbstract() && !best->owner.isSubtypeOf(parent))) {
+      best = candidate;
+    }
+  }
+}
+
+Method* Class::findMethod(std::string_view method, std::string_view descriptor) {
+  for (Class* type = this; type != nullptr; type = type->superclass()) {
+    if (Method* found = type->declaredMethod(method, descriptor)) return found;
+  }
+  Method* best = nullptr;
+  for (Class* type = this; type != nullptr && !type->isArray(); type = type->superclass())
+    type->findInInterfaces(method, descriptor, best);
+  return best;
+}
+
+std::optional<Field> Class::findField(std::string_view field, std::string_view descriptor) {
+  for (const Member& member : file().fields) {
+    if (member.name == field && member.descriptor == descriptor) return Field{this, &member};
+  }
+  for (const uint16_t constant : file().interfaces) {
+    if (const auto found = resolve(constant).findField(field, descriptor)) return found;
+  }
+  return superclass() != nullptr ? superclass()->findField(field, descriptor) : std::nullopt;
+}
+
+Field Class::resolveField(std::string_view field, std::string_view descriptor) {
+  const auto found = findField(field, descriptor);
+  if (!found) fail(ErrorKind::Unsupported, "{} has no field {}", javaName(name), toUtf8(field));
+  return *found;
+}
+
+const std::vector<Field>& Class::instanceFields() {
+  if (!instanceFields_) {
+    std::vector<Field> fields = superclass() != nullptr ? superclass()->instanceFields() : std::vector<Field>{};
+    for (const Member& member : file().fields) {
+      if (!member.isStatic()) fields.push_back({this, &member});
+    }
+    instanceFields_ = std::move(fields);
+  }
+  return *instanceFields_;
+}
+
+size_t Class::indexOf(const Field& field) {
+  return std::ranges::find(instanceFields(), field) - instanceFields().begin();
+}
+
+Class& Classes::of(ClassId id) {
+  const auto known = classes_.find(id);
+  if (known != classes_.end()) return *known->second;
+  return *classes_.emplace(id, std::make_unique<Class>(*this, id, host.className(id))).first->second;
+}
+
+Class& Classes::named(std::string_view name) {
+  const auto known = named_.find(name);
+  if (known != named_.end()) return *known->second;
+  return *named_.emplace(name, &of(host.findClass(ClassId::None, name))).first->second;
+}
+
+}  // namespace tornado::bytecode

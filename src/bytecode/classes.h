@@ -1,0 +1,101 @@
+// The host's classes, parsed when first needed, and the JVM's rules for finding their members (JVMS 5.4).
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "bytecode/class_file.h"
+#include "bytecode/control_graph.h"
+#include "bytecode/host.h"
+
+namespace tornado::bytecode {
+
+class Class;
+class Classes;
+
+struct Field {
+  Class* owner = nullptr;
+  const Member* member = nullptr;
+
+  bool operator==(const Field&) const = default;
+  FieldId id() const;
+};
+
+class Method {
+ public:
+  Method(Class& owner, const Member& member) : owner(owner), member(member) {}
+
+  const MethodCode& code();
+  const ControlGraph& graph();
+  // "java.lang.Math.sin"
+  std::string displayName() const;
+
+  Class& owner;
+  const Member& member;
+
+ private:
+  std::optional<MethodCode> code_;
+  std::optional<ControlGraph> graph_;
+};
+
+class Class {
+ public:
+  Class(Classes& classes, ClassId id, std::string name) : id(id), name(std::move(name)), classes_(classes) {}
+
+  const ClassFile& file();
+  bool isReconstructed();
+  bool isArray() const { return name[0] == '['; }
+  bool isInJdk() const;
+  bool isInLibrary() const;
+  // The JVM's own class for a lambda, whose frames a stack trace leaves out.
+  bool isLambda() const { return name.find("$$Lambda") != std::string::npos; }
+  bool isSubtypeOf(const Class& other);
+
+  // The class that a Class constant, or a name, means here.
+  Class& resolve(uint16_t constant);
+  Class& find(std::string_view other);
+  Class* superclass();
+
+  // Searches this class and what it inherits from. Null if there is none.
+  Method* findMethod(std::string_view method, std::string_view descriptor);
+  Field resolveField(std::string_view field, std::string_view descriptor);
+  // Inherited ones first.
+  const std::vector<Field>& instanceFields();
+  size_t indexOf(const Field& field);
+
+  const ClassId id;
+  const std::string name;
+
+ private:
+  Method* declaredMethod(std::string_view method, std::string_view descriptor);
+  void findInInterfaces(std::string_view method, std::string_view descriptor, Method*& best);
+  std::optional<Field> findField(std::string_view field, std::string_view descriptor);
+
+  Classes& classes_;
+  std::optional<ClassFile> file_;
+  bool reconstructed_ = false;
+  std::deque<Method> methods_;
+  std::optional<std::vector<Field>> instanceFields_;
+  std::map<std::string, Class*, std::less<>> found_;
+  std::map<const Class*, bool> supertypes_;
+};
+
+class Classes {
+ public:
+  explicit Classes(Host& host) : host(host) {}
+
+  Class& of(ClassId id);
+  // As the API's class loader sees it.
+  Class& named(std::string_view name);
+
+  Host& host;
+
+ private:
+  std::map<ClassId, std::unique_ptr<Class>> classes_;
+  std::map<std::string, Class*, std::less<>> named_;
+};
+
+}  // namespace tornado::bytecode

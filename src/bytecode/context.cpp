@@ -1,0 +1,90 @@
+#include "bytecode/context.h"
+
+#include "bytecode/names.h"
+#include "support/error.h"
+
+namespace tornado::bytecode {
+
+ir::Message messageWithInts(std::string format, size_t count) {
+  return {std::move(format), std::vector<ir::Message::Argument>(count)};
+}
+
+Site& Context::site() {
+  std::vector<std::pair<const Method*, int>> chain;
+  chain.reserve(flow.state.frames.size());
+  for (const Frame& frame : flow.state.frames) chain.emplace_back(frame.method, frame.pc);
+  return decisions.sites[chain];
+}
+
+void Context::moveTo(int pc) {
+  Frame& frame = flow.frame();
+  frame.pc = pc;
+  Method& method = *frame.method;
+  if (method.owner.isLambda()) {
+    builder.location = frame.callSite;
+    return;
+  }
+  const int line = method.code().lineAt(pc);
+  const ir::Location*& location = locations_[{frame.callSite, &method, line}];
+  if (location == nullptr) {
+    location = builder.module.newLocation({javaName(method.owner.name), toUtf8(method.member.name),
+                                           toUtf8(method.owner.file().sourceFile), line, frame.callSite,
+                                           method.owner.isInLibrary()});
+  }
+  builder.location = location;
+}
+
+void Context::refuse(std::string_view problem, std::string_view advice) const {
+  fail(ErrorKind::Unsupported, "{}. {}.", problem, advice);
+}
+
+void Context::refuseIfCaught(const Failure& failure) {
+  for (const Frame& frame : flow.state.frames) {
+    if (frame.method == nullptr) continue;
+    for (const Handler& handler : frame.method->code().handlers) {
+      if (handler.catchType == 0 || frame.pc < handler.start || frame.pc >= handler.end) continue;
+      Class& thrown = failure.type != nullptr ? *failure.type : classes.named(failure.exceptionClass);
+      if (!thrown.isSubtypeOf(frame.method->owner.resolve(handler.catchType))) continue;
+      refuse(fmt::format("A kernel cannot catch exceptions, and {} would catch this {}", frame.method->displayName(),
+                         javaName(thrown.name)),
+             "Test the condition with an if, or catch the exception around execute()");
+    }
+  }
+}
+
+void Context::check(ir::Value* condition, const Failure& failure) {
+  if (condition->is(1)) return;
+  refuseIfCaught(failure);
+  builder.check(condition, {failure.kind, javaName(failure.exceptionClass), failure.message}, failure.first,
+                failure.second);
+  if (failure.type != nullptr) translation.exceptionClasses[javaName(failure.exceptionClass)] = failure.type->id;
+  if (condition->is(0)) flow.deadEnd();
+}
+
+void Context::checkIndex(ir::Value* index, ir::Value* length, std::string_view exceptionClass) {
+  check(builder.apply(ir::Opcode::ULt, {index, length}),
+        {exceptionClass, messageWithInts("Index %d out of bounds for length %d", 2), index, length,
+         ir::FaultSite::Kind::Index});
+}
+
+Slot Context::nonNull(Slot reference) {
+  const auto isObject = [&](const Object& object) { return &object != null; };
+  check(flow.isOneOf(reference, isObject), {"java/lang/NullPointerException"});
+  return flow.narrow(reference, isObject);
+}
+
+Class& Context::classOf(const Object& object) {
+  return object.kind == Object::Kind::Class ? classes.named("java/lang/Class") : *object.type;
+}
+
+void Context::name(Slot slot, std::string_view name) {
+  if (slot.isPrimitive() && !slot.value->isConstant() && slot.value->name.empty()) slot.value->name = toUtf8(name);
+  if (slot.object == nullptr) return;
+  std::string& current = slot.object->memory != nullptr ? slot.object->memory->name : slot.object->name;
+  if (current.empty()) current = toUtf8(name);
+  // Scalar arguments arrive in boxes.
+  if (slot.object->kind == Object::Kind::Instance && boxedPrimitive(slot.object->type->name) != 0)
+    this->name(flow.contents(*slot.object)[0], name);
+}
+
+}  // namespace tornado::bytecode

@@ -1,0 +1,233 @@
+#include "bytecode/host_objects.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "bytecode/arrays.h"
+#include "bytecode/context.h"
+#include "bytecode/fields.h"
+#include "bytecode/names.h"
+#include "bytecode/strings.h"
+
+namespace tornado::bytecode {
+namespace {
+
+using ir::Value;
+using Kind = Object::Kind;
+
+// Each is a branch in the kernel.
+constexpr int kMaxObjectsToChooseFrom = 256;
+
+ObjectId idOf(const Object* holder) { return holder != nullptr ? holder->host : ObjectId::Null; }
+
+std::string nameOf(const Object* holder, const Field& field) {
+  if (field.owner->isLambda()) return "";
+  std::string name = toUtf8(field.member->name);
+  if (holder == nullptr || holder->name.empty() || holder->name == "this") return name;
+  return field.owner->isInLibrary() && isReference(field.member->descriptor) ? holder->name : holder->name + '_' + name;
+}
+
+}  // namespace
+
+Slot HostObjects::root(ObjectId object) {
+  const Object task;
+  const Slot slot = wrap(object, &task, false, "");
+  if (slot.object->kind != Kind::Host || boxedPrimitive(slot.object->type->name) == 0) return slot;
+  // Equal arguments may be one cached box, yet the kernel must serve unequal ones too.
+  const Field field = slot.object->type->instanceFields()[0];
+  scalars_.erase({object, field.id()});
+  return box(context_, field.member->descriptor[0], scalar(object, field, ""));
+}
+
+Slot HostObjects::wrap(ObjectId id, const Object* holder, bool isFinal, std::string name) {
+  if (id == ObjectId::Null) return context_.null;
+  Class& type = context_.classes.of(context_.classes.host.classOf(id));
+  if (type.name == "java/lang/String") return literal(context_, context_.classes.host.stringValue(id));
+  const bool throughStatic = holder == nullptr || holder->throughStatic;
+  Object*& object = objects_[id];
+  if (object == nullptr) {
+    object = context_.flow.objects.add(
+        {Kind::Host, &type, name, id, isFinal && (holder == nullptr || holder->isConstant), throughStatic});
+    if (const char element = primitiveElement(type)) {
+      object->kind = Kind::Array;
+      object->memory =
+          addMemory(std::move(name), storageType(element), {MemorySource::Kind::Array, id, {}, throughStatic});
+      object->length = length(*object);
+    }
+  }
+  if (object->memory != nullptr && !throughStatic)
+    context_.translation.memories.at(object->memory->id).throughStatic = false;
+  return object;
+}
+
+Value* HostObjects::addParameter(ir::Type type, ScalarSource source, std::string name) {
+  ir::Module& module = context_.translation.module;
+  context_.translation.scalars.push_back(std::move(source));
+  return module.entry.parameters.emplace_back(module.newValue(type, Value::Kind::Parameter, nullptr, std::move(name)));
+}
+
+ir::Memory* HostObjects::addMemory(std::string name, ir::Type element, MemorySource source) {
+  ir::Memory* memory = context_.translation.module.newMemory(std::move(name), element, ir::Space::Argument);
+  context_.translation.memories.emplace(memory->id, std::move(source));
+  return memory;
+}
+
+Value* HostObjects::scalar(ObjectId object, const Field& field, const std::string& name) {
+  const Key key{object, field.id()};
+  const ir::Type type = storageType(field.member->descriptor[0]).widened();
+  Value*& value = scalars_[key];
+  if (value != nullptr) return value;
+  if (!context_.decisions.fixedScalars.contains(key)) {
+    return value = addParameter(type, {ScalarSource::Kind::Field, object, key.second, !field.member->isFinal()}, name);
+  }
+  const HostValue current = context_.classes.host.readField(object, key.second);
+  if (!field.member->isFinal()) context_.translation.assumptions.push_back({object, key.second, 0, current});
+  return value = context_.translation.module.constant(type, current.bits);
+}
+
+Value* HostObjects::length(const Object& array) {
+  const Key key{array.host, {}};
+  Value*& value = scalars_[key];
+  if (value != nullptr) return value;
+  if (!array.isConstant && !context_.decisions.fixedScalars.contains(key))
+    return value = addParameter(ir::kI32, {ScalarSource::Kind::ArrayLength, array.host}, "");
+  return value = context_.builder.i32(context_.classes.host.arrayLength(array.host));
+}
+
+Slot HostObjects::read(const Object* holder, const Field& field) {
+  const Key key{idOf(holder), field.id()};
+  const bool isFinal = field.member->isFinal();
+  if (isReference(field.member->descriptor)) {
+    const HostValue current = context_.classes.host.readField(key.first, key.second);
+    if (!isFinal && assumed_.emplace(key, 0).second)
+      context_.translation.assumptions.push_back({key.first, key.second, 0, current});
+    return wrap(current.object, holder, isFinal, nameOf(holder, field));
+  }
+  if (context_.decisions.writtenFields.contains(key))
+    return context_.builder.load(memoryOf(holder, field), context_.builder.i32(0));
+  if (!isFinal || (holder != nullptr && !holder->isConstant)) return scalar(key.first, field, nameOf(holder, field));
+  return context_.translation.module.constant(storageType(field.member->descriptor[0]).widened(),
+                                              context_.classes.host.readField(key.first, key.second).bits);
+}
+
+void HostObjects::write(const Object* holder, const Field& field, Slot value) {
+  if (!value.isPrimitive()) {
+    context_.refuse(fmt::format("A kernel cannot store a reference in {}.{}, which belongs to the JVM",
+                                javaName(field.owner->name), toUtf8(field.member->name)),
+                    "Keep the object in a local variable, or copy its numbers into fields or an array");
+  }
+  context_.builder.store(memoryOf(holder, field), context_.builder.i32(0), value.value);
+}
+
+ir::Memory* HostObjects::memoryOf(const Object* holder, const Field& field) {
+  const Key key{idOf(holder), field.id()};
+  if (context_.decisions.writtenFields.insert(key).second && scalars_.contains(key)) context_.mustRetry = true;
+  ir::Memory*& memory = fieldMemories_[key];
+  if (memory == nullptr) {
+    memory = addMemory(nameOf(holder, field), storageType(field.member->descriptor[0]),
+                       {MemorySource::Kind::Field, key.first, key.second, holder == nullptr || holder->throughStatic});
+  }
+  return memory;
+}
+
+Slot HostObjects::row(const Object& array, Value* index) {
+  Class& type = array.type->find(array.type->name.substr(1));
+  Rows& rows = rows_[array.host];
+  if (rows.data == nullptr) {
+    rows.data = addMemory(array.name, storageType(type.name[1]),
+                          {MemorySource::Kind::Rows, array.host, {}, array.throughStatic});
+    rows.table =
+        addMemory(array.name + "_rows", ir::kI32, {MemorySource::Kind::RowTable, array.host, {}, array.throughStatic});
+  }
+  ir::Builder& b = context_.builder;
+  Value* entry = b.mul(index, b.i32(2));
+  Value* offset = b.load(rows.table, entry);
+  Value* length = b.load(rows.table, b.add(entry, b.i32(1)));
+  Object* slice = context_.flow.create({.kind = Kind::Slice, .type = &type, .memory = rows.data}, {offset, length});
+  return context_.flow.select(b.apply(ir::Opcode::Lt, {length, b.i32(0)}), context_.null, slice);
+}
+
+Slot HostObjects::element(const Object& array, Value* index) {
+  if (array.type->name.size() == 3 && array.type->name[1] == '[') return row(array, index);
+  Host& host = context_.classes.host;
+  const int32_t count = host.arrayLength(array.host);
+  const auto at = [&](int32_t position) {
+    // A bad index has faulted by now.
+    if (position < 0 || position >= count) context_.flow.deadEnd();
+    const ObjectId object = host.arrayElement(array.host, position);
+    if (assumed_.emplace(Key{array.host, {}}, position).second)
+      context_.translation.assumptions.push_back({array.host, {}, position, {0, object}});
+    return wrap(object, &array, false, array.name);
+  };
+  if (index->isConstant()) return at(static_cast<int32_t>(index->bits));
+  if (count > kMaxObjectsToChooseFrom) {
+    context_.refuse(fmt::format("A kernel can index an array of at most {} objects, and this {} has {}",
+                                kMaxObjectsToChooseFrom, javaName(array.type->name), count),
+                    "Keep each field in an array of primitives");
+  }
+  Slot chosen = at(0);
+  for (int32_t position = 1; position < count; position++) {
+    chosen = context_.flow.select(context_.builder.apply(ir::Opcode::Eq, {index, context_.builder.i32(position)}),
+                                  at(position), chosen);
+  }
+  return chosen;
+}
+
+bool HostObjects::fixScalarsBehind(const Value* value) {
+  const std::vector<Value*>& parameters = context_.translation.module.entry.parameters;
+  bool found = false;
+  std::unordered_set<const ir::Op*> seen;
+  for (std::vector<const Value*> pending{value}; !pending.empty();) {
+    const Value* next = pending.back();
+    pending.pop_back();
+    if (next->kind == Value::Kind::Parameter) {
+      const ScalarSource& source =
+          context_.translation.scalars[std::ranges::find(parameters, next) - parameters.begin()];
+      found |= context_.decisions.fixedScalars.emplace(source.object, source.field).second;
+    } else if (next->kind == Value::Kind::Result && next->op->memory == nullptr && seen.insert(next->op).second) {
+      const auto addOperands = [&](const ir::Op& op) {
+        pending.insert(pending.end(), op.operands.begin(), op.operands.end());
+      };
+      addOperands(*next->op);
+      for (const ir::Region& region : next->op->regions) ir::walk(region, addOperands);
+    }
+  }
+  return found;
+}
+
+// A row is copied into its matrix's memory, so a write through another path to it would go unseen.
+void HostObjects::refuseSharedRows() {
+  std::set<const ir::Memory*> written;
+  ir::walk(context_.translation.module.entry.body, [&](const ir::Op& op) {
+    if (op.effect() == ir::Effect::Write) written.insert(op.memory);
+  });
+  std::map<ObjectId, const ir::Memory*> homes;
+  for (const auto& [id, object] : objects_) {
+    if (object->kind == Kind::Array && object->type->isArray()) homes.emplace(id, object->memory);
+  }
+  if (homes.size() + rows_.size() < 2) return;
+  for (const auto& [id, rows] : rows_) {
+    for (int32_t i = context_.classes.host.arrayLength(id); i-- > 0;) {
+      const ObjectId row = context_.classes.host.arrayElement(id, i);
+      const ir::Memory* home = homes.emplace(row, rows.data).first->second;
+      if (row == ObjectId::Null || home == rows.data || (!written.contains(home) && !written.contains(rows.data)))
+        continue;
+      context_.refuse(fmt::format("Row {} of {} is also reached as {}, and the kernel writes to one of them", i,
+                                  rows.data->name, home->name),
+                      "Reach the row in one way only, or pass a copy");
+    }
+  }
+}
+
+void HostObjects::finish() {
+  for (const auto& [id, object] : objects_) {
+    const auto length = scalars_.find({id, {}});
+    const std::string& name = object->memory != nullptr ? object->memory->name : object->name;
+    if (length != scalars_.end() && !length->second->isConstant()) length->second->name = name + "_length";
+  }
+  refuseSharedRows();
+}
+
+}  // namespace tornado::bytecode

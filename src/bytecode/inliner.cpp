@@ -1,0 +1,247 @@
+#include "bytecode/inliner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bytecode/interpreter.h"
+#include "bytecode/names.h"
+#include "bytecode/strings.h"
+
+namespace tornado::bytecode {
+namespace {
+
+using ir::Opcode;
+using ir::Value;
+
+// Composed lambdas, and recursion to a constant depth, re-enter a method and still end.
+constexpr int kMaxReentries = 16;
+constexpr int kMaxUnrolledIterations = 257;
+constexpr size_t kMaxOps = 4'000'000;
+
+class Inliner {
+ public:
+  Inliner(Context& context, Method& method, Label& exit)
+      : context_(context),
+        flow_(context.flow),
+        graph_(method.graph()),
+        exit_(exit),
+        labels_(graph_.blocks.size()),
+        loops_(graph_.blocks.size()) {}
+
+  void tree(int number) {
+    const Block& block = graph_.blocks[number];
+    enter(number);
+    if (block.isLoopHeader) {
+      withFollowers(block.loopFollowers, [&] { loop(number); });
+    } else {
+      body(number);
+    }
+  }
+
+ private:
+  struct OpenLoop {
+    Label* repeat = nullptr;
+    size_t firstOwnMemory = SIZE_MAX;
+  };
+
+  void forgetDeadLocals(size_t instruction) {
+    std::vector<Slot>& locals = flow_.frame().locals;
+    for (size_t i = 0; i < locals.size(); i++) {
+      if (!graph_.liveBefore(instruction)[i]) locals[i] = {};
+    }
+  }
+
+  void enter(int number) {
+    const size_t first = graph_.blocks[number].first;
+    forgetDeadLocals(first);
+    context_.moveTo(graph_.instructions[first].pc);
+  }
+
+  void withFollowers(std::span<const int> followers, const std::function<void()>& inner) {
+    if (followers.empty()) {
+      inner();
+      return;
+    }
+    flow_.block([&](Label& label) {
+      labels_[followers.back()] = &label;
+      withFollowers(followers.first(followers.size() - 1), inner);
+    });
+    tree(followers.back());
+  }
+
+  void loop(int header) {
+    const Block& block = graph_.blocks[header];
+    Site& site = context_.site();
+    if (site.unrolls) {
+      unroll(header);
+      return;
+    }
+    if (context_.currentClass().isReconstructed()) context_.loopWithoutAnnotations = context_.builder.location;
+    const size_t firstOwnMemory = context_.builder.module.memories.size();
+    ir::Op* op = flow_.loop(block.storedInLoop, site, [&](Label& repeat) {
+      loops_[header] = {&repeat, firstOwnMemory};
+      body(header);
+    });
+    if (op != nullptr) {
+      op->markedParallel = block.isParallel;
+      return;
+    }
+    if (block.isParallel) refuseGrowth();
+    site.unrolls = true;
+    throw Restart();
+  }
+
+  [[noreturn]] void refuseGrowth() {
+    context_.refuse("This loop builds up objects or strings without a small constant bound, and a kernel has no heap",
+                    "Keep the numbers in arrays of primitives");
+  }
+
+  // A loop that fills an array with new objects has no one state that fits all its iterations.
+  void unroll(int header) {
+    for (int iteration = 0; iteration < kMaxUnrolledIterations; iteration++) {
+      flow_.block([&](Label& repeat) {
+        loops_[header] = {&repeat};
+        body(header);
+      });
+    }
+    enter(header);
+    refuseGrowth();
+  }
+
+  // Each iteration reuses the memory of the arrays that it makes, so none may be live at the next.
+  void keepArraysApart(const OpenLoop& loop) {
+    for (const Object* object : reachableObjects(flow_.state)) {
+      if (object->memory == nullptr || object->memory->space != ir::Space::Private ||
+          object->memory->id < loop.firstOwnMemory)
+        continue;
+      if (object->site == nullptr)
+        context_.refuse("An atomic cannot outlive the loop iteration that makes it", "Make it before the loop");
+      object->site->storage = Site::Storage::Elements;
+      throw Restart();
+    }
+  }
+
+  void goTo(int from, int to) {
+    if (to > from && !graph_.blocks[to].isFollower) {
+      tree(to);
+      return;
+    }
+    const ir::Location* location = context_.builder.location;
+    enter(to);
+    context_.builder.location = location;
+    if (to <= from) keepArraysApart(loops_[to]);
+    flow_.jump(to <= from ? *loops_[to].repeat : *labels_[to]);
+  }
+
+  void body(int number) {
+    const Block& block = graph_.blocks[number];
+    if (context_.builder.module.opCount() > kMaxOps) {
+      context_.refuse(fmt::format("With its calls inlined the kernel has over {} operations", kMaxOps),
+                      "Split it into several tasks");
+    }
+    for (size_t i = block.first; i < block.end; i++) {
+      const Instruction& instruction = graph_.instructions[i];
+      context_.moveTo(instruction.pc);
+      if (instruction.endsBlock()) break;
+      if (instruction.action >= Action::InvokeVirtual && instruction.action <= Action::InvokeDynamic)
+        forgetDeadLocals(i);
+      execute(context_, instruction, i + 1 < block.end ? &instruction + 1 : nullptr);
+    }
+    const Instruction& last = graph_.instructions[block.end - 1];
+    Value* condition = last.isConditional()
+                           ? popCondition(context_, last, block.end - block.first > 1 ? &last - 1 : nullptr)
+                           : nullptr;
+    withFollowers(block.followers, [&] { leave(number, last, condition); });
+  }
+
+  void leave(int number, const Instruction& last, Value* condition) {
+    const std::vector<int>& successors = graph_.blocks[number].successors;
+    if (last.action == Action::Throw) {
+      throwException(context_);
+    } else if (last.action == Action::Return) {
+      const std::vector<Slot> results = flow_.pop(last.operand);
+      flow_.state.frames.pop_back();
+      for (const Slot result : results) flow_.push(result);
+      flow_.jump(exit_);
+    } else if (last.action == Action::Switch) {
+      chooseCase(number, last);
+    } else if (successors.size() == 1) {
+      goTo(number, successors[0]);
+    } else {
+      // A lone jump, or else the arm that comes first in the source, is nested; the other goes on after it.
+      const auto isJump = [&](int to) { return to <= number || graph_.blocks[to].isFollower; };
+      const int nested = successors[isJump(successors[0]) && !isJump(successors[1]) ? 0 : 1];
+      const bool nestsLoopExit = graph_.blocks[number].isLoopHeader && isJump(successors[0]) && successors[0] > number;
+      const int first = nestsLoopExit ? successors[0] : nested;
+      if (first != graph_.blockAt(last.target)) condition = context_.builder.negate(condition);
+      if (flow_.branch(condition, [&] { goTo(number, first); }))
+        goTo(number, successors[first == successors[0] ? 1 : 0]);
+    }
+  }
+
+  void chooseCase(int number, const Instruction& instruction) {
+    ir::Builder& b = context_.builder;
+    Value* key = flow_.pop().value;
+    const int otherwise = graph_.blockAt(instruction.target);
+    const std::vector<int>& successors = graph_.blocks[number].successors;
+    for (auto to = successors.rbegin(); to != successors.rend(); ++to) {
+      if (*to == otherwise) continue;
+      Value* matches = b.boolean(false);
+      for (const auto& [match, target] : instruction.cases) {
+        if (graph_.blockAt(target) == *to)
+          matches = b.apply(Opcode::Or, {matches, b.apply(Opcode::Eq, {key, b.i32(match)})});
+      }
+      if (!flow_.branch(matches, [&] { goTo(number, *to); })) return;
+    }
+    goTo(number, otherwise);
+  }
+
+  Context& context_;
+  Flow& flow_;
+  const ControlGraph& graph_;
+  Label& exit_;
+  std::vector<Label*> labels_;
+  std::vector<OpenLoop> loops_;
+};
+
+void refuseDeepRecursion(Context& context, Method& method) {
+  const std::vector<Frame>& frames = context.flow.state.frames;
+  if (std::ranges::count(frames, &method, &Frame::method) < kMaxReentries) return;
+  const auto outermost = std::ranges::find(frames, &method, &Frame::method);
+  context.builder.location = std::ranges::find(outermost + 1, frames.end(), &method, &Frame::method)->callSite;
+  context.refuse(fmt::format("A kernel cannot use recursion, and {} calls itself", method.displayName()),
+                 "Write it as a loop, with an array for a stack if it needs one");
+}
+
+Frame frameFor(Context& context, Method& method) {
+  const MethodCode& code = method.code();
+  const size_t count = parameterDescriptors(method.member.descriptor).size() + (method.member.isStatic() ? 0 : 1);
+  const std::vector<Slot> arguments = context.flow.pop(count);
+  Frame frame{&method, context.builder.location, 0, std::vector<Slot>(code.maxLocals)};
+  int local = 0;
+  for (const Slot argument : arguments) {
+    if (!method.owner.isInLibrary()) context.name(argument, code.localName(local, 0));
+    frame.locals.at(local) = argument;
+    local += argument.isWide() ? 2 : 1;
+  }
+  for (const size_t fromLast : code.reduceParameters) {
+    for (const Object* object : arguments.at(count - 1 - fromLast).alternatives()) {
+      if (object->kind == Object::Kind::Array && object->memory->space == ir::Space::Argument)
+        object->memory->reduction = true;
+    }
+  }
+  return frame;
+}
+
+}  // namespace
+
+void inlineMethod(Context& context, Method& method) {
+  refuseDeepRecursion(context, method);
+  context.flow.block([&](Label& exit) {
+    context.flow.state.frames.push_back(frameFor(context, method));
+    Inliner(context, method, exit).tree(0);
+  });
+}
+
+}  // namespace tornado::bytecode

@@ -1,0 +1,94 @@
+#include "bytecode/translate.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "bytecode/calls.h"
+#include "bytecode/names.h"
+#include "support/error.h"
+
+namespace tornado::bytecode {
+namespace {
+
+bool needsThreadGroups(const ir::Op& op) {
+  return op.effect() == ir::Effect::Sync || info(op.code).signature == ir::Signature::ThreadIndex ||
+         (op.memory != nullptr && op.memory->space == ir::Space::Shared);
+}
+
+// The outermost method that the user named.
+std::string nameOf(const ir::Function& function) {
+  const ir::Location* chosen = nullptr;
+  const auto isLambda = [](const ir::Location* frame) { return frame->method.starts_with("lambda$"); };
+  ir::walk(function.body, [&](const ir::Op& op) {
+    if (op.isPure() || op.effect() == ir::Effect::Control || (chosen != nullptr && !isLambda(chosen))) return;
+    for (const ir::Location* frame = ir::userLocation(op.location); frame != nullptr; frame = frame->caller) {
+      if (chosen == nullptr || !isLambda(frame)) chosen = frame;
+    }
+  });
+  return chosen != nullptr ? chosen->className.substr(chosen->className.rfind('.') + 1) + '.' + chosen->method : "task";
+}
+
+void chooseSchedule(Context& context, bool takesKernelContext) {
+  ir::Function& entry = context.translation.module.entry;
+  bool usesGroups = false;
+  bool hasParallelLoop = false;
+  ir::walk(entry.body, [&](const ir::Op& op) {
+    usesGroups |= needsThreadGroups(op);
+    hasParallelLoop |= op.markedParallel;
+  });
+  if (usesGroups || (takesKernelContext && !hasParallelLoop)) {
+    entry.schedule = ir::Schedule::UserGrid;
+  } else if (context.loopWithoutAnnotations != nullptr) {
+    context.builder.location = context.loopWithoutAnnotations;
+    context.refuse("The loader of this class serves no class file, so its @Parallel annotations cannot be read",
+                   "Have the loader's getResourceAsStream return the class's bytes, or use KernelContext");
+  }
+}
+
+void translateOnce(Context& context, const Task& task) {
+  Flow& flow = context.flow;
+  std::string descriptor = "(";
+  bool takesKernelContext = false;
+  flow.function([&] {
+    const Slot code = context.hostObjects.root(task.code);
+    flow.push(code);
+    for (const ObjectId id : task.arguments) {
+      const Slot argument = context.hostObjects.root(id);
+      takesKernelContext |=
+          argument.object != context.null && argument.object->type->name == fmt::format("{}KernelContext", kApiPackage);
+      descriptor += "Ljava/lang/Object;";
+      flow.push(argument);
+    }
+    Method* apply = context.nonNull(code).object->type->findMethod("apply", descriptor + ")V");
+    if (apply == nullptr)
+      fail(ErrorKind::InvalidArgument, "the task's code does not take {} arguments", task.arguments.size());
+    callDirect(context, *apply);
+  });
+  if (context.mustRetry) throw Restart();
+  context.hostObjects.finish();
+  chooseSchedule(context, takesKernelContext);
+  context.translation.module.entry.name = nameOf(context.translation.module.entry);
+}
+
+}  // namespace
+
+Translation translate(Host& host, const Task& task) {
+  Classes classes(host);
+  Decisions decisions;
+  while (true) {
+    Context context(classes, decisions);
+    try {
+      translateOnce(context, task);
+      return std::move(context.translation);
+    } catch (const Restart&) {
+      continue;
+    } catch (const Error& error) {
+      if (!context.mustRetry) fail(error.kind(), "{}{}", error.what(), ir::callChain(context.builder.location));
+    } catch (const std::out_of_range&) {
+      fail(ErrorKind::Unsupported, "A class file is malformed, or is not the one that the JVM loaded.{}",
+           ir::callChain(context.builder.location));
+    }
+  }
+}
+
+}  // namespace tornado::bytecode

@@ -1,0 +1,63 @@
+#include "passes/cleanup.h"
+
+#include <map>
+
+#include "passes/dead_code.h"
+#include "passes/outline.h"
+#include "passes/rewrite.h"
+
+namespace tornado::passes {
+namespace {
+
+using ir::Op;
+using ir::Opcode;
+
+void removeUnusedParameters(ir::Function& kernel, Op& launch) {
+  const std::vector<ir::Value*> inputs = freeValues(kernel.body.ops);
+  const ValueSet used(inputs.begin(), inputs.end());
+  const size_t extents = launch.operands.size() - kernel.parameters.size();
+  for (size_t i = kernel.parameters.size(); i-- > 0;) {
+    if (used.contains(kernel.parameters[i])) continue;
+    kernel.parameters.erase(kernel.parameters.begin() + i);
+    launch.operands.erase(launch.operands.begin() + extents + i);
+  }
+}
+
+void renumberFaultSites(ir::Module& module) {
+  std::vector<ir::FaultSite> sites;
+  std::map<int32_t, int32_t> numbers;
+  forEachFunction(module, [&](const ir::Function& function) {
+    ir::walk(function.body, [&](Op& op) {
+      if (op.code != Opcode::Check) return;
+      const auto [entry, isNew] = numbers.emplace(op.attribute, static_cast<int32_t>(sites.size()));
+      if (isNew) sites.push_back(module.faultSites[op.attribute]);
+      op.attribute = entry->second;
+    });
+  });
+  module.faultSites = std::move(sites);
+}
+
+}  // namespace
+
+void removeChecks(ir::Module& module) {
+  ir::walk(module.entry.body, [&](Op& op) {
+    if (op.code != Opcode::Check || op.operands[0]->is(0) ||
+        module.faultSites[op.attribute].kind == ir::FaultSite::Kind::Throw)
+      return;
+    op.operands[0] = module.constant(ir::kBool, 1);
+  });
+}
+
+void removeUnused(ir::Module& module) {
+  for (ir::Function& kernel : module.kernels) {
+    removeDeadCode(module, kernel);
+    listBuffers(kernel);
+  }
+  ir::walk(module.entry.body, [&](Op& op) {
+    if (op.code == Opcode::Launch) removeUnusedParameters(module.kernels[op.attribute], op);
+  });
+  removeDeadCode(module, module.entry);
+  renumberFaultSites(module);
+}
+
+}  // namespace tornado::passes

@@ -1,0 +1,14 @@
+// Drops what a module no longer refers to, so that the same kernel always gives the same text.
+#pragma once
+
+#include "ir/ir.h"
+
+namespace tornado::passes {
+
+// Removes the checks of indices and divisors, except those that always fail, as no code follows them.
+void removeChecks(ir::Module& module);
+
+// Removes dead code, the kernels' unused parameters and buffers, and unused fault sites.
+void removeUnused(ir::Module& module);
+
+}  // namespace tornado::passes

@@ -1,0 +1,190 @@
+#include "passes/parallelize.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "passes/scratch.h"
+
+namespace tornado::passes {
+namespace {
+
+using ir::Op;
+using ir::Opcode;
+using ir::Region;
+using ir::Value;
+
+constexpr int kMaxDimensions = 3;
+
+bool isMarked(const Op& op) { return op.markedParallel; }
+
+class Parallelizer {
+ public:
+  explicit Parallelizer(ir::Module& module) : module_(module), privateArrays_(module.entry) {}
+
+  Parallelization run() {
+    if (module_.entry.schedule == ir::Schedule::UserGrid) {
+      unmarkAll(module_.entry.body,
+                "runs in order in every thread, because the kernel uses KernelContext. Use either the thread indices "
+                "or @Parallel");
+    }
+    visit(module_.entry.body, nullptr);
+    return std::move(result_);
+  }
+
+ private:
+  // The parallel ops around a region.
+  struct Nest {
+    Op* innermost;
+    int depth;
+  };
+
+  struct Plan {
+    std::vector<ir::Memory*> scratch;
+    std::vector<Reduction> reductions;
+    std::string obstacle;
+  };
+
+  void warn(Op& loop, std::string_view what) {
+    loop.markedParallel = false;
+    const std::string warning = fmt::format("the @Parallel loop at {} {}.", placeOf(loop), what);
+    if (std::ranges::count(result_.warnings, warning) == 0) result_.warnings.push_back(warning);
+  }
+
+  void unmarkAll(const Region& region, std::string_view what) {
+    ir::walk(region, [&](Op& op) {
+      if (op.markedParallel) warn(op, what);
+    });
+  }
+
+  Plan planFor(const IterationSpace& space) {
+    Plan plan{.obstacle = space.obstacle()};
+    if (!plan.obstacle.empty()) return plan;
+    Dependences dependences(space);
+    const MemorySet written = writtenIn(space.loop.body());
+    for (ir::Memory& memory : module_.memories) {
+      if (!written.contains(&memory) || privateArrays_.isMadeIn(memory, space.loop)) continue;
+      if (const auto found = memory.reduction ? matchReductions(space.loop, memory) : std::nullopt) {
+        plan.reductions.insert(plan.reductions.end(), found->begin(), found->end());
+      } else if (privateArrays_.isScratch(memory, space.loop, dependences)) {
+        plan.scratch.push_back(&memory);
+      } else if (plan.obstacle.empty()) {
+        plan.obstacle = dependences.conflictIn(memory);
+      }
+    }
+    return plan;
+  }
+
+  // Every thread of an inner loop repeats the code around it, so that code must leave no trace and not see the loop's.
+  bool canJoin(const Nest& nest, Op& loop, const Plan& plan) const {
+    MemorySet written = writtenIn(loop.body());
+    for (const ir::Memory* memory : plan.scratch) written.erase(memory);
+    bool isAfter = false;
+    const auto isRepeatable = [&](const auto& self, const Op* op) -> bool {
+      if (op == &loop) return isAfter = true;
+      if (op->markedParallel || (op->code == Opcode::Loop && ir::contains(*op, isMarked))) return false;
+      if (op->code == Opcode::Print || written.contains(op->memory) || (isAfter && op->code == Opcode::Check))
+        return false;
+      if (op->effect() == ir::Effect::Write && !privateArrays_.isMadeIn(*op->memory, *outermost_)) return false;
+      return std::ranges::all_of(op->regions, [&](const Region& region) {
+        return std::ranges::all_of(region.ops, [&](const Op* nested) { return self(self, nested); });
+      });
+    };
+    return nest.depth < kMaxDimensions && plan.reductions.empty() && isRepeatable(isRepeatable, outermost_);
+  }
+
+  void visit(Region& region, const Nest* nest) {
+    for (size_t i = 0; i < region.ops.size(); i++) {
+      Op& op = *region.ops[i];
+      if (op.markedParallel && tryToConvert(region, i, nest)) continue;
+      for (Region& nested : op.regions) visit(nested, nest);
+    }
+  }
+
+  // On success, `position` moves to the last op that stands for the loop.
+  bool tryToConvert(Region& region, size_t& position, const Nest* nest) {
+    Op& loop = *region.ops[position];
+    const IterationSpace space(loop);
+    const Plan plan = planFor(space);
+    if (!plan.obstacle.empty()) {
+      warn(loop, "runs in order, because " + plan.obstacle);
+      return false;
+    }
+    if (nest != nullptr && !canJoin(*nest, loop, plan)) {
+      warn(loop, nest->depth == kMaxDimensions
+                     ? "adds no threads, because a launch has three dimensions at most"
+                     : "adds no threads to the loop around it, because it is not that loop's only work");
+      return false;
+    }
+    const std::vector<Op*> replacement = convert(space, plan);
+    region.ops.erase(region.ops.begin() + position);
+    if (replacement.back()->isTerminator()) region.ops.resize(position);
+    region.ops.insert(region.ops.begin() + position, replacement.begin(), replacement.end());
+    position += replacement.size() - 1;
+    substitute(region.ops, std::exchange(results_, {}));
+
+    result_.reductions.insert(result_.reductions.end(), plan.reductions.begin(), plan.reductions.end());
+    if (!plan.reductions.empty()) unmarkAll(loop.body(), "adds no threads, because the loop around it is a reduction");
+    if (nest == nullptr) outermost_ = &loop;
+    const Nest inner{&loop, nest != nullptr ? nest->depth + 1 : 1};
+    visit(loop.body(), &inner);
+    if (nest != nullptr) nest->innermost->attribute = loop.attribute + 1;
+    return true;
+  }
+
+  // Makes the loop a `parallel` op in place, and gives the ops that replace it.
+  std::vector<Op*> convert(const IterationSpace& space, const Plan& plan) {
+    Op& loop = space.loop;
+    Region outside;
+    ir::Builder b(module_, outside, loop.location);
+    Value* count = space.count(b);
+    Value* iterations = b.apply(Opcode::Max, {count, b.i32(0)});
+    outside.ops.push_back(&loop);
+    Op* exitTest = space.info.exitTest();
+    leaveAfter(b, space, *ir::guardedJump(*exitTest), iterations);
+
+    Region start;
+    ir::Builder first(module_, start, loop.location);
+    Value* number = module_.newValue(ir::kI32, Value::Kind::Argument, &loop);
+    const ValueMap counters = space.argumentsAt(first, number);
+    if (number->name.empty()) number->name = "iteration";
+    for (ir::Memory* memory : plan.scratch) privateArrays_.privatize(*memory, loop, first);
+    std::vector<Op*>& body = loop.body().ops;
+    std::erase(body, exitTest);
+    substitute(body, counters);
+    body.insert(body.begin(), start.ops.begin(), start.ops.end());
+    for (Op* jump : space.info.continues()) jump->operands.clear();
+    loop.code = Opcode::Parallel;
+    loop.markedParallel = false;
+    loop.operands = {count};
+    loop.results.clear();
+    loop.body().arguments = {number};
+    return outside.ops;
+  }
+
+  // Does what the loop's own exit did, with the counters at their final values.
+  void leaveAfter(ir::Builder& b, const IterationSpace& space, Op& exit, Value* iterations) {
+    Op& loop = space.loop;
+    if (!exit.operands.empty()) {
+      const ValueSet inside = definedIn({{&loop}});
+      ValueMap finals = space.argumentsAt(b, iterations);
+      for (Value*& operand : exit.operands) operand = recompute(b, operand, inside, finals);
+    }
+    if (exit.target != &loop) b.region->ops.push_back(&exit);
+    for (size_t i = 0; exit.target == &loop && i < loop.results.size(); i++)
+      results_[loop.results[i]] = exit.operands[i];
+  }
+
+  ir::Module& module_;
+  PrivateArrays privateArrays_;
+  const Op* outermost_ = nullptr;
+  ValueMap results_;  // of the loop being converted
+  Parallelization result_;
+};
+
+}  // namespace
+
+Parallelization parallelize(ir::Module& module) { return Parallelizer(module).run(); }
+
+}  // namespace tornado::passes

@@ -1,0 +1,253 @@
+// The two kernels of a reduction. Each group takes a contiguous share of the iterations; each thread runs the loop's
+// body on an accumulator of its own; warps combine those by shuffles; a second kernel combines the groups.
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "passes/outline.h"
+#include "passes/reduction.h"
+#include "passes/rewrite.h"
+
+namespace tornado::passes {
+namespace {
+
+using ir::Builder;
+using ir::Memory;
+using ir::Op;
+using ir::Opcode;
+using ir::Value;
+using enum ir::Opcode;
+
+constexpr int kWarpSize = 32;
+constexpr int kGroupSize = 256;
+constexpr int kMaxGroups = 1024;
+constexpr int kIterationsPerGroup = 16 * kGroupSize;
+
+Value* identityOf(Builder& b, Opcode combine, ir::Type type) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  // Converting saturates, and -0.0 is the float that adds nothing even to -0.0.
+  double value = -0.0;
+  if (combine == Mul || combine == And) value = combine == Mul ? 1 : -1;
+  if (combine == Min || combine == Lt) value = kInfinity;
+  if (combine == Max || combine == Gt) value = -kInfinity;
+  return b.convert(b.module.constant(ir::kF64, ir::bitsOf(value)), type);
+}
+
+Value* combined(Builder& b, Opcode combine, Value* earlier, Value* later) {
+  return combine == Lt || combine == Gt ? b.select(b.apply(combine, {later, earlier}), later, earlier)
+                                        : b.apply(combine, {earlier, later});
+}
+
+struct Share {
+  Opcode combine;
+  Value* value;
+};
+
+// Leaves each warp's totals in shared memory, for groupTotal().
+std::vector<Memory*> reduceWarps(Builder& b, const std::vector<Share>& shares) {
+  std::vector<Memory*> totals;
+  std::vector<Value*> values;
+  for (auto [combine, value] : shares) {
+    for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
+      value = combined(b, combine, value,
+                       b.module.addResult(*b.append(ShuffleDown, {value, b.i32(distance)}), value->type));
+    }
+    values.push_back(value);
+    totals.push_back(b.module.newMemory("warp_totals", value->type, ir::Space::Shared, kGroupSize / kWarpSize));
+  }
+  Value* thread = b.threadIndex(LocalId, 0);
+  Op* leader = b.guard(b.apply(Eq, {b.apply(And, {thread, b.i32(kWarpSize - 1)}), b.i32(0)}));
+  Builder lead = b.inside(leader);
+  for (size_t i = 0; i < values.size(); i++)
+    lead.store(totals[i], lead.apply(Div, {thread, b.i32(kWarpSize)}), values[i]);
+  lead.breakTo(leader);
+  b.append(Barrier);
+  return totals;
+}
+
+Value* groupTotal(Builder& b, Opcode combine, Memory* warpTotals) {
+  Value* total = b.load(warpTotals, b.i32(0));
+  for (int warp = 1; warp < warpTotals->length; warp++)
+    total = combined(b, combine, total, b.load(warpTotals, b.i32(warp)));
+  return total;
+}
+
+class ReductionKernels {
+ public:
+  ReductionKernels(ir::Module& module, std::vector<Reduction> reductions)
+      : module_(module), reductions_(std::move(reductions)) {
+    for (const Reduction& reduction : reductions_) {
+      partials_.push_back(module.newMemory(reduction.memory->name + "_partials", reduction.memory->element,
+                                           ir::Space::Temporary, kMaxGroups));
+    }
+  }
+
+  void rewrite(ir::Region& host, size_t position) {
+    Op& launch = *host.ops[position];
+    ir::Function& kernel = module_.kernels[launch.attribute];
+    reduceIterations(kernel);
+    ir::Region replacement;
+    Builder outer(module_, replacement, launch.location);
+    Op* nonEmpty = outer.guard(outer.apply(Gt, {launch.operands[0], outer.i32(0)}));
+    Builder b = outer.inside(nonEmpty);
+    Value* wanted = b.add(b.apply(Div, {b.sub(launch.operands[0], b.i32(1)), b.i32(kIterationsPerGroup)}), b.i32(1));
+    Value* groups = launch.operands[0] = b.apply(Min, {wanted, b.i32(kMaxGroups)});
+    groups->name = groups->isConstant() ? "" : "groups";
+    b.region->ops.push_back(&launch);
+    ir::Function& second = outlineKernel(b, combineGroups(groups, launch.location), {b.i32(1), b.i32(1), b.i32(1)});
+    second.name += ".combine";
+    for (ir::Function* function : {&kernel, &second}) {
+      function->schedule = ir::Schedule::FixedGroups;
+      function->dimensions = 0;
+      function->groupSize = kGroupSize;
+      listBuffers(*function);
+    }
+    b.breakTo(nonEmpty);
+    host.ops.erase(host.ops.begin() + position);
+    host.ops.insert(host.ops.begin() + position, replacement.ops.begin(), replacement.ops.end());
+  }
+
+ private:
+  Memory* newAccumulator(Builder& b, const Reduction& reduction) {
+    Memory* accumulator =
+        module_.newMemory(reduction.memory->name + "_own", reduction.memory->element, ir::Space::Private, 1);
+    b.store(accumulator, b.i32(0), identityOf(b, reduction.combine, accumulator->element));
+    return accumulator;
+  }
+
+  std::vector<Share> sharesOf(Builder& b, const std::vector<Memory*>& accumulators) const {
+    std::vector<Share> shares;
+    shares.reserve(accumulators.size());
+    for (size_t i = 0; i < accumulators.size(); i++)
+      shares.push_back({reductions_[i].combine, b.load(accumulators[i], b.i32(0))});
+    return shares;
+  }
+
+  void reduceIterations(ir::Function& kernel) {
+    Op& parallel = *std::exchange(kernel.body.ops, {})[0];
+    Builder b(module_, kernel.body, parallel.location);
+    std::vector<Memory*> accumulators;
+    for (const Reduction& reduction : reductions_) {
+      accumulators.push_back(newAccumulator(b, reduction));
+      walkFrom(parallel, [&](Op& op) {
+        if (op.memory != reduction.memory || op.operands[0] != reduction.index) return;
+        op.memory = accumulators.back();
+        op.operands[0] = b.i32(0);
+      });
+    }
+
+    Value* count = parallel.operands[0];
+    Value* group = b.threadIndex(GroupId, 0);
+    Value* rounds =
+        b.add(b.apply(Div, {b.sub(count, b.i32(1)), b.mul(b.threadIndex(GroupCount, 0), b.i32(kGroupSize))}), b.i32(1));
+    Value* size = b.mul(rounds, b.i32(kGroupSize));
+    Value* first = b.mul(group, size);
+    LoopBody body = beginCountedLoop(b, b.threadIndex(LocalId, 0), b.apply(Min, {size, b.sub(count, first)}));
+    Value* index = body.builder.add(first, body.counter);
+    index->name = parallel.body().arguments[0]->name;
+    substitute(parallel.body().ops, {{parallel.body().arguments[0], index}});
+    for (Op* jump : jumpsTo(parallel, Continue)) jump->code = Break;
+    parallel.code = Block;
+    parallel.operands.clear();
+    parallel.body().arguments.clear();
+    body.builder.region->ops.push_back(&parallel);
+    endCountedLoop(body, b.i32(kGroupSize));
+    const std::vector<Op*> checks = deferChecks(b, *body.loop, body.counter);
+
+    std::vector<Share> shares = sharesOf(b, accumulators);
+    if (!checks.empty()) shares.push_back({Min, body.loop->results[0]});
+    const std::vector<Memory*> totals = reduceWarps(b, shares);
+    if (!checks.empty()) reportEarliestFault(b, *body.loop, checks, groupTotal(b, Min, totals.back()));
+    Op* leader = b.guard(b.apply(Eq, {b.threadIndex(LocalId, 0), b.i32(0)}));
+    Builder lead = b.inside(leader);
+    for (size_t i = 0; i < reductions_.size(); i++)
+      lead.store(partials_[i], group, groupTotal(lead, reductions_[i].combine, totals[i]));
+    lead.breakTo(leader);
+    b.append(Return);
+  }
+
+  // A group's threads interleave their iterations, so its first thread to fault may not be the JVM's. A failed check
+  // therefore only leaves the loop, with (counter, site, first, second), and the group finds the earliest.
+  std::vector<Op*> deferChecks(Builder& b, Op& loop, Value* counter) {
+    std::vector<Op*> checks;
+    if (!containsOp(loop, Check)) return checks;
+    for (const char* name : {"failed_at", "failed_site", "failed_first", "failed_second"})
+      module_.addResult(loop, ir::kI32, name);
+    jumpsTo(loop, Break)[0]->operands = {b.i32(INT32_MAX), b.i32(-1), b.i32(0), b.i32(0)};
+    const auto visit = [&](const auto& self, ir::Region& region) -> void {
+      for (Op* op : std::exchange(region.ops, {})) {
+        for (ir::Region& nested : op->regions) self(self, nested);
+        if (op->code != Check) {
+          region.ops.push_back(op);
+          continue;
+        }
+        Builder at(module_, region, op->location);
+        at.inside(at.guard(at.negate(op->operands[0])))
+            .breakTo(&loop, {counter, b.i32(op->attribute), op->operands[1], op->operands[2]});
+        checks.push_back(op);
+      }
+    };
+    visit(visit, loop.body());
+    return checks;
+  }
+
+  static void reportEarliestFault(Builder& b, const Op& loop, const std::vector<Op*>& checks, Value* earliest) {
+    Op* isEarliest = b.guard(b.apply(Eq, {loop.results[0], earliest}));
+    Builder inside = b.inside(isEarliest);
+    for (Op* check : checks) {
+      check->operands = {inside.apply(Ne, {loop.results[1], b.i32(check->attribute)}), loop.results[2],
+                         loop.results[3]};
+      inside.region->ops.push_back(check);
+    }
+    inside.breakTo(isEarliest);
+  }
+
+  std::vector<Op*> combineGroups(Value* groups, const ir::Location* location) {
+    ir::Region region;
+    Builder b(module_, region, location);
+    std::vector<Memory*> accumulators;
+    accumulators.reserve(reductions_.size());
+    for (const Reduction& reduction : reductions_) accumulators.push_back(newAccumulator(b, reduction));
+    const auto accumulate = [&](Builder& at, size_t i, Memory* memory, Value* index, Value* value) {
+      at.store(memory, index, combined(at, reductions_[i].combine, at.load(memory, index), value));
+    };
+    LoopBody body = beginCountedLoop(b, b.threadIndex(LocalId, 0), groups);
+    for (size_t i = 0; i < reductions_.size(); i++)
+      accumulate(body.builder, i, accumulators[i], b.i32(0), body.builder.load(partials_[i], body.counter));
+    endCountedLoop(body, b.i32(kGroupSize));
+    const std::vector<Memory*> totals = reduceWarps(b, sharesOf(b, accumulators));
+    Op* leader = b.guard(b.apply(Eq, {b.threadIndex(LocalId, 0), b.i32(0)}));
+    Builder lead = b.inside(leader);
+    for (size_t i = 0; i < reductions_.size(); i++) {
+      accumulate(lead, i, reductions_[i].memory, reductions_[i].index,
+                 groupTotal(lead, reductions_[i].combine, totals[i]));
+    }
+    lead.breakTo(leader);
+    b.append(Return);
+    return region.ops;
+  }
+
+  ir::Module& module_;
+  std::vector<Reduction> reductions_;
+  std::vector<Memory*> partials_;
+};
+
+void lowerIn(ir::Module& module, ir::Region& host, const std::vector<Reduction>& reductions) {
+  for (size_t i = host.ops.size(); i-- > 0;) {
+    for (ir::Region& nested : host.ops[i]->regions) lowerIn(module, nested, reductions);
+    if (host.ops[i]->code != Launch) continue;
+    const Op* loop = module.kernels[host.ops[i]->attribute].body.ops[0];
+    std::vector<Reduction> own;
+    std::ranges::copy_if(reductions, std::back_inserter(own),
+                         [&](const Reduction& reduction) { return reduction.loop == loop; });
+    if (!own.empty()) ReductionKernels(module, std::move(own)).rewrite(host, i);
+  }
+}
+
+}  // namespace
+
+void lowerReductions(ir::Module& module, const std::vector<Reduction>& reductions) {
+  lowerIn(module, module.entry.body, reductions);
+}
+
+}  // namespace tornado::passes

@@ -1,0 +1,10 @@
+// Folds, shares equal computations, tidies control flow and removes dead code, until none of them finds more.
+#pragma once
+
+#include "ir/ir.h"
+
+namespace tornado::passes {
+
+void simplify(ir::Module& module);
+
+}  // namespace tornado::passes

@@ -162,12 +162,13 @@ class CudaDialect final : public Dialect {
     return list;
   }
 
-  // The counter is unsigned so that the last step cannot overflow. An empty loop is never launched, unless ragged.
+  // The counter is unsigned so that the last step cannot overflow.
   static void gridStrideLoop(const Op& op, Printer& printer) {
     const ir::Value* index = op.body().arguments[0];
     const std::string counter = printer.name(index);
     const Expression count = printer.value(op.operands[0]);
-    const std::string limit = op.ragged ? fmt::format("max({}, 0)", count.text) : atLeast(Precedence::Additive, count);
+    const std::string limit =
+        op.operands[0]->isConstant() && op.operands[0]->bits >= 0 ? count.text : fmt::format("max({}, 0)", count.text);
     printer.open(
         fmt::format("for (unsigned {0} = blockIdx.{1} * blockDim.{1} + threadIdx.{1}; {0} < {2}; {0} += gridDim.{1} * "
                     "blockDim.{1})",

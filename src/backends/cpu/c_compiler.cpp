@@ -58,8 +58,8 @@ bool resolve(Words& command) {
   return false;
 }
 
-Words locate() {
-  if (const std::string chosen = Options::current().cpuCompiler; !chosen.empty()) {
+Words locate(const std::string& chosen) {
+  if (!chosen.empty()) {
     Words command{chosen};
     if (resolve(command)) return command;
     fail(ErrorKind::Unavailable, "tornado.cpu.compiler is '{}', but there is no such program.", chosen);
@@ -157,7 +157,8 @@ Words operator+(Words first, const Words& second) {
 const CCompiler& CCompiler::find(const Words& flags) {
   static std::mutex mutex;
   static auto* known = new std::map<Words, CCompiler>;
-  const Words command = locate() + kFlags + flags;
+  const Options options = Options::current();
+  const Words command = locate(options.cpuCompiler) + kFlags + options.cpuCompilerFlags + flags;
   const std::lock_guard lock(mutex);
   auto found = known->find(command);
   if (found == known->end()) found = known->emplace(command, CCompiler(command)).first;

@@ -11,7 +11,7 @@ namespace tornado::cpu {
 
 class CCompiler {
  public:
-  // The compiler that the options and the environment choose, with `flags` after our own.
+  // The compiler that the options and the environment choose, with `flags` after the options'.
   // Throws Error(Unavailable), saying where it looked, or Error(Device) if it does not work with these flags.
   static const CCompiler& find(const Words& flags);
 

@@ -170,6 +170,11 @@ TEST(CCompiler, ShowsItsOutputAndTheSourceWhenItFails) {
   EXPECT_NE(shown.find("void k_kernel("), std::string::npos);
 }
 
+TEST(CCompiler, TakesFlagsFromTheOptions) {
+  const ScopedVariable flags("TORNADO_CPU_COMPILER_FLAGS", "-O1 --not-a-flag");
+  expectFailure(ErrorKind::Device, "-O1 --not-a-flag");
+}
+
 TEST(CCompiler, NamesAFolderItCannotWriteTo) {
   const Compiled works(parseKernels(kIncrement));
   const ScopedVariable folder("TMPDIR", "/no/tmp");

@@ -169,7 +169,7 @@ class CDialect final : public Dialect {
     const Type from = op.operands[0]->type;
     const Type to = op.result()->type;
     if (const std::string_view symbol = vectorOperator(op); !symbol.empty()) {
-      const Expression result = infix(operands[0], symbol, operands[1]);
+      Expression result = infix(operands[0], symbol, operands[1]);
       if (!to.isBool() || !from.isWide()) return result;
       const Type wideMask = from.with(ir::Scalar::I64);
       return helper("to_i32", wideMask, {cast(typeName(wideMask), result)});
@@ -190,7 +190,7 @@ class CDialect final : public Dialect {
   }
 
   static Expression access(const Op& op, std::vector<Expression> operands, Printer& printer) {
-    const Expression memory{printer.name(op.memory)};
+    Expression memory{printer.name(op.memory)};
     if (op.code == Get) return memory;
     const bool scattered = op.operands[0]->type.isVector();
     if (scattered) {

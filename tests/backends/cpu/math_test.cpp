@@ -113,10 +113,11 @@ TEST(VectorMath, IsExactWhereJavaPromisesIt) {
   std::vector<double> powers;
   for (int base = -300; base <= 300; ++base) {
     double power = 1;
-    for (int exponent = 0; exponent < 54 && std::abs(power) < 0x1p53; ++exponent, power *= base) {
+    for (int exponent = 0; exponent < 54 && std::abs(power) < 0x1p53; ++exponent) {
       bases.push_back(base);
       exponents.push_back(exponent);
       powers.push_back(power);
+      power *= base;
     }
   }
   EXPECT_EQ(apply(compiled, "pow", bases, exponents), powers);

@@ -5,6 +5,12 @@
 namespace tornado::runtime {
 namespace {
 
+// A module with a kernel counts as lowered, so its entry stays on the host.
+const std::string kIdleKernel = R"(
+  kernel "idle" () buffers () loops 0 {
+    return
+  })";
+
 struct Doubling final : Fallback {
   explicit Doubling(IntsPtr target, bool faithful = true) : target(std::move(target)), faithful(faithful) {}
   bool isFaithful() override { return faithful; }
@@ -89,7 +95,7 @@ TEST_F(Plans, AHostCheckIsAFault) {
       %c: bool = ne %ok, i32 0
       check %c, i32 -1, i32 2
       return
-    })";
+    })" + kIdleKernel;
   try {
     plan({graph({task(text, {}, [] { return std::vector<ir::Bits>{0}; })}, {})}).execute(0);
     FAIL() << "no fault";
@@ -106,7 +112,7 @@ TEST_F(Plans, TemporariesAreAllocatedOnceAndCanBeCleared) {
       %v: i32 = load @t i32 3
       print %v
       return
-    })";
+    })" + kIdleKernel;
   Plan p = plan({graph({task(text, {})}, {})});
   p.execute(0);
   p.execute(0);

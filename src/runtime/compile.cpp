@@ -51,11 +51,8 @@ Compilation compile(ir::Module& module, std::string_view task, Device& device, c
                     const Words& compilerFlags) {
   CompileOptions compileOptions{.fuseMultiplyAdd = options.enableFma, .compilerFlags = compilerFlags};
   compileOptions.onSource = [&](std::string_view source, std::string_view extension) {
-    if (!options.printKernelDir.empty()) {
-      saveSource(options.printKernelDir, task, source, extension);
-    } else if (options.printKernel) {
-      writeLog(Stream::Output, fmt::format("{}\n", source));
-    }
+    if (!options.printKernelDir.empty()) saveSource(options.printKernelDir, task, source, extension);
+    if (options.printKernel) writeLog(Stream::Output, fmt::format("{}\n", source));
   };
 
   Compilation result;

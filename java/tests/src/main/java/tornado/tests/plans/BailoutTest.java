@@ -79,14 +79,10 @@ class BailoutTest extends PlanFixture {
     @Test
     void aRowThatIsAlsoPassedAloneGivesTheJvmsAnswer() {
         int[][] rows = {{1}, {2}};
-        TornadoExecutionPlan plan = plan(new TaskGraph("g").task("t", (all, one) -> {
-            for (int i = 0; i < all.length; i++) {
-                all[i][0] += 10;
-                one[0] *= 2;
-            }
-        }, rows, rows[1]).transferToHost(EVERY_EXECUTION, rows, rows[1]));
+        TornadoExecutionPlan plan = plan(new TaskGraph("g").task("all", TransferTest::incrementRows, rows)
+                .task("one", row -> row[0] *= 2, rows[1]).transferToHost(EVERY_EXECUTION, rows, rows[1]));
         assertMentions(Outcome.of(plan::execute).err(), "share memory");
-        assertArrayEquals(new int[][] {{11}, {28}}, rows);
+        assertArrayEquals(new int[][] {{2}, {6}}, rows);
     }
 
     @Test

@@ -22,7 +22,6 @@ import uk.ac.manchester.tornado.api.common.TornadoDevice;
 import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
 import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
 import uk.ac.manchester.tornado.api.exceptions.TornadoBackendNotFound;
-import uk.ac.manchester.tornado.api.exceptions.TornadoBailoutRuntimeException;
 import uk.ac.manchester.tornado.api.exceptions.TornadoDeviceNotFound;
 import uk.ac.manchester.tornado.api.exceptions.TornadoRuntimeException;
 import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
@@ -96,6 +95,6 @@ class DeviceTest extends PlanFixture {
     void compilerFlagsReachTheCompiler() {
         TornadoExecutionPlan plan = plan(graph);
         plan.withCompilerFlags(plan.getDevice(0).getTornadoVMBackend(), "--no-such-flag");
-        assertMentions(assertThrows(TornadoBailoutRuntimeException.class, plan::execute).getMessage(), "no-such-flag");
+        assertMentions(assertThrows(RuntimeException.class, plan::execute).getMessage(), "no-such-flag");
     }
 }

@@ -2,10 +2,6 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME toolchain COMMAND ${here}/toolchain.sh ${PROJECT_SOURCE_DIR})
 
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/java/tools/pom.xml OR NOT TARGET tornado-cuda)
-  return()
-endif()
-
 set(tornado ${TORNADO_SDK}/bin/tornado)
 set(tornado_test ${TORNADO_SDK}/bin/tornado-test --ea)
 set(emitted ${CMAKE_CURRENT_BINARY_DIR}/kernels)
@@ -57,10 +53,6 @@ endforeach()
 # Only their check of the results counts here, not their times.
 sdk_test(java_benchmarks ${first_device}
   ${tornado} -cp ${TORNADO_SDK}/share/java/benchmarks/* tornado.benchmarks.Main --check)
-
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/java/tests/pom.xml)
-  return()
-endif()
 
 if(TORNADO_HAS_CPU)
   sdk_test(kernels_cpu cpu ${tornado_test} tornado.tests)

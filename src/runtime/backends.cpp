@@ -33,9 +33,8 @@ const BackendEntry& entryNamed(std::span<const BackendEntry> entries, std::strin
 }
 
 bool parseIndex(std::string_view text, int& index) {
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, index);
-  return error == std::errc() && end == last && index >= 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index);
+  return error == std::errc() && end == text.data() + text.size() && index >= 0;
 }
 
 DeviceId parseDevice(std::string_view setting, std::string_view text) {

@@ -13,16 +13,18 @@ struct Piece {
 };
 
 std::vector<Piece> sortedPieces(std::span<const CompiledTask* const> tasks) {
-  std::unordered_map<const Array*, const CompiledTask::Argument*> uses;  // one that writes, if any does
+  std::vector<const CompiledTask::Argument*> uses;  // for each array; one that writes, if any does
+  std::unordered_map<const Array*, size_t> places;
   for (const CompiledTask* task : tasks) {
     for (const CompiledTask::Argument& argument : task->arguments()) {
-      const auto*& use = uses[argument.binding->array.get()];
-      if (use == nullptr || argument.written) use = &argument;
+      const auto [place, isNew] = places.try_emplace(argument.binding->array.get(), uses.size());
+      if (isNew) uses.push_back(&argument);
+      if (argument.written) uses[place->second] = &argument;
     }
   }
   std::vector<Piece> pieces;
-  for (const auto& [array, argument] : uses) {
-    for (const HostRange& range : array->ranges()) {
+  for (const CompiledTask::Argument* argument : uses) {
+    for (const HostRange& range : argument->binding->array->ranges()) {
       if (range.begin < range.end) pieces.push_back({range, argument});
     }
   }
@@ -37,7 +39,7 @@ bool reaches(const Piece* earlier, const Piece& later) {
 }  // namespace
 
 void refuseOverlaps(std::span<const CompiledTask* const> tasks) {
-  // A written piece that has passed overlaps nothing before it, so it is the one that reaches furthest.
+  // An accepted piece that is written overlaps no earlier one, so while it lasts it is the one that reaches furthest.
   const Piece* furthest = nullptr;
   const std::vector<Piece> pieces = sortedPieces(tasks);
   for (const Piece& piece : pieces) {

@@ -46,9 +46,8 @@ void parse(std::string_view name, std::string_view text, bool& value) {
 }
 
 void parse(std::string_view name, std::string_view text, int& value) {
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
-  if (error != std::errc() || end != last || value < 0) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value < 0) {
     fail(ErrorKind::InvalidArgument, "{} must be a whole number, 0 or more, not '{}'", name, text);
   }
 }

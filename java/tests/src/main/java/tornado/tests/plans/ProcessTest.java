@@ -2,6 +2,7 @@ package tornado.tests.plans;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
 
 import java.io.File;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
 
 /** What is decided once in a process: where the library comes from, and which backends there are. */
 class ProcessTest extends PlanFixture {
@@ -61,6 +63,14 @@ class ProcessTest extends PlanFixture {
         Process process = start(homeOf(TaskGraph.class), "-Dtornado.recover.bailout=true", "-Dtornado.backends=cuda",
                 "-Dtornado.cuda.driver=" + folder.resolve("absent.so"));
         assertMentions(outputOf(process), "TornadoBackendNotFound", "The backend 'cuda' was asked for");
+    }
+
+    @Test
+    void withoutACompilerTheJvmRunsTheTask() throws Exception {
+        assumeTrue(TornadoExecutionPlan.DEFAULT_DEVICE.getDeviceType() == TornadoDeviceType.CPU);
+        Process process = start(homeOf(TaskGraph.class), "-Dtornado.recover.bailout=true",
+                "-Dtornado.cpu.compiler=" + folder.resolve("absent-cc"));
+        assertMentions(outputOf(process), "warning", "absent-cc", "answer 42");
     }
 
     private static Path homeOf(Class<?> type) throws URISyntaxException {

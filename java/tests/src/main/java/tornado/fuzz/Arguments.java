@@ -25,6 +25,7 @@ public abstract class Arguments implements Task {
     public final FloatArray floats = new FloatArray(Buffer.LENGTH);
     public final double[] doubles = new double[Buffer.LENGTH];
     public final long[] out = new long[Buffer.LENGTH];
+    public final long[] total = new long[Buffer.LENGTH];
     public int n;
     public long wide;
     public float real;
@@ -34,7 +35,7 @@ public abstract class Arguments implements Task {
     }
 
     Object[] arrays() {
-        return new Object[] {bytes, chars, shorts, ints, twin, longs, floats, doubles, out};
+        return new Object[] {bytes, chars, shorts, ints, twin, longs, floats, doubles, out, total};
     }
 
     void fill(long seed) {
@@ -52,12 +53,13 @@ public abstract class Arguments implements Task {
             floats.set(i, dice.aFloat());
             doubles[i] = dice.aDouble();
             out[i] = i;
+            total[i] = 7;
         }
     }
 
     /** Every element, by index and then by {@link Buffer}. Boxes are equal if their bits are, or both are NaN. */
     List<List<Object>> contents() {
         return IntStream.range(0, Buffer.LENGTH).mapToObj(i -> List.<Object>of(bytes[i], (int) chars.get(i), shorts[i],
-                ints[i], twin[i], longs.get(i), floats.get(i), doubles[i], out[i])).toList();
+                ints[i], twin[i], longs.get(i), floats.get(i), doubles[i], out[i], total[i])).toList();
     }
 }

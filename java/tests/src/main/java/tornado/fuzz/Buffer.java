@@ -1,5 +1,7 @@
 package tornado.fuzz;
 
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Locale;
 
 /** The arrays that every generated kernel takes, in the order of its parameters. */
@@ -14,9 +16,12 @@ enum Buffer {
     FLOATS(Type.FLOAT, "FloatArray"),
     DOUBLES(Type.DOUBLE, "double[]"),
     /** Receives a hash of the variables at the end of each loop body. */
-    OUT(Type.LONG, "long[]");
+    OUT(Type.LONG, "long[]"),
+    /** Used only by reductions. */
+    TOTAL(Type.LONG, "@Reduce long[]");
 
     static final int LENGTH = 256;
+    static final List<Buffer> GENERAL = List.copyOf(EnumSet.range(BYTES, OUT));
 
     final Type element;
     final String declaredType;

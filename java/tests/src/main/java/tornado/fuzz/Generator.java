@@ -15,18 +15,18 @@ final class Generator {
     private final Dice dice;
     private final Expressions expressions;
     private final Statements statements;
-    private final boolean leavesALoop;
+    private final boolean hasDependences;
 
     private Generator(long seed) {
         dice = new Dice(seed);
         expressions = new Expressions(dice, dice.percent(15));
         statements = new Statements(dice, expressions);
-        leavesALoop = dice.percent(3);
+        hasDependences = dice.percent(6);
     }
 
     static Program generate(long seed) {
         Generator generator = new Generator(seed);
-        return new Program(seed, generator.members(), generator.dice.percent(40), generator.leavesALoop);
+        return new Program(seed, generator.members(), generator.dice.percent(40), generator.hasDependences);
     }
 
     private Node members() {
@@ -38,7 +38,7 @@ final class Generator {
         scope.declare("n", Type.INT, false);
         scope.declare("wide", Type.LONG, false);
         scope.declare("real", Type.FLOAT, false);
-        for (Buffer buffer : Buffer.values()) {
+        for (Buffer buffer : Buffer.GENERAL) {
             scope.buffers.put(buffer, new Scope.Access(null, true));
         }
         members.add(Node.statement("public static void run(" + Program.PARAMETERS + ") {\n#}", body(scope)));
@@ -62,7 +62,7 @@ final class Generator {
 
     private Node body(Scope scope) {
         List<Node> body = new ArrayList<>();
-        boolean hasSequentialCode = dice.percent(35);
+        boolean hasSequentialCode = hasDependences || dice.percent(30);
         int nests = dice.percent(4) ? 0 : dice.percent(85) ? 1 : 2;
         if (hasSequentialCode || nests == 0) {
             body.addAll(statements.sequence(scope, 2, nests == 0 ? 8 : dice.below(3)));
@@ -92,7 +92,7 @@ final class Generator {
     private Node nest(Scope outside, int budget) {
         int[] extents = EXTENTS[dice.percent(65) ? 0 : dice.between(1, 2)];
         Map<Buffer, Integer> owners = new EnumMap<>(Buffer.class);
-        for (Buffer buffer : Buffer.values()) {
+        for (Buffer buffer : Buffer.GENERAL) {
             if (buffer == Buffer.TWIN) {
                 owners.compute(buffer, (key, none) -> owners.get(Buffer.INTS));
             } else if (buffer == Buffer.OUT || dice.percent(buffer == Buffer.INTS ? 60 : 30)) {
@@ -101,13 +101,23 @@ final class Generator {
         }
         Scope scope = outside.iteration();
         scope.buffers.keySet().removeAll(owners.keySet());
-        Nest nest = new Nest(extents, owners, dice.percent(10) ? statements.newName("scratch") : null, budget);
-        Node loops = level(nest, 0, scope, null);
-        return nest.scratch == null ? loops : Node.statement("{\nCell " + nest.scratch + " = new Cell(0);\n#}",
-                Node.block(List.of(loops)));
+        Scope.Variable scratch = dice.percent(85) ? null
+                : new Scope.Variable(statements.newName("scratch"), dice.pick(List.of(Type.CELL, Type.ARRAY)), false);
+        Node loops = level(new Nest(outside, extents, owners, scratch, budget), 0, scope, null);
+        return scratch == null ? loops : Node.statement(scratch.type().spelling + " " + scratch.name() + " = "
+                + scratch.type().simplest + ";\n{\n#}", Node.block(List.of(loops)));
     }
 
-    private record Nest(int[] extents, Map<Buffer, Integer> owners, String scratch, int budget) {
+    /** {@code scratch}, if any, is made before the nest and overwritten at the start of each iteration. */
+    private record Nest(Scope outside, int[] extents, Map<Buffer, Integer> owners, Scope.Variable scratch, int budget) {
+    }
+
+    private String reuse(Scope.Variable scratch, String index, Scope scope) {
+        String name = statements.newName("v");
+        scope.declare(name, scratch.type(), true);
+        String reset = scratch.type() == Type.CELL ? "%2$s.count = %4$s;\n%2$s.weight = 0;\n"
+                : dice.pick("Arrays.fill(%2$s, %4$s);\n", "for (int k = 0; k < 4; k++) {\n%2$s[k] = %4$s - k;\n}\n");
+        return ("%s %s = %s;\n" + reset).formatted(scratch.type().spelling, name, scratch.name(), index);
     }
 
     private Node level(Nest nest, int level, Scope outside, String outerSlot) {
@@ -132,13 +142,16 @@ final class Generator {
         String reset = "";
         List<Node> body = new ArrayList<>();
         if (innermost) {
-            if (nest.scratch != null) {
-                reset = nest.scratch + ".count = " + index + ";\n" + nest.scratch + ".weight = 0;\n";
-                scope.declare(nest.scratch + "Ref", Type.CELL, true);
-                reset += "Cell " + nest.scratch + "Ref = " + nest.scratch + ";\n";
+            reset = nest.scratch == null ? "" : reuse(nest.scratch, index, scope);
+            if (dice.percent(10)) {
+                scope.reduction = dice.pick("total[0] += #;", "total[0] *= $ | 1;", "total[0] = Math.min(total[0], #);",
+                        "total[0] = Math.max(#, total[0]);");
+            }
+            if (hasDependences && dice.percent(60)) {
+                scope.carryNumbersOf(nest.outside);
             }
             if (dice.percent(40)) {
-                scope.jumps.add((leavesALoop ? "break " : "continue ") + label + ";");
+                scope.jumps.add((hasDependences ? "break " : "continue ") + label + ";");
             }
             body.addAll(statements.sequence(scope, dice.between(2, 4), nest.budget));
             body.add(Node.statement("out[2 * " + slot + "] += #;", Statements.hashOf(scope)));

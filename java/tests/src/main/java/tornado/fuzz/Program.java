@@ -7,7 +7,7 @@ import java.util.stream.Stream;
  * One generated kernel: a class with the method {@code run} and its helpers.
  *
  * @param aliased whether it is given one array as both {@code ints} and {@code twin}
- * @param mayRunInOrder whether it may break out of a parallel loop, which is then rightly serialised
+ * @param mayRunInOrder whether it may leave a parallel loop or carry a value around one, which is rightly serialised
  */
 record Program(long seed, Node members, boolean aliased, boolean mayRunInOrder) {
     static final String PARAMETERS = Stream.of(Buffer.values()).map(b -> b.declaredType + " " + b.parameter())
@@ -16,7 +16,7 @@ record Program(long seed, Node members, boolean aliased, boolean mayRunInOrder) 
     private static final String IMPORTS = """
             import static tornado.fuzz.Subjects.*;
             import java.util.Arrays;
-            import uk.ac.manchester.tornado.api.annotations.Parallel;
+            import uk.ac.manchester.tornado.api.annotations.*;
             import uk.ac.manchester.tornado.api.types.arrays.*;
 
             """;

@@ -24,6 +24,8 @@ final class Scope {
     final List<String> jumps = new ArrayList<>();
     /** The type that a {@code return} gives, inside a helper. */
     Type result;
+    /** The text of a statement that adds its one hole to a reduction, if the loop has one. */
+    String reduction;
     int depth;
 
     Scope nested() {
@@ -33,6 +35,7 @@ final class Scope {
         inner.helpers.addAll(helpers);
         inner.jumps.addAll(jumps);
         inner.result = result;
+        inner.reduction = reduction;
         inner.depth = depth + 1;
         return inner;
     }
@@ -45,6 +48,15 @@ final class Scope {
         inner.jumps.clear();
         inner.depth = 0;
         return inner;
+    }
+
+    /** Lets this loop body change the numbers that {@code outside} may, which makes its iterations dependent. */
+    void carryNumbersOf(Scope outside) {
+        for (int i = 0; i < outside.variables.size(); i++) {
+            if (outside.variables.get(i).type.isNumeric()) {
+                variables.set(i, outside.variables.get(i));
+            }
+        }
     }
 
     void declare(String name, Type type, boolean writable) {

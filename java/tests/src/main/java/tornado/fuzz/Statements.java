@@ -67,6 +67,8 @@ final class Statements {
         } else if (choice < 26 && scope.result != null) {
             return Node.statement("if (#) {\nreturn #;\n}", expressions.condition(scope, 1),
                     expressions.of(scope.result, scope, 1));
+        } else if (choice > 65 && scope.reduction != null) {
+            return Node.statement(scope.reduction, expressions.value(Type.LONG, scope, 1));
         } else if (expressions.takesRisk()) {
             return Node.statement("if (#) {\nthrow new IllegalStateException(\"got \" + $);\n}",
                     expressions.condition(scope, 1), expressions.value(Type.INT, scope, 0));

@@ -52,7 +52,7 @@ class DiagnosticTest {
         measure(expected);
         kernel(DiagnosticTest::measure, data).with("tornado.recover.bailout", "true").withPlan(plan -> {
             String warning = plan.runCleanly().err();
-            assertTrue(warning.contains(FORMAT_LINE) && warning.contains("JVM"), warning);
+            assertTrue(warning.contains(FORMAT_LINE) && warning.contains("cannot run on a device"), warning);
         });
         assertArrayEquals(expected, data);
     }

@@ -159,6 +159,8 @@ class JavaTask final : public runtime::Fallback {
     return code;
   }
 
+  std::string_view place() const override { return "the JVM"; }
+
   // On the JVM a KernelContext is a single thread's.
   bool isFaithful() override {
     static const Upcall<bool(jobject)> holdsContext("holdsKernelContext", "(Ljava/lang/Object;)Z");

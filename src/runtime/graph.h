@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/ir.h"
@@ -59,6 +60,8 @@ class TaskCode : public std::enable_shared_from_this<TaskCode> {
 class Fallback {
  public:
   virtual ~Fallback() = default;
+  // Where it then runs, for messages: "the JVM".
+  virtual std::string_view place() const = 0;
   // Whether that gives the right answer.
   virtual bool isFaithful() = 0;
   virtual void run() = 0;

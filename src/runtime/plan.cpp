@@ -110,7 +110,8 @@ void Plan::compile(GraphState& graph, TaskState& task) {
     if (!options_.recoverBailout || task.grid || !task.task.fallback || !task.task.fallback->isFaithful()) {
       fail(ErrorKind::Unsupported, "The task {} cannot run on a device: {}", task.name, error.what());
     }
-    warn("The task {} cannot run on a device, so it runs as ordinary code on one thread: {}", task.name, error.what());
+    warn("The task {} cannot run on a device, so it runs on {}, on one thread: {}", task.name,
+         task.task.fallback->place(), error.what());
     task.fallsBack = true;
   }
 }

@@ -13,6 +13,7 @@ const std::string kIdleKernel = R"(
 
 struct Doubling final : Fallback {
   explicit Doubling(IntsPtr target, bool faithful = true) : target(std::move(target)), faithful(faithful) {}
+  std::string_view place() const override { return "the host"; }
   bool isFaithful() override { return faithful; }
   void run() override { target->values[0] *= 2; }
   IntsPtr target;

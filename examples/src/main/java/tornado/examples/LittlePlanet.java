@@ -6,6 +6,7 @@ import java.util.Locale;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
+import uk.ac.manchester.tornado.api.common.TornadoDevice;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 import uk.ac.manchester.tornado.api.math.TornadoMath;
@@ -82,7 +83,8 @@ public final class LittlePlanet {
         int size = arguments.size();
         Picture planet = Picture.black(size, size);
         try (TornadoExecutionPlan plan = plan(panorama, planet)) {
-            print("Device", "%s", plan.getDevice(0).getPhysicalDevice().getDeviceName());
+            TornadoDevice device = plan.getDevice(0);
+            print("Device", "%s, %s", device.getDeviceType(), device.getPhysicalDevice().getDeviceName());
             print("First run", "%.1f ms, with compilation", bestMilliseconds(1, plan::execute));
             print("Device time", "%.1f ms, with the copy of the result", bestMilliseconds(3, plan::execute));
         }

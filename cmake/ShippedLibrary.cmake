@@ -13,7 +13,9 @@ function(tornado_shipped_library target)
   file(CONFIGURE OUTPUT ${version_script} CONTENT "{ global: ${arg_EXPORTS}; local: *; };\n")
   target_link_options(${target} PRIVATE
     -static-libstdc++ -static-libgcc
-    LINKER:--version-script=${version_script},--no-undefined,--as-needed,--gc-sections,-Bsymbolic,-z,noexecstack)
+    LINKER:--version-script=${version_script},--no-undefined,--as-needed,--gc-sections,-Bsymbolic,-z,noexecstack
+    # The static libstdc++ brings megabytes of debugging information, which every start from the jar would unpack.
+    $<$<CONFIG:Release>:LINKER:--strip-debug>)
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${TORNADO_SDK}/lib/${arg_FOLDER}
     LINK_DEPENDS ${version_script}

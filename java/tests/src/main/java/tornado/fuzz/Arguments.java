@@ -3,7 +3,7 @@ package tornado.fuzz;
 import java.util.List;
 import java.util.stream.IntStream;
 
-import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task;
+import uk.ac.manchester.tornado.api.KernelContext;
 import uk.ac.manchester.tornado.api.types.arrays.CharArray;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 import uk.ac.manchester.tornado.api.types.arrays.LongArray;
@@ -12,7 +12,7 @@ import uk.ac.manchester.tornado.api.types.arrays.LongArray;
  * The data of a task. A generated subclass holds several kernels, so that they share one run of the device's compiler,
  * and runs the one that {@link #selected} names.
  */
-public abstract class Arguments implements Task {
+public abstract class Arguments {
     static final int N = 5;
 
     public final byte[] bytes = new byte[Buffer.LENGTH];
@@ -33,6 +33,9 @@ public abstract class Arguments implements Task {
 
     protected Arguments() {
     }
+
+    /** {@code context} is null for kernels with parallel loops. */
+    public abstract void run(KernelContext context);
 
     Object[] arrays() {
         return new Object[] {bytes, chars, shorts, ints, twin, longs, floats, doubles, out, total};

@@ -14,6 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -80,8 +81,10 @@ public final class Fuzz {
         long end = settings.seed() + settings.count();
         try (Job job = new Job(settings, folder)) {
             for (long from; (from = nextSeed.getAndAdd(settings.batch())) < end;) {
-                List<Program> programs = programs(from, Math.min(from + settings.batch(), end));
-                tally(programs, job.run(programs));
+                for (List<Program> programs : programs(from, Math.min(from + settings.batch(), end)).stream()
+                        .collect(Collectors.groupingBy(program -> Program.usesContext(program.seed()))).values()) {
+                    tally(programs, job.run(programs));
+                }
             }
         } finally {
             nextSeed.set(end);

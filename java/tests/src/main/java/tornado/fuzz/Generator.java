@@ -16,10 +16,12 @@ final class Generator {
     private final Expressions expressions;
     private final Statements statements;
     private final boolean hasDependences;
+    private final boolean usesContext;
 
     private Generator(long seed) {
+        usesContext = Program.usesContext(seed);
         dice = new Dice(seed);
-        expressions = new Expressions(dice, dice.percent(15));
+        expressions = new Expressions(dice, dice.percent(15) && !usesContext);
         statements = new Statements(dice, expressions);
         hasDependences = dice.percent(6);
     }
@@ -41,7 +43,9 @@ final class Generator {
         for (Buffer buffer : Buffer.GENERAL) {
             scope.buffers.put(buffer, new Scope.Access(null, true));
         }
-        members.add(Node.statement("public static void run(" + Program.PARAMETERS + ") {\n#}", body(scope)));
+        String parameters = (usesContext ? "KernelContext context, " : "") + Program.PARAMETERS;
+        Node body = usesContext ? new GroupBody(dice, expressions, statements).generate(scope) : body(scope);
+        members.add(Node.statement("public static void run(" + parameters + ") {\n#}", body));
         return Node.block(members);
     }
 

@@ -23,7 +23,7 @@ final class Javac {
 
     private static final String TASK = """
             public class %s extends %s {
-                public void apply() {
+                public void run(uk.ac.manchester.tornado.api.KernelContext context) {
                     switch (selected) {
             %s        }
                 }

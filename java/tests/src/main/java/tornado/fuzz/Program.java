@@ -16,6 +16,7 @@ record Program(long seed, Node members, boolean aliased, boolean mayRunInOrder) 
     private static final String IMPORTS = """
             import static tornado.fuzz.Subjects.*;
             import java.util.Arrays;
+            import uk.ac.manchester.tornado.api.KernelContext;
             import uk.ac.manchester.tornado.api.annotations.*;
             import uk.ac.manchester.tornado.api.types.arrays.*;
 
@@ -23,6 +24,11 @@ record Program(long seed, Node members, boolean aliased, boolean mayRunInOrder) 
 
     static String className(long seed) {
         return "Kernel" + seed;
+    }
+
+    /** The two kinds of kernel cannot share a task, so each has runs of consecutive seeds. */
+    static boolean usesContext(long seed) {
+        return seed / 50 % 8 == 3;
     }
 
     Program with(Node changedMembers) {
@@ -35,7 +41,8 @@ record Program(long seed, Node members, boolean aliased, boolean mayRunInOrder) 
 
     /** The statement that runs it on the fields of an {@link Arguments}. */
     String call() {
+        String start = className(seed) + (usesContext(seed) ? ".run(context, " : ".run(");
         return Stream.of(Buffer.values()).map(b -> b == Buffer.TWIN && aliased ? "alias" : b.parameter())
-                .collect(Collectors.joining(", ", className(seed) + ".run(", ", n, wide, real);"));
+                .collect(Collectors.joining(", ", start, ", n, wide, real);"));
     }
 }

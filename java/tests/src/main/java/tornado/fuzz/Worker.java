@@ -10,8 +10,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import tornado.tests.harness.Outcome;
+import uk.ac.manchester.tornado.api.GridScheduler;
+import uk.ac.manchester.tornado.api.KernelContext;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.WorkerGrid;
+import uk.ac.manchester.tornado.api.WorkerGrid1D;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
 
@@ -38,9 +42,7 @@ public final class Worker {
         try (URLClassLoader loader = new URLClassLoader(new URL[] {batch.folder().toURI().toURL()})) {
             Arguments task = (Arguments) loader.loadClass(Batch.TASK_CLASS).getConstructor().newInstance();
             Verdict[] verdicts = new Verdict[batch.entries().size()];
-            TaskGraph graph = new TaskGraph("fuzz").transferToDevice(DataTransferMode.EVERY_EXECUTION, task.arrays())
-                    .task("kernels", task).transferToHost(DataTransferMode.EVERY_EXECUTION, task.arrays());
-            try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot())) {
+            try (TornadoExecutionPlan plan = plan(task, Program.usesContext(batch.entries().get(0).seed()))) {
                 Outcome compilation = Outcome.of(plan::withPreCompilation);
                 if (compilation.thrown() != null) {
                     Arrays.fill(verdicts, new Verdict(Verdict.Kind.NOT_COMPILED, compilation.thrown().toString()));
@@ -55,9 +57,25 @@ public final class Worker {
         }
     }
 
+    private static TornadoExecutionPlan plan(Arguments task, boolean usesContext) {
+        TaskGraph graph = new TaskGraph("fuzz").transferToDevice(DataTransferMode.EVERY_EXECUTION, task.arrays());
+        if (usesContext) {
+            graph.task("kernels", task::run, new KernelContext());
+        } else {
+            graph.task("kernels", () -> task.run(null));
+        }
+        graph.transferToHost(DataTransferMode.EVERY_EXECUTION, task.arrays());
+        TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot());
+        WorkerGrid grid = new WorkerGrid1D(ThreadGroups.COUNT * ThreadGroups.SIZE);
+        grid.setLocalWork(ThreadGroups.SIZE, 1, 1);
+        return usesContext ? plan.withGridScheduler(new GridScheduler("fuzz.kernels", grid)) : plan;
+    }
+
     private static Verdict compare(Arguments task, TornadoExecutionPlan plan, Batch.Entry entry, String warnings) {
         task.fill(entry.seed());
-        String expectedFault = describe(Outcome.of(task::apply).thrown());
+        Runnable reference = Program.usesContext(entry.seed()) ? () -> ThreadGroups.run(task::run)
+                : () -> task.run(null);
+        String expectedFault = describe(Outcome.of(reference).thrown());
         List<List<Object>> expected = task.contents();
 
         task.fill(entry.seed());

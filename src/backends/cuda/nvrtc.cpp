@@ -25,12 +25,12 @@ void preloadBuiltins(const fs::path& nvrtc, Version version) {
 
 Nvrtc::Nvrtc(const std::string& place) : library_(place, SharedLibrary::Lifetime::Process) {
   int count = 0;
-  if (nvrtcVersion(&version_.major, &version_.minor) != NVRTC_SUCCESS ||
-      nvrtcGetNumSupportedArchs(&count) != NVRTC_SUCCESS || count <= 0) {
+  if (getVersion_(&version_.major, &version_.minor) != NVRTC_SUCCESS ||
+      getNumSupportedArchs_(&count) != NVRTC_SUCCESS || count <= 0) {
     fail(ErrorKind::Unavailable, "{}: it is only a stub", path());
   }
   architectures_.resize(count);
-  check(nvrtcGetSupportedArchs(architectures_.data()));
+  check(getSupportedArchs_(architectures_.data()));
   preloadBuiltins(path(), version_);
   std::error_code ignored;
   build_ = fmt::format("NVRTC {} of {} bytes", version_.text(), fs::file_size(path(), ignored));
@@ -65,8 +65,8 @@ std::vector<std::string> Nvrtc::commandLine(const Target& target, const std::vec
 std::string Nvrtc::run(const std::string& source, const Target& target,
                        const std::vector<std::string>& arguments) const {
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
-  const auto destroy = [this](nvrtcProgram finished) { nvrtcDestroyProgram(&finished); };
+  check(createProgram_(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
+  const auto destroy = [this](nvrtcProgram finished) { destroyProgram_(&finished); };
   const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, decltype(destroy)> owner(program, destroy);
   const auto output = [&](auto getSize, auto get) {
     size_t size = 0;
@@ -79,15 +79,15 @@ std::string Nvrtc::run(const std::string& source, const Target& target,
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
-  const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(pointers.size()), pointers.data());
+  const nvrtcResult result = compileProgram_(program, static_cast<int>(pointers.size()), pointers.data());
   if (result != NVRTC_SUCCESS) {
     fail(result == NVRTC_ERROR_INVALID_OPTION ? ErrorKind::InvalidArgument : ErrorKind::Device,
          "NVRTC {} could not compile the kernel for {} ({}):\n{}", version_.text(), target.name(),
-         nvrtcGetErrorString(result), output(nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
+         getErrorString_(result), output(getProgramLogSize_, getProgramLog_).c_str());
   }
   // The size of PTX counts its final NUL, which the driver needs.
-  std::string image = target.format == Target::Format::Cubin ? output(nvrtcGetCUBINSize, nvrtcGetCUBIN)
-                                                             : output(nvrtcGetPTXSize, nvrtcGetPTX);
+  std::string image =
+      target.format == Target::Format::Cubin ? output(getCUBINSize_, getCUBIN_) : output(getPTXSize_, getPTX_);
   if (image.size() <= 1) {
     fail(ErrorKind::InvalidArgument,
          "NVRTC gave no code for {}: check the compiler flags, and set the architecture only in tornado.cuda.arch",
@@ -97,7 +97,7 @@ std::string Nvrtc::run(const std::string& source, const Target& target,
 }
 
 void Nvrtc::check(nvrtcResult result) const {
-  if (result != NVRTC_SUCCESS) fail(ErrorKind::Device, "NVRTC failed: {}", nvrtcGetErrorString(result));
+  if (result != NVRTC_SUCCESS) fail(ErrorKind::Device, "NVRTC failed: {}", getErrorString_(result));
 }
 
 }  // namespace tornado::cuda

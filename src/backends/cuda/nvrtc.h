@@ -34,21 +34,21 @@ class Nvrtc {
   std::string build_;  // tells apart the releases that report one version
   std::vector<int> architectures_;
 
-#define TORNADO_NVRTC_ENTRY(name) decltype(&::name) name = library_.require<decltype(::name)>(#name)
-  TORNADO_NVRTC_ENTRY(nvrtcVersion);
-  TORNADO_NVRTC_ENTRY(nvrtcGetErrorString);
-  TORNADO_NVRTC_ENTRY(nvrtcGetNumSupportedArchs);
-  TORNADO_NVRTC_ENTRY(nvrtcGetSupportedArchs);
-  TORNADO_NVRTC_ENTRY(nvrtcCreateProgram);
-  TORNADO_NVRTC_ENTRY(nvrtcDestroyProgram);
-  TORNADO_NVRTC_ENTRY(nvrtcCompileProgram);
-  TORNADO_NVRTC_ENTRY(nvrtcGetProgramLogSize);
-  TORNADO_NVRTC_ENTRY(nvrtcGetProgramLog);
-  TORNADO_NVRTC_ENTRY(nvrtcGetPTXSize);
-  TORNADO_NVRTC_ENTRY(nvrtcGetPTX);
-  TORNADO_NVRTC_ENTRY(nvrtcGetCUBINSize);
-  TORNADO_NVRTC_ENTRY(nvrtcGetCUBIN);
-#undef TORNADO_NVRTC_ENTRY
+#define ENTRY(name) library_.require<decltype(name)>(#name)
+  decltype(&nvrtcVersion) getVersion_ = ENTRY(nvrtcVersion);
+  decltype(&nvrtcGetErrorString) getErrorString_ = ENTRY(nvrtcGetErrorString);
+  decltype(&nvrtcGetNumSupportedArchs) getNumSupportedArchs_ = ENTRY(nvrtcGetNumSupportedArchs);
+  decltype(&nvrtcGetSupportedArchs) getSupportedArchs_ = ENTRY(nvrtcGetSupportedArchs);
+  decltype(&nvrtcCreateProgram) createProgram_ = ENTRY(nvrtcCreateProgram);
+  decltype(&nvrtcDestroyProgram) destroyProgram_ = ENTRY(nvrtcDestroyProgram);
+  decltype(&nvrtcCompileProgram) compileProgram_ = ENTRY(nvrtcCompileProgram);
+  decltype(&nvrtcGetProgramLogSize) getProgramLogSize_ = ENTRY(nvrtcGetProgramLogSize);
+  decltype(&nvrtcGetProgramLog) getProgramLog_ = ENTRY(nvrtcGetProgramLog);
+  decltype(&nvrtcGetPTXSize) getPTXSize_ = ENTRY(nvrtcGetPTXSize);
+  decltype(&nvrtcGetPTX) getPTX_ = ENTRY(nvrtcGetPTX);
+  decltype(&nvrtcGetCUBINSize) getCUBINSize_ = ENTRY(nvrtcGetCUBINSize);
+  decltype(&nvrtcGetCUBIN) getCUBIN_ = ENTRY(nvrtcGetCUBIN);
+#undef ENTRY
 };
 
 }  // namespace tornado::cuda

@@ -13,6 +13,7 @@ import java.lang.invoke.LambdaMetafactory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -59,12 +60,13 @@ class ClassLoadingTest {
     @TempDir
     private Path folder;
 
-    private URL[] compile(String name, String debug, int factor, String statement) throws IOException {
+    private URL[] compile(String name, String debug, int factor, String statement)
+            throws IOException, URISyntaxException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         assumeTrue(javac != null, "this Java runtime has no compiler");
         Path classes = Files.createDirectory(folder.resolve(name));
         Path source = Files.writeString(classes.resolve("Plugin.java"), SOURCE.formatted(factor, statement));
-        String api = Parallel.class.getProtectionDomain().getCodeSource().getLocation().getPath();
+        String api = Path.of(Parallel.class.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
         assertEquals(0, javac.run(null, null, null, debug, "-proc:none", "-cp", api, source.toString()));
         return new URL[] {classes.toUri().toURL()};
     }

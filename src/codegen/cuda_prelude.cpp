@@ -20,6 +20,11 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"long long", "java_f32_to_i64", "(float a) { return a != a ? 0 : __float2ll_rz(a); }"},
     {"int", "java_f64_to_i32", "(double a) { return a != a ? 0 : __double2int_rz(a); }"},
     {"long long", "java_f64_to_i64", "(double a) { return a != a ? 0 : __double2ll_rz(a); }"},
+    {"double", "java_hypot_f64", R"((double a, double b) {
+  // CUDA's is within 2 ULPs, which beside the largest double is infinity. A negligible side needs no computing.
+  if (fabs(b) < fabs(a) * 0x1p-27) return fabs(a);
+  return fabs(a) < fabs(b) * 0x1p-27 ? fabs(b) : hypot(a, b);
+})"},
     {"int", "java_ctz_i32", "(int a) { return __clz(__brev(a)); }"},
     {"int", "java_ctz_i64", "(long long a) { return __clzll(__brevll(a)); }"},
     {"float", "java_half_to_float_i32", R"((int bits) {

@@ -178,6 +178,7 @@ bool agrees(const Form& form, Bits actual, Bits expected) {
     return std::isnan(number(expected)) && std::isnan(number(actual));
   }
   if (std::signbit(number(actual)) != std::signbit(number(expected))) return false;
+  if (std::isinf(number(actual)) != std::isinf(number(expected))) return false;
   return static_cast<uint64_t>(std::abs(actual - expected)) <= (ir::isInexactFunction(form.code) ? kMostUlps : 0);
 }
 

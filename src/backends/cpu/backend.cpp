@@ -1,5 +1,7 @@
 #include "backends/cpu/backend.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -22,10 +24,14 @@ class Buffer final : public runtime::Buffer {
 
   explicit Buffer(size_t bytes) {
     constexpr size_t kCacheLine = 64;
+    constexpr size_t kHugePage = 2 << 20;
+    const bool large = bytes >= 2 * kHugePage;
     void* start = nullptr;
-    if (posix_memalign(&start, kCacheLine, std::max<size_t>(bytes, 1)) != 0) {
+    if (posix_memalign(&start, large ? kHugePage : kCacheLine, std::max<size_t>(bytes, 1)) != 0) {
       fail(ErrorKind::OutOfMemory, "The CPU device cannot allocate {} bytes.", bytes);
     }
+    // Gathers and strided walks otherwise spend much of their time translating addresses.
+    if (large) madvise(start, bytes, MADV_HUGEPAGE);
     owned_.reset(start);
     memory_ = {static_cast<std::byte*>(start), bytes};
   }

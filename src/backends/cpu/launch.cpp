@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <mutex>
+#include <utility>
 
 #include "backends/cpu/thread_pool.h"
 #include "support/error.h"
@@ -71,7 +72,7 @@ class Execution {
     Worker& worker = Worker::ofThisThread();
     worker.start(kernel_, work_);
     if (kernel_.schedule == ir::Schedule::Loops) {
-      worker.runRange(box.begin, box.end);
+      runLoops(worker, box);
     } else {
       for (int z = box.begin[2]; z < box.end[2]; ++z) {
         for (int y = box.begin[1]; y < box.end[1]; ++y) {
@@ -87,6 +88,19 @@ class Execution {
   std::optional<runtime::Fault> fault() const { return earliest_ ? std::optional(earliest_->fault) : std::nullopt; }
 
  private:
+  // What neighbouring iterations gather is mostly close together in any direction, so narrow strips reuse more of it.
+  void runLoops(Worker& worker, Partition::Box box) const {
+    constexpr int kStripWidth = 64;
+    const int end = box.end[0];
+    while (kernel_.gathers && kernel_.dimensions > 1 &&
+           std::min(end, work_.groupCount[0]) - box.begin[0] > kStripWidth) {
+      box.end[0] = box.begin[0] + kStripWidth;
+      worker.runRange(box.begin, box.end);
+      box.begin[0] = std::exchange(box.end[0], end);
+    }
+    worker.runRange(box.begin, box.end);
+  }
+
   bool followsFault(const std::array<int32_t, 3>& group) {
     if (!faulted_) return false;
     const auto first = [&](int dimension) { return group[dimension] * work_.groupSize[dimension]; };
@@ -144,7 +158,7 @@ std::optional<runtime::Fault> run(const Kernel& kernel, const runtime::LaunchSha
   ThreadPool& pool = ThreadPool::standard();
   const double threads = volume(shape.groups) * volume(shape.groupSize);
   const double cost = kernel.nanosecondsPerThread;
-  const double mostPieces = pool.threads() > 1 ? pool.threads() * kMostPiecesPerThread : 1;
+  const double mostPieces = pool.threads() * kMostPiecesPerThread;
   const double pieces = cost > 0 ? std::clamp(cost * threads / kLeastPieceNanoseconds, 1.0, mostPieces) : mostPieces;
   const bool loops = kernel.schedule == ir::Schedule::Loops;
   // Whole vectors, unless that would leave threads without work.

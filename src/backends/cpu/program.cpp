@@ -42,6 +42,7 @@ void bindImports(const SharedLibrary& library, Target target) {
   bind(codegen::c::kFaultImport, Worker::fault);
   bind(codegen::c::kBarrierImport, Worker::barrier);
   bind(codegen::c::kExchangeImport, Worker::exchange);
+  bind(codegen::c::kShiftImport, Worker::shift);
   bindMathImports(library, target);
 }
 
@@ -58,6 +59,9 @@ Program::Program(ir::Module& module, const runtime::CompileOptions& options, int
     kernel.groupSize = function.groupSize;
     kernel.lanes = passes::vectorize(module, function, vectors);
     kernel.synchronizes = passes::synchronizes(function);
+    ir::walk(function.body, [&](const ir::Op& op) {
+      kernel.gathers |= op.code == ir::Opcode::Gather && op.memory->isGlobal() && op.operands.size() == 2;
+    });
     kernel.sharedBytes = codegen::c::sharedBytes(function);
     kernel.stackBytes = stackBytes(function);
   }

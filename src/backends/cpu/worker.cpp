@@ -111,13 +111,26 @@ void Worker::fault(Work* work, int site, int first, int second, int x, int y, in
 
 void Worker::barrier(Work* work) { static_cast<Worker*>(work)->yield(Strand::State::AtBarrier); }
 
-void Worker::exchange(Work* work, void* values, int bytesEach) {
-  Worker& self = *static_cast<Worker*>(work);
-  const Strand& strand = *self.running_;
-  std::byte* warp = self.exchanged_[self.round_ % 2][strand.thread / kWarpSize].data();
+// Gives the values of the whole warp.
+const std::byte* Worker::shareWithWarp(const void* values, int bytesEach) {
+  const Strand& strand = *running_;
+  if (strand.lanes == kWarpSize) return static_cast<const std::byte*>(values);
+  std::byte* warp = exchanged_[round_ % 2][strand.thread / kWarpSize].data();
   std::memcpy(warp + strand.thread % kWarpSize * bytesEach, values, strand.lanes * bytesEach);
-  self.yield(Strand::State::Ready);
-  std::memcpy(values, warp, kWarpSize * bytesEach);
+  yield(Strand::State::Ready);
+  return warp;
+}
+
+void Worker::exchange(Work* work, void* values, int bytesEach) {
+  std::memmove(values, static_cast<Worker*>(work)->shareWithWarp(values, bytesEach), kWarpSize * bytesEach);
+}
+
+void Worker::shift(Work* work, void* values, int bytesEach, int distance) {
+  Worker& self = *static_cast<Worker*>(work);
+  const std::byte* warp = self.shareWithWarp(values, bytesEach);
+  const int source = self.running_->thread % kWarpSize + distance;
+  const int count = std::min(self.running_->lanes, kWarpSize - source);
+  if (count > 0) std::memmove(values, warp + source * bytesEach, count * bytesEach);
 }
 
 }  // namespace tornado::cpu

@@ -36,6 +36,7 @@ class Worker : public codegen::c::Work {
   static codegen::c::FaultFunction fault;
   static codegen::c::BarrierFunction barrier;
   static codegen::c::ExchangeFunction exchange;
+  static codegen::c::ShiftFunction shift;
 
  private:
   static constexpr int kWarpSize = passes::kWarpSize;
@@ -53,6 +54,7 @@ class Worker : public codegen::c::Work {
 
   void divideGroup();
   static void strandMain(void* worker);
+  const std::byte* shareWithWarp(const void* values, int bytesEach);
   void yield(Strand::State state);
   Strand* nextStrand();
 

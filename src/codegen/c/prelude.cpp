@@ -54,7 +54,11 @@ std::string placeholder(char letter, Type element) {
     case 'f': return value.isWide() ? "" : "f";
     case 'X': return element == element.with(Scalar::I8) ? "sxbd" : element.scalar == Scalar::I16 ? "sxwd" : "zxwd";
     case 'A': return element.lanes == 4 ? "a, a, a, a" : "a, a, a, a, a, a, a, a";
+    case 'Q':
+      return element.lanes == 4 ? "p[0], p[k], p[2 * k], p[3 * k]"
+                                : "p[0], p[k], p[2 * k], p[3 * k], p[4 * k], p[5 * k], p[6 * k], p[7 * k]";
     case 'R': return element.lanes == 4 ? "0, 1, 2, 3" : "0, 1, 2, 3, 4, 5, 6, 7";
+    case '#': return fmt::format("_Pragma(\"GCC unroll {0}\") for (int i = 0; i < {0}; i++)", element.lanes);
     default: return fmt::format("for (int i = 0; i < {}; i++)", element.lanes);
   }
 }
@@ -89,11 +93,11 @@ Helper instantiate(const Family& family, Type type, Target target) {
   if (body.empty()) return {name, expand(fmt::format("{} (*{})({});\n", family.result, name, family.parameters), type)};
   if (body.starts_with("r[i] = ")) body = fmt::format("{} r;\n$@ {};\nreturn r;", family.result, body);
   if (body.starts_with('"')) body = fmt::format("{} r;\n__asm__({});\nreturn r;", family.result, body);
-  if (!body.ends_with(';')) body = fmt::format("return {};", body);
+  if (!body.ends_with(';') && !body.ends_with("\n}")) body = fmt::format("return {};", body);
   // Inlining the loops would make kernels much slower to compile, and hardly faster.
-  const bool loops = body.find("$@") != std::string::npos;
-  std::string text =
-      fmt::format("{} {} {}({}) {{\n  ", loops ? "static" : kInline, family.result, name, family.parameters);
+  const bool loops = body.find("$@") != std::string::npos || body.starts_with("for (");
+  std::string text = fmt::format("{} {} {}({}) {{\n  ", loops ? "static __attribute__((noinline))" : kInline,
+                                 family.result, name, family.parameters);
   for (const char c : body) text += c == '\n' ? std::string("\n  ") : std::string(1, c);
   return {name, expand(text + "\n}\n", type)};
 }
@@ -109,6 +113,7 @@ void addRuntime(std::vector<Helper>& helpers) {
   helpers.push_back({kFaultImport, "void (*tornado_fault)(tornado_range*, int, int, int, int, int, int);\n"});
   helpers.push_back({kBarrierImport, "void (*tornado_barrier)(tornado_range*);\n"});
   helpers.push_back({kExchangeImport, "void (*tornado_exchange)(tornado_range*, void*, int);\n"});
+  helpers.push_back({kShiftImport, "void (*tornado_shift)(tornado_range*, void*, int, int);\n"});
   helpers.push_back({"tornado_report", R"(static __attribute__((cold, noinline))
 void tornado_report(tornado_range* work, int site, int first, int second, int x, int y, int z) {
   tornado_fault(work, site, first, second, x, y, z);

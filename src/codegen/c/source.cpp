@@ -113,6 +113,9 @@ class CDialect final : public Dialect {
     } else if (op.code == WarpExchange) {
       printer.line(
           fmt::format("tornado_exchange(tornado_work, {}, {});", printer.name(op.memory), op.memory->element.bytes()));
+    } else if (op.code == WarpShift) {
+      printer.line(fmt::format("tornado_shift(tornado_work, {}, {}, {});", printer.name(op.memory),
+                               op.memory->element.bytes(), op.attribute));
     } else if (op.memory) {
       printer.line(access(op, std::move(operands), printer).text + ";");
     } else if (op.code == Report) {
@@ -204,7 +207,8 @@ class CDialect final : public Dialect {
       name = op.code == LoadLanes ? "load" : "store";
     }
     if ((op.code == AtomicAdd || op.code == ScatterAdd) && !op.memory->isGlobal()) name = "local_" + name;
-    const Type values = op.results.empty() ? op.operands[1]->type : op.result()->type;
+    if (scattered && !op.operands[1]->type.isVector()) name += op.operands[1]->is(1) ? "_likely" : "_strided";
+    const Type values = op.results.empty() ? op.operands.back()->type : op.result()->type;
     return helper(name, values.with(op.memory->element.scalar), operands);
   }
 

@@ -25,14 +25,17 @@ struct Work {
 using KernelFunction = void(Work* work);
 
 // Kernels link against nothing. For each function that they call they export a pointer, which the loader fills in:
-// these three, and tornado_<mnemonic>_<type> for math, such as tornado_sin_f32 or, only with AVX2, tornado_sin_f64x4.
+// these four, and tornado_<mnemonic>_<type> for math, such as tornado_sin_f32 or, only with AVX2, tornado_sin_f64x4.
 using FaultFunction = void(Work* work, int site, int first, int second, int x, int y, int z);
 using BarrierFunction = void(Work* work);
 // `values` has room for 32, and starts with those of the range's threads. Waits for the warp, and fills in all of its.
 using ExchangeFunction = void(Work* work, void* values, int bytesEach);
+// Likewise, but each thread gets the value of the one `distance` lanes up, if the warp has one.
+using ShiftFunction = void(Work* work, void* values, int bytesEach, int distance);
 inline constexpr const char* kFaultImport = "tornado_fault";
 inline constexpr const char* kBarrierImport = "tornado_barrier";
 inline constexpr const char* kExchangeImport = "tornado_exchange";
+inline constexpr const char* kShiftImport = "tornado_shift";
 
 enum class Target : uint8_t {
   Portable,  // vectors of 4 lanes, in plain GNU C

@@ -124,7 +124,7 @@ void Divergence::visitWrite(const Op& op) {
 
 Shape Divergence::resultShape(const Op& op) const {
   if (op.code == Opcode::LaneId) return strided(1);
-  if (isAtomic(op.code) || op.code == Opcode::WarpRead || isVarying(op.memory)) return kVarying;
+  if (isAtomic(op.code) || op.effect() == Effect::Sync || isVarying(op.memory)) return kVarying;
   if (hasUniformOperands(op)) return {};
   const bool linear = std::ranges::none_of(op.operands, [&](const Value* value) { return shape(value).isVarying(); });
   return linear && op.result()->type == kI32 ? arithmeticShape(op) : kVarying;

@@ -1,7 +1,9 @@
 #include "passes/vectorize/lane_builder.h"
 
+#include <cstdlib>
 #include <utility>
 
+#include "ir/fold.h"
 #include "passes/vectorize/vectorize.h"
 
 namespace tornado::passes {
@@ -34,6 +36,31 @@ Value* LaneBuilder::extract(Value* old, Value* lane) {
   const Shape shape = divergence_.shape(old);
   if (shape.isVarying()) return make(Opcode::Extract, old->type, {form(old), lane});
   return shape.isUniform() ? form(old) : add(form(old), mul(lane, i32(*shape.stride)));
+}
+
+// Knows rising indices that may reach a limit. If the last lane is below it without having wrapped, all are.
+Value* LaneBuilder::mayBe(const Value* condition, bool outcome) {
+  if (const Op* negation = condition->producer(Opcode::Not)) return mayBe(negation->operands[0], !outcome);
+  if (condition->kind != Value::Kind::Result || info(condition->op->code).signature != Signature::Compare)
+    return nullptr;
+  const Op& test = *condition->op;
+  const int32_t stride = divergence_.shape(test.operands[0]).stride.value_or(0);
+  if (stride <= 0 || !divergence_.shape(test.operands[1]).isUniform()) return nullptr;
+  const bool isUnsigned = test.code == Opcode::ULt;
+  if (isUnsigned && outcome) return nullptr;
+  const Opcode reaches = isUnsigned ? Opcode::Ge : outcome ? test.code : inverted(test.code);
+  if (reaches != Opcode::Ge && reaches != Opcode::Gt) return nullptr;
+  const auto widened = [&](Value* old) {
+    Value* wide = convert(form(old), kI64);
+    return isUnsigned ? apply(Opcode::And, {wide, i64(UINT32_MAX)}) : wide;
+  };
+  Value* last = add(widened(test.operands[0]), i64(int64_t{stride} * (lanes_ - 1)));
+  return apply(reaches, {last, widened(test.operands[1])});
+}
+
+Value* LaneBuilder::recompute(Value* condition) {
+  const Op& test = *condition->op;
+  return test.code == Opcode::Not ? invert(recompute(test.operands[0])) : compute(test);
 }
 
 Value* LaneBuilder::make(Opcode code, Type type, std::vector<Value*> operands, Memory* memory) {
@@ -74,7 +101,7 @@ Value* LaneBuilder::ramp(Value* first, int32_t stride) {
 void LaneBuilder::translate(const Op& old) {
   if (old.code == Opcode::LaneId) return define(old.result(), i32(0));
   if (old.code == Opcode::LaneCount) return define(old.result(), i32(lanes_));
-  if (old.code == Opcode::WarpRead) return readFromWarp(old);
+  if (old.code == Opcode::WarpRead || old.code == Opcode::WarpDown) return readFromWarp(old);
   if (divergence_.isVarying(old.memory)) return accessPerLane(old);
   if (old.memory && lanes_ > 1) return accessCommon(old);
   if (old.results.empty() || !divergence_.shape(old.result()).isVarying()) return copy(old);
@@ -117,9 +144,31 @@ void LaneBuilder::readFromWarp(const Op& old) {
   Memory* warp = module.newMemory("warp", old.result()->type, Space::Private, kWarpSize);
   const bool scalar = lanes_ == 1;
   access(scalar ? Opcode::Store : Opcode::StoreLanes, warp, {i32(0), formFor(old.result(), old.operands[0])});
+  if (old.code == Opcode::WarpDown) {
+    access(Opcode::WarpShift, warp, {})->attribute = old.attribute;
+    return define(old.result(),
+                  make(scalar ? Opcode::Load : Opcode::LoadLanes, formType(old.result()), {i32(0)}, warp));
+  }
   access(Opcode::WarpExchange, warp, {});
   Value* lane = formFor(old.result(), old.operands[1]);
   define(old.result(), scalar ? load(warp, lane) : make(Opcode::Gather, formType(old.result()), {lane, mask()}, warp));
+}
+
+// An index that is linear except at edges, as in a[row + min(x + 1, last)] or a[k * n + i % n].
+bool LaneBuilder::isOftenConsecutive(const Value* old, int depth) const {
+  constexpr int kDeepest = 6;
+  if (!divergence_.shape(old).isVarying()) return divergence_.shape(old).stride == 1;
+  if (old->kind != Value::Kind::Result || depth == kDeepest) return false;
+  const auto from = [&](int operand) { return isOftenConsecutive(old->op->operands[operand], depth + 1); };
+  switch (old->op->code) {
+    case Opcode::Add:
+    case Opcode::Min:
+    case Opcode::Max: return from(0) || from(1);
+    case Opcode::Sub:
+    case Opcode::Rem: return from(0);
+    case Opcode::Select: return from(1) || from(2);
+    default: return false;
+  }
 }
 
 // An access to a memory of which all lanes see the same elements.
@@ -128,7 +177,15 @@ void LaneBuilder::accessCommon(const Op& old) {
   Value* index = old.operands.front();
   const Shape shape = divergence_.shape(index);
   if (!isAtomic(old.code) && shape.isUniform() && divergence_.shape(old.operands.back()).isUniform()) return copy(old);
-  if (isAtomic(old.code) || shape.stride != 1) return accessScattered(old, old.memory, vector(index));
+  if (isAtomic(old.code)) return accessScattered(old, old.memory, {vector(index)});
+  if (shape.stride != 1) {
+    std::vector<Value*> place{vector(index)};
+    // With a larger stride, indices that are in bounds might have wrapped.
+    constexpr int64_t kLargestStride = 1 << 24;
+    if (shape.stride && std::abs(int64_t{*shape.stride}) <= kLargestStride) place.push_back(i32(*shape.stride));
+    if (shape.isVarying() && isOftenConsecutive(index, 0)) place.push_back(i32(1));
+    return accessScattered(old, old.memory, std::move(place));
+  }
   if (old.code == Opcode::Load) {
     define(old.result(), make(Opcode::LoadLanes, formType(old.result()), {form(index), mask()}, old.memory));
   } else {
@@ -146,19 +203,18 @@ void LaneBuilder::accessPerLane(const Op& old) {
   if (isAtomic(old.code) || !divergence_.shape(index).isUniform()) {
     const Type type = widen(kI32);
     Value* rows = make(Opcode::Mul, type, {vector(index), splat(i32(lanes_))});
-    return accessScattered(old, memory, make(Opcode::Add, type, {rows, make(Opcode::LaneId, type, {})}));
+    return accessScattered(old, memory, {make(Opcode::Add, type, {rows, make(Opcode::LaneId, type, {})})});
   }
   Value* row = mul(form(index), i32(lanes_));
   if (old.code == Opcode::Store) return storeOwn(memory, row, vector(old.operands[1]));
   define(old.result(), make(Opcode::LoadLanes, formType(old.result()), {row}, memory));
 }
 
-void LaneBuilder::accessScattered(const Op& old, Memory* memory, Value* indices) {
-  if (old.code == Opcode::Load) {
-    return define(old.result(), make(Opcode::Gather, formType(old.result()), {indices, mask()}, memory));
-  }
-  Op* op =
-      append(isAtomic(old.code) ? Opcode::ScatterAdd : Opcode::Scatter, {indices, vector(old.operands[1]), mask()});
+void LaneBuilder::accessScattered(const Op& old, Memory* memory, std::vector<Value*> place) {
+  const bool loads = old.code == Opcode::Load;
+  if (!loads) place.push_back(vector(old.operands[1]));
+  place.push_back(mask());
+  Op* op = append(loads ? Opcode::Gather : isAtomic(old.code) ? Opcode::ScatterAdd : Opcode::Scatter, std::move(place));
   op->memory = memory;
   for (const Value* result : old.results) define(result, module.addResult(*op, formType(result), result->name));
 }

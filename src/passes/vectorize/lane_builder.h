@@ -22,6 +22,10 @@ class LaneBuilder : public ir::Builder {
   // As the form that `receiver`, another old value, has.
   ir::Value* formFor(const ir::Value* receiver, ir::Value* old);
   ir::Value* extract(ir::Value* old, ir::Value* lane);
+  // A scalar test that is true if the old condition may have this outcome in some lane; null if none is known.
+  ir::Value* mayBe(const ir::Value* condition, bool outcome);
+  // Computes a condition for which mayBe() is known again, so that it costs nothing where that is false.
+  ir::Value* recompute(ir::Value* condition);
   void define(const ir::Value* old, ir::Value* form) { forms_[old] = form; }
 
   // An op with one result, not folded.
@@ -51,10 +55,11 @@ class LaneBuilder : public ir::Builder {
   ir::Value* ramp(ir::Value* first, int32_t stride);
   void copy(const ir::Op& old);
   ir::Value* compute(const ir::Op& old);
+  bool isOftenConsecutive(const ir::Value* old, int depth) const;
   void readFromWarp(const ir::Op& old);
   void accessCommon(const ir::Op& old);
   void accessPerLane(const ir::Op& old);
-  void accessScattered(const ir::Op& old, ir::Memory* memory, ir::Value* indices);
+  void accessScattered(const ir::Op& old, ir::Memory* memory, std::vector<ir::Value*> place);
   void storeOwn(ir::Memory* memory, ir::Value* index, ir::Value* values);
   void clearOwn(ir::Memory* memory);
 

@@ -64,11 +64,11 @@ class ThreadLoops {
     Op* loop = out_.append(Opcode::Loop, {query(Opcode::RangeBegin, dimension)});
     Value* first = out_.module.addArgument(*loop, kI32, name);
     out_.region = &loop->body();
-    // Unsigned, as the last step may pass the greatest int.
-    out_.inside(out_.guard(out_.negate(out_.apply(Opcode::ULt, {first, end})))).breakTo(loop);
     Value* index = dimension == 0 ? out_.add(first, query(Opcode::LaneId)) : first;
     Value* step = dimension == 0 ? query(Opcode::LaneCount) : out_.i32(1);
-    Op* iteration = dimension == 0 ? out_.guard(out_.apply(Opcode::ULt, {index, end})) : out_.append(Opcode::Block);
+    // Unsigned, as the last step may pass the greatest int.
+    out_.inside(out_.guard(out_.negate(out_.apply(Opcode::ULt, {index, end})))).breakTo(loop);
+    Op* iteration = out_.append(Opcode::Block);
     out_.region = &iteration->body();
     body(index, iteration);
     out_.region = &loop->body();
@@ -148,6 +148,10 @@ class ThreadLoops {
       op.code = Opcode::Require;
       op.operands.resize(3, out_.i32(0));
       op.operands.insert(op.operands.end(), position_.begin(), position_.end());
+    } else if (op.code == Opcode::ShuffleDown && op.operands[1]->isConstant()) {
+      op.code = Opcode::WarpDown;
+      op.attribute = static_cast<int32_t>(op.operands[1]->bits & (kWarpSize - 1));
+      op.operands.pop_back();
     } else if (info(op.code).signature == Signature::Shuffle) {
       op.operands[1] = sourceLane(op);
       op.code = Opcode::WarpRead;

@@ -5,7 +5,7 @@
 
 namespace tornado::passes {
 
-// Replaces `parallel`, `local_id`, `check` and the shuffles by loops over the range, `require` and `warp_read`.
+// Replaces `parallel`, `local_id`, `check` and the shuffles by loops over the range, and ops of lane_ops.def.
 void buildThreadLoops(ir::Module& module, ir::Function& kernel);
 
 }  // namespace tornado::passes

@@ -162,21 +162,37 @@ class Vectorizer {
     out_.continueTo(&loop, close(next));
   }
 
+  // Has `handle` deal with the lanes in which a varying condition has this outcome. It is given their mask and that of
+  // the other active lanes, and is skipped if a scalar test shows that there are none.
+  void separate(Value* condition, bool outcome, const std::function<void(Value* these, Value* others)>& handle) {
+    const auto divide = [&](Value* holds) {
+      Value* active = out_.mask();
+      Value* ifTrue = out_.both(active, holds);
+      Value* ifFalse = out_.both(active, out_.invert(holds));
+      handle(outcome ? ifTrue : ifFalse, outcome ? ifFalse : ifTrue);
+    };
+    Value* possible = out_.mayBe(condition, outcome);
+    if (!possible) return divide(out_.form(condition));
+    when(possible, [&](Op* guard) {
+      divide(out_.recompute(condition));
+      out_.breakTo(guard);
+    });
+  }
+
   void split(const Op& branch) {
     const int first = divergence_.firstArm(branch);
-    Value* condition = out_.form(branch.operands[0]);
-    Value* active = out_.mask();
-    Value* masks[] = {out_.both(active, condition), out_.both(active, out_.invert(condition))};
     const Region& arm = branch.regions[first];
-    if (arm.ops.size() > 1) {
-      when(out_.any(masks[first]), [&](Op* guard) {
-        out_.setMask(masks[first]);
-        resumingAfter(guard, [&] { emit(arm); });
-      });
-    } else if (arm.terminator()->target) {
-      setAside(*arm.terminator(), masks[first]);
-    }
-    goOnWith(masks[1 - first]);
+    separate(branch.operands[0], first == 0, [&](Value* taking, Value* others) {
+      if (arm.ops.size() > 1) {
+        when(out_.any(taking), [&](Op* guard) {
+          out_.setMask(taking);
+          resumingAfter(guard, [&] { emit(arm); });
+        });
+      } else if (arm.terminator()->target) {
+        setAside(*arm.terminator(), taking);
+      }
+      goOnWith(others);
+    });
     emit(branch.regions[1 - first]);
   }
 
@@ -201,29 +217,13 @@ class Vectorizer {
         resumeOthers();
       });
     }
-    const Op* bounds = condition->producer(Opcode::ULt);
-    const int32_t stride = bounds ? divergence_.shape(bounds->operands[0]).stride.value_or(0) : 0;
-    if (stride <= 0 || !isUniform(bounds->operands[1])) return checkLanes(op, out_.form(condition));
-    // If the last lane's index is in bounds without having wrapped, all are: one scalar comparison.
-    const auto unsignedLong = [&](Value* old) {
-      return out_.apply(Opcode::And, {out_.convert(out_.form(old), kI64), out_.i64(UINT32_MAX)});
-    };
-    Value* last = out_.add(unsignedLong(bounds->operands[0]), out_.i64(int64_t{stride} * (lanes_ - 1)));
-    when(out_.apply(Opcode::Ge, {last, unsignedLong(bounds->operands[1])}), [&](Op* guard) {
-      checkLanes(op, out_.make(Opcode::ULt, out_.maskType(),
-                               {out_.vector(bounds->operands[0]), out_.vector(bounds->operands[1])}));
-      out_.breakTo(guard);
-    });
-  }
-
-  // The lanes that pass go on, as one of them may yet have a fault that is earlier in iteration order.
-  void checkLanes(const Op& op, Value* passed) {
-    Value* active = out_.mask();
-    Value* failed = out_.both(active, out_.invert(passed));
-    when(out_.any(failed), [&](Op* guard) {
-      report(op, failed);
-      goOnWith(out_.both(active, passed));
-      out_.breakTo(guard);
+    // The lanes that pass go on, as one of them may yet have a fault that is earlier in iteration order.
+    separate(condition, false, [&](Value* failed, Value* passed) {
+      when(out_.any(failed), [&](Op* guard) {
+        report(op, failed);
+        goOnWith(passed);
+        out_.breakTo(guard);
+      });
     });
   }
 

@@ -11,13 +11,16 @@ using namespace ir;
 // Beyond this, a copy of the private arrays for each lane no longer fits in the cache.
 constexpr int64_t kMostPrivateBytes = 512 << 10;
 // Beyond this, the processor finds enough independent work in one register's lanes, and compiling gets slow.
-constexpr int kMostVectorOps = 160;
+constexpr int kMostVectorOps = 200;
+// Private arrays of at most this size can live in registers.
+constexpr int kRegisterBytes = 32;
 
 struct Survey {
   bool hasLanes = false;
   bool mayLock = false;
   int64_t privateBytes = 0;
   int vectorOps = 0;
+  bool callsMath = false;
   bool carriesVectors = false;  // around a loop
   bool loopsDiverge = false;
   bool loopsScatter = false;
@@ -31,6 +34,7 @@ Survey survey(const Function& kernel, const Divergence& divergence) {
     const Shape index = op.memory && !op.operands.empty() ? divergence.shape(op.operands[0]) : Shape{};
     return isAtomic(op.code) || (!index.isUniform() && index.stride != 1);
   };
+  const auto updatesOwn = [&](const Op& op) { return op.code == Opcode::Store && divergence.isVarying(op.memory); };
   walk(kernel.body, [&](const Op& op) {
     facts.hasLanes |= op.code == Opcode::LaneId;
     facts.mayLock |= op.code == Opcode::AtomicCas || op.code == Opcode::AtomicExchange;
@@ -38,7 +42,10 @@ Survey survey(const Function& kernel, const Divergence& divergence) {
       facts.privateBytes += int64_t{op.memory->length} * op.memory->element.bytes();
     }
     if (std::ranges::any_of(op.operands, isVarying) || std::ranges::any_of(op.results, isVarying)) ++facts.vectorOps;
-    if (op.code == Opcode::Loop && std::ranges::any_of(op.body().arguments, isVarying)) {
+    facts.callsMath |= isInexactFunction(op.code) && isVarying(op.result());
+    const bool isInnerLoop =
+        op.code == Opcode::Loop && !(op.operands.size() == 1 && op.operands[0]->producer(Opcode::RangeBegin));
+    if (isInnerLoop && (std::ranges::any_of(op.body().arguments, isVarying) || contains(op, updatesOwn))) {
       facts.carriesVectors = true;
       facts.loopsDiverge |= divergence.isDivergent({&op, Opcode::Break});
       facts.loopsScatter |= contains(op, scatters);
@@ -47,12 +54,13 @@ Survey survey(const Function& kernel, const Divergence& divergence) {
   return facts;
 }
 
-// A loop that carries a value waits for its own last result, unless it has other registers to work on.
+// A loop that carries a value, or a chain of math functions, waits for its own results unless it has other registers.
 int registersFor(const Function& kernel, const Survey& facts) {
-  if (!facts.carriesVectors || facts.loopsScatter || facts.privateBytes > 0) return 1;
+  if (!(facts.carriesVectors || facts.callsMath) || facts.loopsScatter || facts.privateBytes > kRegisterBytes) return 1;
   // Users' groups are often only 16 wide, and lanes that have left a loop wait for the rest.
-  int registers =
-      kernel.schedule == Schedule::UserGrid || (facts.loopsDiverge && kernel.schedule == Schedule::Loops) ? 2 : 4;
+  const bool wastesLanes =
+      kernel.schedule == Schedule::Loops ? facts.loopsDiverge : kernel.schedule == Schedule::UserGrid;
+  int registers = wastesLanes || !facts.carriesVectors ? 2 : 4;
   while (registers > 1 && registers * facts.vectorOps > kMostVectorOps) registers /= 2;
   return registers;
 }

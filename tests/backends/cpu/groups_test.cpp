@@ -154,6 +154,18 @@ TEST_P(Groups, ShufflesStayWithinTheirWarp) {
   }
 }
 
+TEST_P(Groups, AShuffleDownByAConstantKeepsTheTopLanes) {
+  const Compiled compiled = compile(groupKernel(R"(
+  %a: i32 = shuffle_down %g, i32 11
+  %b: i32 = shuffle_down %a, i32 1
+  store @data %g, %b)"));
+  const auto down = [](int g, int distance) { return g % 32 + distance < 32 ? g + distance : g; };
+  for (const auto& [width, height] : {std::pair{96, 1}, {6, 16}}) {
+    const std::vector<int> data = runGroups(compiled, 2, width, height);
+    for (int g = 0; g < 192; ++g) ASSERT_EQ(data[g], down(down(g, 1), 11)) << g;
+  }
+}
+
 TEST_P(Groups, NoThreadPassesABarrierAfterAFault) {
   const Compiled compiled = compile(groupKernel(R"(
   loop ^forever {

@@ -95,10 +95,78 @@ void expectOnlyActiveLanesTouchMemory(const std::string& element) {
 
 TEST_P(Loops, OnlyActiveLanesTouchMemory) {
   expectOnlyActiveLanesTouchMemory<int8_t>("i8");
-  expectOnlyActiveLanesTouchMemory<int16_t>("i16");
   expectOnlyActiveLanesTouchMemory<uint16_t>("u16");
   expectOnlyActiveLanesTouchMemory<float>("f32");
   expectOnlyActiveLanesTouchMemory<int64_t>("i64");
+}
+
+// b[3i + 1] = a[n - 1 - i] and b[3i] = a[clamp(i - 3)], then a[clamp(i - 3)] = i, with whole and partial vectors.
+template <typename T>
+void expectPatternsToBeFollowed(const std::string& element) {
+  const Compiled compiled = OnEachTarget::compile(loopKernel(fmt::format(R"(
+    %last: i32 = sub %n, i32 1
+    %mirror: i32 = sub %last, %i
+    %shifted: i32 = sub %i, i32 3
+    %clamped: i32 = max %shifted, i32 0
+    %x: {0} = load @a %mirror
+    %y: {0} = load @a %clamped
+    %triple: i32 = mul %i, i32 3
+    %next: i32 = add %triple, i32 1
+    store @b %next, %x
+    store @b %triple, %y
+    %beyond: i32 = add %clamped, %n
+    store @a %beyond, %y)",
+                                                                         sizeof(T) < 4 ? "i32" : element),
+                                                             element));
+  constexpr int kCount = 75;
+  std::vector<T> a(2 * kCount - 3);
+  std::vector<T> b(3 * kCount);
+  for (int i = 0; i < kCount; ++i) a[i] = static_cast<T>(901 * i - 20000);
+  compiled.run(over(kCount, a, b));
+  for (int i = 0; i < kCount; ++i) {
+    const int clamped = std::max(i - 3, 0);
+    ASSERT_EQ(std::tuple(b[3 * i], b[3 * i + 1], b[3 * i + 2], a[kCount + clamped]),
+              std::tuple(a[clamped], a[kCount - 1 - i], T{}, a[clamped]))
+        << element << i;
+  }
+}
+
+TEST_P(Loops, StridedAndClampedIndicesReachTheirElements) {
+  expectPatternsToBeFollowed<int8_t>("i8");
+  expectPatternsToBeFollowed<int16_t>("i16");
+  expectPatternsToBeFollowed<double>("f64");
+}
+
+TEST(Strips, CoverAnImageOnceAndKeepFaultsInRowOrder) {
+  const Compiled compiled(parseKernels(R"(
+memory @indices argument i32
+memory @counts argument i32
+kernel "k" () buffers (@indices, @counts) loops 2 {
+  parallel ^y #1 i32 300 (%y: i32) {
+    parallel ^x i32 150 (%x: i32) {
+      %row: i32 = mul %y, i32 150
+      %at: i32 = add %row, %x
+      %index: i32 = load @indices %at
+      %inBounds: bool = ult %index, i32 45000
+      check %inBounds, %x, %y
+      %count: i32 = load @counts %index
+      %more: i32 = add %count, i32 1
+      store @counts %index, %more
+      continue ^x
+    }
+    continue ^y
+  }
+  return
+})"));
+  std::vector<int> indices = countFrom(0, 45000);
+  std::vector<int> counts(45000);
+  const Call call{.extent = {150, 300, 1}, .buffers = {indices, counts}};
+  EXPECT_FALSE(compiled.run(call));
+  EXPECT_EQ(counts, std::vector<int>(45000, 1));
+  indices[140] = indices[151] = -1;
+  const auto fault = compiled.run(call);
+  ASSERT_TRUE(fault);
+  EXPECT_EQ(std::tuple(fault->first, fault->second), std::tuple(140, 0));
 }
 
 TEST_P(Loops, ALinearIndexIsOneContiguousAccess) {

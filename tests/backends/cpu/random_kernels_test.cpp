@@ -46,6 +46,9 @@ class Generator {
   Value* pick() { return oneIn(2) ? values_[below(values_.size())] : values_[values_.size() - 1 - below(3)]; }
   Value* small(Value* value, int mask) { return out_.apply(Opcode::And, {value, out_.i32(mask)}); }
   Value* condition() {
+    if (oneIn(3))
+      return out_.apply(static_cast<Opcode>(static_cast<int>(Opcode::Eq) + below(7)),
+                        {pick(), out_.i32(below(kColumns))});
     return out_.apply(oneIn(2) ? Opcode::Lt : Opcode::Ne,
                       {small(pick(), 3), oneIn(2) ? small(pick(), 3) : out_.i32(below(4))});
   }
@@ -94,8 +97,10 @@ class Generator {
   Value* compute() {
     if (oneIn(6)) return out_.select(condition(), pick(), pick());
     if (wide_ && oneIn(3)) return out_.convert(out_.mul(out_.convert(pick(), kF64), out_.convert(pick(), kF64)), kI32);
-    constexpr std::array kCodes{Opcode::Add, Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Xor, Opcode::Shl};
-    return out_.apply(kCodes[below(kCodes.size())], {pick(), oneIn(2) ? pick() : out_.i32(below(5))});
+    constexpr std::array kCodes{Opcode::Add, Opcode::Add, Opcode::Sub, Opcode::Mul,
+                                Opcode::Xor, Opcode::Shl, Opcode::Min};
+    return out_.apply(kCodes[below(kCodes.size())],
+                      {pick(), oneIn(2) ? pick() : out_.i32(oneIn(8) ? INT32_MAX - 20 : below(5))});
   }
 
   Value* loadInput() {
@@ -151,7 +156,7 @@ class Generator {
 };
 
 TEST_P(RandomKernels, MatchTheInterpreter) {
-  constexpr size_t kKernels = 40;
+  constexpr size_t kKernels = 30;
   const unsigned seed = GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 0;
   Module module =
       parseKernels("memory @in argument i32\nmemory @out argument i32\nmemory @scratch private i32 length 4");

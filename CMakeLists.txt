@@ -29,6 +29,9 @@ if(TORNADO_TESTS)
   file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
     tests/*/CMakeLists.txt tests/backends/*/CMakeLists.txt
     benchmarks/*/CMakeLists.txt benchmarks/backends/*/CMakeLists.txt)
+  if(NOT benchmark_FOUND)
+    list(FILTER suites EXCLUDE REGEX "^benchmarks/")
+  endif()
   foreach(suite IN LISTS suites)
     cmake_path(GET suite PARENT_PATH folder)
     string(REGEX REPLACE "^(tests|benchmarks)/" "" subject ${folder})

@@ -3,8 +3,10 @@
 // The only file that compiles fmt's formatter.
 #include <fmt/format-inl.h>
 
-template auto fmt::detail::thousands_sep_impl<char>(fmt::locale_ref) -> fmt::detail::thousands_sep_result<char>;
-template auto fmt::detail::decimal_point_impl<char>(fmt::locale_ref) -> char;
+namespace fmt::detail {
+template auto thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
+template auto decimal_point_impl<char>(locale_ref) -> char;
+}  // namespace fmt::detail
 
 namespace tornado::sim {
 

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "simulator/simulator.h"
 
@@ -23,12 +24,16 @@ std::string formatText(fmt::string_view format, fmt::format_args args);
 
 template <typename... Args>
 std::string text(fmt::format_string<Args...> format, Args&&... args) {
+#if FMT_VERSION >= 100000
   return formatText(format.get(), fmt::make_format_args(args...));
+#else
+  return formatText(format, fmt::make_format_args(args...));
+#endif
 }
 
 template <typename... Args>
 [[noreturn, gnu::cold]] void fail(CUresult code, fmt::format_string<Args...> format, Args&&... args) {
-  throw Error(code, formatText(format.get(), fmt::make_format_args(args...)));
+  throw Error(code, text(format, std::forward<Args>(args)...));
 }
 
 }  // namespace tornado::sim

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bytecode/compaction.h"
 #include "support/error.h"
 
 namespace tornado::bytecode {
@@ -12,7 +13,8 @@ using ir::Op;
 using ir::Opcode;
 using ir::Value;
 
-constexpr int kMaxLoopAttempts = 8;
+constexpr int kAttemptsBeforeCompacting = 2;
+constexpr int kMaxLoopAttempts = 10;
 
 struct DeadEnd {};
 
@@ -134,6 +136,12 @@ Op* Flow::loop(const LocalSet& storedLocals, Site& site, const std::function<voi
     path(op->body(), [&] { body(repeat); });
     openLabels_.pop_back();
 
+    for (Edge& edge : repeat.edges) {
+      if (attempt < kAttemptsBeforeCompacting) break;
+      std::swap(state, edge.state);
+      path(*edge.region, [&] { compactObjects(*this); });
+      std::swap(state, edge.state);
+    }
     Op* wider = module.newOp(Opcode::Loop, {}, entry.location);
     Merged merged = merge(module, objects, edgesOf({&start, &entry}, repeat), *wider, firstHidden);
     if (hasSettled(*op, merged)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 #include <unordered_set>
 
 #include "bytecode/names.h"
@@ -20,10 +21,6 @@ struct Group {
   size_t size = 0;
   Object* merged = nullptr;
 };
-
-bool haveSameShape(const Object& a, const Object& b) {
-  return a.kind == b.kind && a.type == b.type && a.memory == b.memory && a.lambda == b.lambda && a.text == b.text;
-}
 
 class Merger {
  public:
@@ -103,7 +100,7 @@ class Merger {
           if (!object->hasContents() || groupOf_[edge].contains(object)) continue;
           const size_t size = edges_[edge]->state.heap.at(object).size();
           const auto fit = std::ranges::find_if(candidates, [&](const Group* group) {
-            if (group->members[edge] != nullptr || group->size != size || !haveSameShape(*group->shape, *object))
+            if (group->members[edge] != nullptr || group->size != size || !object->hasShapeOf(*group->shape))
               return false;
             return !mustBeSameObject || std::ranges::count(group->members, object) != 0;
           });
@@ -156,8 +153,11 @@ class Merger {
     result_.hasNewAlternatives |= alternatives.size() > places[0].size();
     if (alternatives.size() == 1) return alternatives[0];
     for (size_t edge = 0; edge < tuple.size(); edge++) {
+      if (places[edge].empty()) continue;
       ir::Builder builder(module_, *edges_[edge]->region, edges_[edge]->location);
-      if (!places[edge].empty()) values[edge] = renumber(builder, tuple[edge].value, places[edge]);
+      ir::Value*& selector = selectors_[{edge, tuple[edge].value, places[edge]}];
+      if (selector == nullptr) selector = renumber(builder, tuple[edge].value, places[edge]);
+      values[edge] = selector;
     }
     return objects_.choose(joinValues(std::move(values), name), std::move(alternatives));
   }
@@ -187,6 +187,8 @@ class Merger {
   std::vector<std::unordered_map<const Object*, Group*>> groupOf_;
   std::unordered_set<const Object*> kept_;
   std::map<std::vector<ir::Value*>, ir::Value*> joined_;
+  // References that change together, such as two swapped buffers, keep one selector, so they are known to differ.
+  std::map<std::tuple<size_t, const ir::Value*, std::vector<int>>, ir::Value*> selectors_;
   Merged result_;
 };
 

@@ -58,6 +58,11 @@ struct Object {
   std::vector<Object*> alternatives;  // but for a Choice, itself
 
   bool hasContents() const { return kind >= Kind::Slice; }
+  // Whether one object could stand for both, given contents of the same size.
+  bool hasShapeOf(const Object& other) const {
+    return kind == other.kind && type == other.type && memory == other.memory && lambda == other.lambda &&
+           text == other.text;
+  }
 };
 
 // A local, an operand or a field: a primitive, a reference, or nothing.

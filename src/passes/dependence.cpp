@@ -16,9 +16,10 @@ constexpr size_t kMaxPolynomialSize = 40;
 
 }  // namespace
 
-Dependences::Dependences(const IterationSpace& space) : space_(space) {
+Dependences::Dependences(ir::Module& module, const IterationSpace& space)
+    : space_(space), maxCount_(space.constantCount(module).value_or(INT32_MAX)) {
   findVarying();
-  collect(space.loop.body(), false);
+  collect(space.loop.body(), {});
 }
 
 // An inner loop's counter goes through the same values in every iteration, unless it starts or steps differently.
@@ -53,15 +54,33 @@ bool Dependences::singlesOutIteration(const Value* condition, bool holds) {
                                              : space_.isLinear(test.operands[1]);
 }
 
-void Dependences::collect(const ir::Region& region, bool inOneIteration) {
+bool Dependences::isUniform(const Value* value, int depth) const {
+  if (space_.info.isInvariant(value)) return true;
+  return depth > 0 && value->kind == Value::Kind::Result && value->op->isPure() &&
+         std::ranges::all_of(value->op->operands, [&](const Value* operand) { return isUniform(operand, depth - 1); });
+}
+
+Dependences::Access Dependences::under(Access context, const Value* condition, bool holds) {
+  context.inOneIteration |= singlesOutIteration(condition, holds);
+  if (isUniform(condition)) context.conditions.emplace_back(condition, holds);
+  return context;
+}
+
+void Dependences::collect(const ir::Region& region, Access context) {
   for (const Op* op : region.ops) {
-    if (op->code == Load || op->code == Store) accesses_.push_back({op, inOneIteration});
+    if (op->code == Load || op->code == Store) accesses_.emplace_back(context).op = op;
     for (const ir::Region& nested : op->regions) {
-      collect(nested,
-              inOneIteration || (op->code == If && singlesOutIteration(op->operands[0], &nested == &op->body())));
+      collect(nested, op->code == If ? under(context, op->operands[0], &nested == &op->body()) : context);
     }
-    if (ir::guardedJump(*op) != nullptr) inOneIteration |= singlesOutIteration(op->operands[0], false);
+    if (ir::guardedJump(*op) != nullptr) context = under(context, op->operands[0], false);
   }
+}
+
+// A subscript such as `x & 15` or `x % 10` has fewer values than the loop has iterations.
+bool Dependences::mustRepeat(const Value* index) const {
+  const Op* op = index->producer(And) != nullptr ? index->op : index->producer(Rem);
+  if (op == nullptr || !op->operands[1]->isConstant() || op->operands[1]->bits < 0) return false;
+  return op->operands[1]->bits + (op->code == And ? 1 : 0) < maxCount_;
 }
 
 Polynomial Dependences::expand(const Value* value) {
@@ -105,25 +124,28 @@ const Polynomial& Dependences::polynomialOf(const Value* value) {
 
 // Whether some other iteration touches the element that one stores.
 bool Dependences::meet(const Access& store, const Access& other) {
+  const auto excludesOther = [&](const auto& test) {
+    return std::ranges::count(other.conditions, std::pair(test.first, !test.second)) != 0;
+  };
+  if ((store.inOneIteration && other.inOneIteration) || std::ranges::any_of(store.conditions, excludesOther))
+    return false;
   const Value* stored = store.op->operands[0];
   const Value* touched = other.op->operands[0];
+  const Value* value = store.op->operands[1];
+  if (other.op->code == Store && other.op->operands[1] == value && !varying_.contains(value)) return false;
   const auto [start, stride] = polynomialOf(stored).splitAt(kIteration);
   const auto [otherStart, otherStride] = polynomialOf(touched).splitAt(kIteration);
-  if (!varying_.contains(stored) && !varying_.contains(touched)) {
-    if (!(start - otherStart).isZero()) return false;
-    if (other.op->code == Load) return !store.inOneIteration || !other.inOneIteration;
-    const bool storeTheSame =
-        store.op->operands[1] == other.op->operands[1] && !varying_.contains(store.op->operands[1]);
-    return !storeTheSame && (!store.inOneIteration || !other.inOneIteration);
+  const auto isIteration = [&](std::optional<int64_t> number) { return number && *number >= 0 && *number < maxCount_; };
+  if (!varying_.contains(stored)) {
+    if (!varying_.contains(touched)) return (start - otherStart).isZero();
+    return !store.inOneIteration && isIteration((start - otherStart).multipleOf(otherStride));
   }
-  if (stride.isZero()) {
-    const auto hit = varying_.contains(stored) ? std::nullopt : (start - otherStart).multipleOf(otherStride);
-    return !store.inOneIteration && hit.value_or(-1) >= 0;
-  }
+  // An array that the kernel makes, and that is not scratch, is there to carry values from one iteration to another.
+  if (stride.isZero())
+    return mustRepeat(stored) || (store.op->memory->space == ir::Space::Private && other.op->code == Load);
   const auto distance = (otherStart - start).multipleOf(stride);
-  if (!varying_.contains(touched)) return !other.inOneIteration && distance.value_or(-1) >= 0;
-  return (stride - otherStride).isZero() && distance.value_or(0) != 0 &&
-         (!store.inOneIteration || !other.inOneIteration);
+  if (!varying_.contains(touched)) return !other.inOneIteration && isIteration(distance);
+  return (stride - otherStride).isZero() && distance.value_or(0) != 0 && isIteration(std::abs(*distance));
 }
 
 std::string Dependences::conflictIn(const ir::Memory& memory) {

@@ -11,7 +11,7 @@ namespace tornado::passes {
 class Dependences {
  public:
   // Precondition: the space has no obstacle.
-  explicit Dependences(const IterationSpace& space);
+  Dependences(ir::Module& module, const IterationSpace& space);
 
   // Why the loop's accesses to the memory must keep their order, as the end of a sentence. Empty if they need not.
   std::string conflictIn(const ir::Memory& memory);
@@ -20,18 +20,24 @@ class Dependences {
 
  private:
   struct Access {
-    const ir::Op* op;
-    bool inOneIteration;  // under a test such as `i == 0`
+    const ir::Op* op = nullptr;
+    bool inOneIteration = false;  // under a test such as `i == 0`
+    // The tests around it that come out the same in every iteration, and how.
+    std::vector<std::pair<const ir::Value*, bool>> conditions;
   };
 
   void findVarying();
-  void collect(const ir::Region& region, bool inOneIteration);
+  void collect(const ir::Region& region, Access context);
+  Access under(Access context, const ir::Value* condition, bool holds);
+  bool isUniform(const ir::Value* value, int depth = 4) const;
+  bool mustRepeat(const ir::Value* index) const;
   bool singlesOutIteration(const ir::Value* condition, bool holds);
   const Polynomial& polynomialOf(const ir::Value* value);
   Polynomial expand(const ir::Value* value);
   bool meet(const Access& store, const Access& other);
 
   const IterationSpace& space_;
+  int64_t maxCount_;
   ValueSet varying_;  // may differ between iterations
   std::vector<Access> accesses_;
   std::unordered_map<const ir::Value*, Polynomial> polynomials_;

@@ -82,6 +82,13 @@ ValueMap IterationSpace::argumentsAt(ir::Builder& builder, Value* number) const 
   return values;
 }
 
+std::optional<int64_t> IterationSpace::constantCount(ir::Module& module) const {
+  ir::Region discarded;
+  ir::Builder builder(module, discarded);
+  const Value* iterations = count(builder);
+  return iterations->isConstant() ? std::optional(iterations->bits) : std::nullopt;
+}
+
 Value* IterationSpace::count(ir::Builder& b) const {
   const ValueSet inside = definedIn({{&loop}});
   const auto testedAt = [&](int32_t number) {

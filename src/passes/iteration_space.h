@@ -21,6 +21,7 @@ class IterationSpace {
 
   // Appends the count, which may be negative, and a check that the counter does not overflow on its way.
   ir::Value* count(ir::Builder& builder) const;
+  std::optional<int64_t> constantCount(ir::Module& module) const;
   // The loop's arguments in iteration `number`, an i32.
   ValueMap argumentsAt(ir::Builder& builder, ir::Value* number) const;
   // Whether the value is a linear function of the loop's counters.

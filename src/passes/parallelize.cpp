@@ -61,7 +61,7 @@ class Parallelizer {
   Plan planFor(const IterationSpace& space) {
     Plan plan{.obstacle = space.obstacle()};
     if (!plan.obstacle.empty()) return plan;
-    Dependences dependences(space);
+    Dependences dependences(module_, space);
     const MemorySet written = writtenIn(space.loop.body());
     for (ir::Memory& memory : module_.memories) {
       if (!written.contains(&memory) || privateArrays_.isMadeIn(memory, space.loop)) continue;

@@ -28,6 +28,7 @@ void Printer::statements(const ir::Region& region, const Tail& tail, size_t firs
     const Op& op = *region.ops[i];
     if (!layout_.isStatement(op)) continue;
     location_ = op.location;
+    needsExactLine_ = op.memory != nullptr || op.effect() == ir::Effect::Sync;
     if (dialect_.statement(op, *this)) continue;
     if (op.isTerminator()) {
       jump(op, tail);
@@ -227,7 +228,12 @@ void Printer::assignAtOnce(std::vector<Move> moves) {
 
 void Printer::jump(const Op& op, const Tail& tail) {
   if (op.code == Opcode::Unreachable) return;
+  // A jump's own line says nothing about the values that it passes.
+  const size_t firstMove = lines_.size();
   assignAtOnce(movesOf(op));
+  for (size_t i = firstMove; i < lines_.size(); i++) {
+    if (!lines_[i].needsExactLine) lines_[i].location = nullptr;
+  }
   if (std::ranges::count(tail, Jump{op.code, op.target}) != 0) return;
   const auto innermostLoop =
       std::find_if(scopes_.rbegin(), scopes_.rend(), [](const Scope& scope) { return isLoop(*scope.op); });

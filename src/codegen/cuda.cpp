@@ -76,7 +76,7 @@ std::string orderOf(Printer& printer) {
   std::vector<std::string> parts;
   for (const Op* op : printer.enclosing()) {
     if (op->code != Parallel) continue;
-    parts.push_back(printer.value(op->body().arguments[0]).text);
+    parts.push_back(printer.wrapping(op->body().arguments[0]).text);
     parts.push_back(printer.value(op->operands[0]).text);
   }
   if (parts.empty()) return "0";
@@ -108,7 +108,7 @@ class CudaDialect final : public Dialect {
       check(op, printer);
     } else if (op.code == Barrier) {
       printer.line("__syncthreads();");
-      if (needsFaultFlag_) printer.plainLine("if (tornado_faulted[tornado_phase ^= 1]) return;");
+      if (needsFaultFlag_) printer.plainLine("tornado_leave_if_faulted();");
     } else if (op.code == Load && op.results.size() > 1) {
       wideLoad(op, printer);
     } else if (op.code == Store && op.operands.size() > 2) {
@@ -132,15 +132,7 @@ class CudaDialect final : public Dialect {
     printer.open(head + ")");
     printer.declareArrays(ir::Space::Shared, "__shared__ __align__(16)");
     printer.declareArrays(ir::Space::Private, "");
-    if (needsFaultFlag_) {
-      // Barriers take the flags in turn. With one flag, a warp that is slow to leave a barrier would see a fault from
-      // after it, and end before meeting an earlier fault of its own.
-      printer.plainLine("__shared__ volatile bool tornado_faulted[2];  // ends the block at its next barrier");
-      printer.plainLine("int tornado_phase = 1;");
-      printer.plainLine(
-          "if (threadIdx.x + threadIdx.y + threadIdx.z == 0) tornado_faulted[0] = false, tornado_faulted[1] = false;");
-      printer.plainLine("__syncthreads();");
-    }
+    if (needsFaultFlag_) printer.plainLine("tornado_declare_fault_flags();");
     printer.region(kernel.body);
     printer.close();
   }
@@ -180,16 +172,17 @@ class CudaDialect final : public Dialect {
   }
 
   void check(const Op& op, Printer& printer) const {
-    const std::string condition = printer.opposite(op.operands[0]).text;
-    const std::string report =
-        fmt::format("tornado_fault(tornado_record, tornado_launch, {}, {}, {}, {})", orderOf(printer), op.attribute,
-                    printer.wrapping(op.operands[1]).text, printer.wrapping(op.operands[2]).text);
-    if (needsFaultFlag_) {
-      printer.plainLine(fmt::format(
-          "if ({}) return tornado_faulted[tornado_phase ^ 1] = true, __threadfence_block(), {};", condition, report));
-    } else {
-      printer.plainLine(fmt::format("if ({}) return {};", condition, report));
-    }
+    const Op* bounds = op.operands[0]->producer(ULt);
+    const bool isIndex = bounds != nullptr && std::ranges::equal(bounds->operands, std::span(op.operands).subspan(1));
+    std::vector<Expression> arguments;
+    if (!isIndex) arguments.push_back(printer.value(op.operands[0]));
+    arguments.insert(
+        arguments.end(),
+        {printer.wrapping(op.operands[1]), printer.wrapping(op.operands[2]), {std::to_string(op.attribute)}});
+    if (!needsFaultFlag_) arguments.push_back({orderOf(printer)});
+    const std::string macro =
+        fmt::format("tornado_{}check{}", needsFaultFlag_ ? "block_" : "", isIndex ? "_index" : "");
+    printer.plainLine(call(macro, arguments).text + ";");
   }
 
   static void wideLoad(const Op& op, Printer& printer) {

@@ -87,6 +87,34 @@ static __device__ __noinline__ void tornado_fault(tornado_faults* faults, unsign
 }
 )";
 
+// Macros, as they return from the kernel.
+constexpr auto kMacros = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"tornado_check", R"(#define tornado_check(holds, first, second, site, order) \
+  if (!(holds)) return tornado_fault(tornado_record, tornado_launch, order, site, first, second)
+)"},
+    {"tornado_check_index", R"(#define tornado_check_index(index, length, site, order) \
+  tornado_check((unsigned)(index) < (unsigned)(length), index, length, site, order)
+)"},
+    {"tornado_declare_fault_flags",
+     R"(// A fault ends its block at the next barrier. Barriers take two flags in turn, or a warp that is slow to leave one
+// could see a fault from after it, and end before meeting an earlier fault of its own.
+#define tornado_declare_fault_flags() \
+  __shared__ volatile bool tornado_faulted[2]; \
+  int tornado_phase = 1; \
+  if (threadIdx.x + threadIdx.y + threadIdx.z == 0) tornado_faulted[0] = false, tornado_faulted[1] = false; \
+  __syncthreads()
+)"},
+    {"tornado_leave_if_faulted",
+     "#define tornado_leave_if_faulted() if (tornado_faulted[tornado_phase ^= 1]) return\n"},
+    {"tornado_block_check", R"(#define tornado_block_check(holds, first, second, site) \
+  if (!(holds)) return tornado_faulted[tornado_phase ^ 1] = true, __threadfence_block(), \
+                       tornado_fault(tornado_record, tornado_launch, tornado_thread_order(), site, first, second)
+)"},
+    {"tornado_block_check_index", R"(#define tornado_block_check_index(index, length, site) \
+  tornado_block_check((unsigned)(index) < (unsigned)(length), index, length, site)
+)"},
+});
+
 }  // namespace
 
 std::vector<Helper> cudaHelpers(std::vector<Helper> portable) {
@@ -97,6 +125,7 @@ std::vector<Helper> cudaHelpers(std::vector<Helper> portable) {
   }
   portable.push_back({"tornado_faults", std::string(kFaults)});
   portable.push_back({"tornado_fault", std::string(kFault)});
+  for (const auto& [name, source] : kMacros) portable.push_back({std::string(name), std::string(source)});
   return portable;
 }
 

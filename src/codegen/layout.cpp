@@ -82,9 +82,11 @@ void Layout::chooseInlined(const ir::Region& region) {
     if ((!op->isPure() && op->effect() != ir::Effect::Read) || op->results.size() != 1 || !isUsed(op->result()))
       continue;
     const ir::Value* value = op->result();
-    if (!value->name.empty()) continue;
-    if (isBuiltInVariable(*op)) inlined_.insert(value);
     const auto [count, user] = uses_.at(value);
+    // A named value keeps its variable, unless a jump is about to give it another.
+    const bool isPassedOn = count == 1 && user != nullptr && user->isTerminator() && op->isPure();
+    if (!value->name.empty() && !isPassedOn) continue;
+    if (isBuiltInVariable(*op)) inlined_.insert(value);
     if (count != 1 || !position.contains(user) || user->code == Opcode::Parallel) continue;
     int total = 1;
     for (const ir::Value* operand : op->operands) total += size.contains(operand) ? size.at(operand) : 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "support/error.h"
 
@@ -46,7 +47,9 @@ std::vector<const Op*> Printer::enclosing() const {
   return ops;
 }
 
-void Printer::line(std::string text) { lines_.push_back({depth_, std::move(text), location_}); }
+void Printer::line(std::string text) {
+  lines_.push_back({depth_, std::move(text), location_, std::exchange(needsExactLine_, false)});
+}
 
 void Printer::plainLine(std::string text) { lines_.push_back({depth_, std::move(text), nullptr}); }
 
@@ -80,6 +83,7 @@ Expression Printer::wrapping(const ir::Value* value) {
 }
 
 Expression Printer::spell(const Op& op) {
+  needsExactLine_ |= op.memory != nullptr;
   std::vector<Expression> operands;
   operands.reserve(op.operands.size());
   for (const ir::Value* operand : op.operands) {

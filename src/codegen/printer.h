@@ -105,6 +105,7 @@ class Printer {
   std::vector<Line> lines_;
   int depth_ = 0;
   const ir::Location* location_ = nullptr;
+  bool needsExactLine_ = false;
 };
 
 }  // namespace tornado::codegen

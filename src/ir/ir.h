@@ -159,7 +159,7 @@ struct PrintSite {
 class Module {
  public:
   Module() = default;
-  Module(Module&&) = default;
+  Module(Module&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's move allocates
   Module& operator=(Module&&) = default;
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;

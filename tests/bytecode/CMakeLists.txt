@@ -1,0 +1,1 @@
+tornado_test(bytecode USES tornado_bytecode)

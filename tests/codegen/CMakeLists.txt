@@ -1,0 +1,1 @@
+tornado_test(codegen USES tornado_codegen)

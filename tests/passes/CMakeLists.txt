@@ -1,0 +1,1 @@
+tornado_test(passes USES tornado_passes)

@@ -78,12 +78,24 @@ final class Expressions {
         return variables.isEmpty() || dice.percent(20) ? load(type, scope, 0) : variable(recent(variables));
     }
 
-    /** The text of an index into a buffer, with one hole for an int. */
-    String index(Scope.Access access) {
-        if (access.slot() != null) {
-            return "2 * " + access.slot() + " + ($ & 1)";
+    /** An index that is linear in loop counters, as compilers like them, or else made from {@code any}. */
+    Node index(Buffer buffer, Scope scope, Node any) {
+        Scope.Access access = scope.buffers.get(buffer);
+        if (access.slot() != null && access.width() == 1) {
+            return Node.primary(Type.INDEX, access.slot());
+        } else if (access.slot() != null) {
+            String first = "2 * " + access.slot();
+            return dice.percent(50) ? Node.primary(Type.INDEX, first + dice.pick("", " + 1"))
+                    : Node.primary(Type.INDEX, first + " + ($ & 1)", any);
         }
-        return !access.writable() && takesRisk() ? "$ % " + (Buffer.LENGTH + 9) : "$ & " + (Buffer.LENGTH - 1);
+        boolean risky = takesRisk();
+        if (scope.counters.isEmpty() || dice.percent(45)) {
+            return Node.primary(Type.INDEX, risky ? "$ % " + (Buffer.LENGTH + 9) : "$ & " + (Buffer.LENGTH - 1), any);
+        }
+        String form = risky ? dice.pick("I - 1", "I + 190", "n * I", "J - I", "I * 0x40000000")
+                : dice.pick("I", "I", "I + 1", "I + n", "I + J", "2 * I + 1", "200 - I", "I / 2", "Math.max(I - 2, 0)");
+        return Node.primary(Type.INDEX, form.replace("I", dice.percent(60) ? scope.counters.getLast()
+                : dice.pick(scope.counters)).replace("J", dice.pick(scope.counters)));
     }
 
     /** The text of an index into a private array, with one hole for an int. */
@@ -234,7 +246,7 @@ final class Expressions {
                 : integers.isEmpty() || dice.percent(10) ? literal(Type.INT) : variable(recent(integers));
         if (!buffers.isEmpty()) {
             Buffer buffer = dice.pick(buffers);
-            return Node.primary(type, buffer.load(index(scope.buffers.get(buffer))), index);
+            return Node.primary(type, buffer.load("#"), index(buffer, scope, index));
         }
         Node number = dice.percent(25) ? Node.primary(Type.INT, "TABLE[$ & 7]", index) : index;
         return type == Type.INT ? number : Node.operator(type, "(" + type.spelling + ") $", number);

@@ -41,7 +41,7 @@ final class Generator {
         scope.declare("wide", Type.LONG, false);
         scope.declare("real", Type.FLOAT, false);
         for (Buffer buffer : Buffer.GENERAL) {
-            scope.buffers.put(buffer, new Scope.Access(null, true));
+            scope.buffers.put(buffer, new Scope.Access(null, 0, true));
         }
         String parameters = (usesContext ? "KernelContext context, " : "") + Program.PARAMETERS;
         Node body = usesContext ? new GroupBody(dice, expressions, statements).generate(scope) : body(scope);
@@ -134,10 +134,11 @@ final class Generator {
         String slot = outerSlot == null ? index : "(" + outerSlot + " * " + extent + " + " + index + ")";
 
         Scope scope = outside.iteration();
-        scope.declare(index, Type.INT, false);
+        scope.declareCounter(index);
+        int width = dice.percent(60) ? 1 : 2;
         nest.owners.forEach((buffer, owner) -> {
             if (owner == level) {
-                scope.buffers.put(buffer, new Scope.Access(slot, true));
+                scope.buffers.put(buffer, new Scope.Access(slot, buffer == Buffer.OUT ? 1 : width, true));
             }
         });
 
@@ -158,7 +159,7 @@ final class Generator {
                 scope.jumps.add((hasDependences ? "break " : "continue ") + label + ";");
             }
             body.addAll(statements.sequence(scope, dice.between(2, 4), nest.budget));
-            body.add(Node.statement("out[2 * " + slot + "] += #;", Statements.hashOf(scope)));
+            body.add(Node.statement("out[" + slot + "] += #;", Statements.hashOf(scope)));
         } else {
             boolean imperfect = dice.percent(30);
             body.addAll(statements.sequence(scope, imperfect ? 1 : 0, imperfect ? dice.below(2) : 0));

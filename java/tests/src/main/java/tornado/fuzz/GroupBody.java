@@ -34,20 +34,20 @@ final class GroupBody {
 
     Node generate(Scope arguments) {
         Scope uniform = arguments.iteration();
-        uniform.declare("group", Type.INT, false);
+        uniform.declareCounter("group");
         Scope own = uniform.iteration();
-        own.declare("local", Type.INT, false);
-        own.declare("id", Type.INT, false);
+        own.declareCounter("local");
+        own.declareCounter("id");
         for (Buffer buffer : List.of(Buffer.SHORTS, Buffer.FLOATS, Buffer.OUT)) {
             uniform.buffers.remove(buffer);
-            own.buffers.put(buffer, new Scope.Access("id", true));
+            own.buffers.put(buffer, new Scope.Access("id", buffer == Buffer.SHORTS ? 2 : 1, true));
         }
 
         List<Node> body = new ArrayList<>(List.of(Node.statement("int value = #;", expressions.of(Type.INT, own, 1))));
         own.declare("value", Type.INT, true);
         body.addAll(statements.sequence(own, dice.between(1, 3), 0));
         body.add(phases(uniform, own, dice.between(3, 6)));
-        body.add(Node.statement("out[2 * id] += #;", Statements.hashOf(own)));
+        body.add(Node.statement("out[id] += #;", Statements.hashOf(own)));
         return Node.primary(Type.BLOCK, PROLOGUE, Node.block(body));
     }
 
@@ -73,7 +73,7 @@ final class GroupBody {
         if (dice.percent(60)) {
             return statements.loop(uniform, inner -> {
                 Scope body = own.nested();
-                body.variables.add(inner.variables.getLast());
+                body.declareCounter(inner.counters.getLast());
                 return phases(inner, body, budget - 1);
             });
         }

@@ -10,14 +10,16 @@ final class Scope {
     record Variable(String name, Type type, boolean writable) {
     }
 
-    /** {@code slot} numbers the iteration that owns two elements; if it is null, every element may be used. */
-    record Access(String slot, boolean writable) {
+    /** The iteration numbered {@code slot} owns {@code width} elements. With no slot, every element may be used. */
+    record Access(String slot, int width, boolean writable) {
     }
 
     record Helper(String name, Type result, List<Type> parameters) {
     }
 
     final List<Variable> variables = new ArrayList<>();
+    /** The int variables that stay from 0 to below half a buffer's length. */
+    final List<String> counters = new ArrayList<>();
     final Map<Buffer, Access> buffers = new EnumMap<>(Buffer.class);
     final List<Helper> helpers = new ArrayList<>();
     /** Statements such as "continue loop3;". */
@@ -31,6 +33,7 @@ final class Scope {
     Scope nested() {
         Scope inner = new Scope();
         inner.variables.addAll(variables);
+        inner.counters.addAll(counters);
         inner.buffers.putAll(buffers);
         inner.helpers.addAll(helpers);
         inner.jumps.addAll(jumps);
@@ -44,7 +47,7 @@ final class Scope {
     Scope iteration() {
         Scope inner = nested();
         inner.variables.replaceAll(variable -> new Variable(variable.name, variable.type, false));
-        inner.buffers.replaceAll((buffer, access) -> new Access(access.slot, false));
+        inner.buffers.replaceAll((buffer, access) -> new Access(access.slot, access.width, false));
         inner.jumps.clear();
         inner.depth = 0;
         return inner;
@@ -61,6 +64,11 @@ final class Scope {
 
     void declare(String name, Type type, boolean writable) {
         variables.add(new Variable(name, type, writable));
+    }
+
+    void declareCounter(String name) {
+        declare(name, Type.INT, false);
+        counters.add(name);
     }
 
     List<Variable> readable(Type type) {

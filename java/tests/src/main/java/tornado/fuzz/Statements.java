@@ -82,10 +82,10 @@ final class Statements {
     }
 
     private Node store(Buffer buffer, Scope scope) {
-        String index = expressions.index(scope.buffers.get(buffer));
-        String text = buffer.isJavaArray() && dice.percent(40) ? buffer.load(index) + dice.pick(" += #", " -= #")
-                : buffer.store(index, "#");
-        return Node.statement(text + ";", expressions.of(Type.INT, scope, 0), expressions.of(buffer.element, scope, 2));
+        Node index = expressions.index(buffer, scope, expressions.of(Type.INT, scope, 0));
+        String text = buffer.isJavaArray() && dice.percent(40) ? buffer.load("#") + dice.pick(" += #", " -= #")
+                : buffer.store("#", "#");
+        return Node.statement(text + ";", index, expressions.of(buffer.element, scope, 2));
     }
 
     private Node change(Scope.Variable target, Scope scope) {
@@ -146,7 +146,7 @@ final class Statements {
         String counter = newName("k");
         Node bound = expressions.value(Type.INT, scope, 0);
         Scope inner = scope.nested();
-        inner.declare(counter, Type.INT, false);
+        inner.declareCounter(counter);
         Node condition = expressions.condition(inner, 1);
         inner.jumps.addAll(List.of("break " + label + ";", "continue " + label + ";"));
         Node statements = body.apply(inner);

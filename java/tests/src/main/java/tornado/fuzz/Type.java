@@ -15,7 +15,9 @@ enum Type {
     CELL("Cell", "new Cell(1)"),
     ARRAY("int[]", "new int[4]"),
     STATEMENT("", ""),
-    BLOCK("", "");
+    BLOCK("", ""),
+    /** An index into a buffer, which the shrinker must not replace. */
+    INDEX("", "");
 
     final String spelling;
     /** What the shrinker puts in place of an expression of this type. */

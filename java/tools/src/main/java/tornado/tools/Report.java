@@ -115,7 +115,7 @@ final class Report implements TestExecutionListener {
             }
             Arrays.stream(link.getStackTrace())
                     .dropWhile(frame -> frame.getClassName().startsWith("org.junit."))
-                    .takeWhile(frame -> !frame.getClassName().startsWith("jdk.internal.reflect."))
+                    .takeWhile(frame -> !frame.getClassName().matches("(jdk.internal|java.lang).reflect.*"))
                     .filter(frame -> !frame.getClassName().startsWith("org.junit."))
                     .limit(20)
                     .forEach(frame -> out.println("\t\t\tat " + frame));

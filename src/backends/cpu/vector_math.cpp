@@ -264,6 +264,51 @@ TORNADO_INLINE Attempt attempt(Reals x, Reals y) {
   }
 }
 
+// The commonest functions again, to the 12 digits that decide nearly every float's rounding.
+TORNADO_INLINE Reals roughAtan2(Reals y, Reals x) {
+  const Reals a = atMost(abs(x), abs(y));
+  const Reals b = atLeast(abs(x), abs(y));
+  const Words pastZero = a > 0.3 * b;
+  const Words pastHalf = a > 0.72 * b;
+  const Reals c = zeroUnless(pastZero, select(pastHalf, all(1), all(0.5)));
+  const Reals start = zeroUnless(pastZero, select(pastHalf, all(kHalfPi.high / 2), all(kAtanOfHalf.high)));
+  const Reals t = fma(-c, b, a) / fma(c, a, b);
+  const Reals inOctant = fma(t, series<inverse, 1, 19, 2>(-t * t), start);
+  const Reals inQuadrant = select(abs(y) > abs(x), kHalfPi.high - inOctant, inOctant);
+  return negateIf(bits(y), select(bits(x), 2 * kHalfPi.high - inQuadrant, inQuadrant));
+}
+
+TORNADO_INLINE Reals roughExp(Reals x) {
+  const Reals shifted = fma(x, kLog2E.high, all(kRounder));
+  return series<inverseFactorial, 0, 10, 1>(fma(shifted - kRounder, -(kLn2.high + kLn2.low), x)) * powerOfTwo(shifted);
+}
+
+TORNADO_INLINE Reals roughLog(Reals x) {
+  const auto [n, f] = logarithm(x);
+  const Reals s = f / (f + 2);
+  return fma(2 * s, series<inverse, 1, 13, 2>(s * s), n * (kLn2.high + kLn2.low));
+}
+
+TORNADO_INLINE Rotation roughRotation(Reals x) {
+  const Reals shifted = fma(x, 1 / kHalfPi.high, all(kRounder));
+  const Reals n = shifted - kRounder;
+  const Reals r = fma(n, -kHalfPi.low, fma(n, -kHalfPi.high, x));
+  return {bits(shifted), r * series<inverseFactorial, 1, 13, 2>(-r * r), series<inverseFactorial, 0, 12, 2>(-r * r)};
+}
+
+template <Opcode kCode>
+TORNADO_INLINE Attempt attemptOnFloats(Reals x, Reals y) {
+  switch (kCode) {
+    case Opcode::Sin: return {negateIf(bits(x), sinOf(roughRotation(abs(x)), 0)), abs(x) < 0x1p30};
+    case Opcode::Cos: return {sinOf(roughRotation(abs(x)), 1), abs(x) < 0x1p30};
+    case Opcode::Atan: return {roughAtan2(x, all(1)), abs(x) < 0x1p500};
+    case Opcode::Atan2: return {roughAtan2(x, y), within(abs(x) + abs(y), 0x1p-500, 0x1p500)};
+    case Opcode::Exp: return {roughExp(atMost(all(200), atLeast(all(-200), x))), ~Words{}};
+    case Opcode::Log: return {roughLog(x), within(x, 0x1p-500, 0x1p500)};
+    default: return attempt<kCode>(x, y);
+  }
+}
+
 __attribute__((noinline, cold)) Reals repair(Opcode code, Reals x, Reals y, Reals values, int validLanes) {
   for (int lane = 0; lane < 4; ++lane) {
     if ((validLanes >> lane & 1) == 0) values[lane] = scalarFunction(code, x[lane], y[lane]);
@@ -285,7 +330,9 @@ Reals onDoubles(Reals x, More... more) {
 
 template <Opcode kCode, typename... More>
 __m128 onFourFloats(__m128 x, More... more) {
-  return _mm256_cvtpd_ps(onDoubles<kCode>(_mm256_cvtps_pd(x), Reals(_mm256_cvtps_pd(more))...));
+  const Reals arguments[] = {_mm256_cvtps_pd(x), _mm256_cvtps_pd(more)...};
+  const Reals y = arguments[sizeof...(more)];
+  return _mm256_cvtpd_ps(complete(kCode, arguments[0], y, attemptOnFloats<kCode>(arguments[0], y)));
 }
 
 template <Opcode kCode, typename... More>
@@ -294,8 +341,8 @@ __m256 onEightFloats(__m256 x, More... more) {
   const __m256 y = arguments[sizeof...(more)];
   const auto low = [](__m256 floats) { return _mm256_cvtps_pd(_mm256_castps256_ps128(floats)); };
   const auto high = [](__m256 floats) { return _mm256_cvtps_pd(_mm256_extractf128_ps(floats, 1)); };
-  const Attempt first = attempt<kCode>(low(x), low(y));
-  const Attempt second = attempt<kCode>(high(x), high(y));
+  const Attempt first = attemptOnFloats<kCode>(low(x), low(y));
+  const Attempt second = attemptOnFloats<kCode>(high(x), high(y));
   return _mm256_set_m128(_mm256_cvtpd_ps(complete(kCode, high(x), high(y), second)),
                          _mm256_cvtpd_ps(complete(kCode, low(x), low(y), first)));
 }

@@ -16,7 +16,8 @@ constexpr unsigned kBool = only(Scalar::Bool), kI32 = only(Scalar::I32), kI64 = 
 constexpr unsigned kF32 = only(Scalar::F32), kF64 = only(Scalar::F64);
 constexpr unsigned kNarrow = only(Scalar::I8) | only(Scalar::I16) | only(Scalar::U16);
 constexpr unsigned kInts = kI32 | kI64, kFloats = kF32 | kF64, kNumbers = kInts | kFloats;
-constexpr unsigned kScalar = 1U << 8;  // of those types themselves, not of vectors of them
+constexpr unsigned kScalar = 1U << 8;                             // of those types themselves, not of vectors of them
+constexpr unsigned kFourLanes = 1U << 9, kEightLanes = 1U << 10;  // of only that length
 
 // A family of functions. See helpers.def.
 struct Family {
@@ -80,7 +81,7 @@ std::vector<Type> typesOf(unsigned set) {
   for (const uint8_t lanes : {1, 4, 8}) {
     for (int scalar = 0; scalar <= static_cast<int>(Scalar::F64); scalar++) {
       const Type type{static_cast<Scalar>(scalar), lanes};
-      const bool fits = lanes < 8 || !type.isWide();
+      const bool fits = lanes < 8 ? (set & kEightLanes) == 0 : !type.isWide() && (set & kFourLanes) == 0;
       if ((set & only(type.scalar)) != 0 && fits && (lanes == 1) == ((set & kScalar) != 0)) types.push_back(type);
     }
   }

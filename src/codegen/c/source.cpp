@@ -101,6 +101,16 @@ class CDialect final : public Dialect {
   }
 
   bool statement(const Op& op, Printer& printer) const override {
+    if (op.code == Gather && op.results.size() == 2) {
+      const std::string& second = printer.name(op.results[1]);
+      printer.line(fmt::format("{} {};", typeName(op.result()->type), second));
+      printer.define(op.result(), helper("gather_pairs", op.result()->type,
+                                         {{printer.name(op.memory)},
+                                          printer.value(op.operands[0]),
+                                          printer.value(op.operands[1]),
+                                          {"&" + second}}));
+      return true;
+    }
     if (op.code != Set && op.code != StoreLanes && op.code != Scatter && op.code != Report &&
         op.effect() != ir::Effect::Sync) {
       return false;

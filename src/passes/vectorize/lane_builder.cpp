@@ -177,7 +177,7 @@ void LaneBuilder::accessCommon(const Op& old) {
   Value* index = old.operands.front();
   const Shape shape = divergence_.shape(index);
   if (!isAtomic(old.code) && shape.isUniform() && divergence_.shape(old.operands.back()).isUniform()) return copy(old);
-  if (isAtomic(old.code)) return accessScattered(old, old.memory, {vector(index)});
+  if (isAtomic(old.code) || old.results.size() == 2) return accessScattered(old, old.memory, {vector(index)});
   if (shape.stride != 1) {
     std::vector<Value*> place{vector(index)};
     // With a larger stride, indices that are in bounds might have wrapped.

@@ -10,6 +10,7 @@
 
 #include "passes/vectorize/divergence.h"
 #include "passes/vectorize/lane_builder.h"
+#include "passes/vectorize/pair_loads.h"
 #include "passes/vectorize/split_vectors.h"
 #include "passes/vectorize/thread_loops.h"
 #include "passes/vectorize/width.h"
@@ -245,7 +246,8 @@ class Vectorizer {
 void removeUnused(Region& region, std::unordered_set<const Value*>& used) {
   std::vector<Op*> kept;
   for (auto op = region.ops.rbegin(); op != region.ops.rend(); ++op) {
-    if (((*op)->isPure() || (*op)->effect() == Effect::Read) && !used.contains((*op)->result())) continue;
+    const bool isUsed = std::ranges::any_of((*op)->results, [&](const Value* result) { return used.contains(result); });
+    if (((*op)->isPure() || (*op)->effect() == Effect::Read) && !isUsed) continue;
     for (Region& nested : (*op)->regions) removeUnused(nested, used);
     used.insert((*op)->operands.begin(), (*op)->operands.end());
     kept.push_back(*op);
@@ -260,6 +262,7 @@ int vectorize(Module& module, Function& kernel, const VectorOptions& options) {
   Divergence divergence(kernel);
   const Width width = chooseWidth(kernel, divergence, options);
   if (width.lanes() == 1) divergence = {};
+  pairLoads(kernel.body, divergence);
   const Region scalar = std::exchange(kernel.body, {});
   Vectorizer(module, kernel.body, divergence, width.lanes()).emit(scalar);
   if (width.registers > 1) splitVectors(module, kernel, width.registers);

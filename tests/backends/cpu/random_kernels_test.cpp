@@ -14,6 +14,7 @@ using namespace ir;
 
 TORNADO_TEST_ON_EACH_TARGET(RandomKernels);
 
+constexpr int kDeepest = 3;
 constexpr int kRows = 3;
 constexpr int kColumns = 45;
 constexpr int kInputLength = 128;
@@ -79,9 +80,9 @@ class Generator {
   }
 
   void statement(int depth) {
-    switch (below(depth < 3 ? 12 : 7)) {
+    switch (below(depth < kDeepest ? 12 : 7)) {
       case 0: return observe(pick());
-      case 1: return values_.push_back(loadInput());
+      case 1: return oneIn(3) ? loadNeighbours() : values_.push_back(loadInput());
       case 2: return out_.store(scratch_, small(pick(), kScratchLength - 1), pick());
       case 3: return values_.push_back(out_.load(scratch_, small(pick(), kScratchLength - 1)));
       case 4:
@@ -101,6 +102,15 @@ class Generator {
                                 Opcode::Xor, Opcode::Shl, Opcode::Min};
     return out_.apply(kCodes[below(kCodes.size())],
                       {pick(), oneIn(2) ? pick() : out_.i32(oneIn(8) ? INT32_MAX - 20 : below(5))});
+  }
+
+  void loadNeighbours() {
+    Value* index = small(pick(), faults_ ? kInputLength - 1 : kInputLength / 2 - 1);
+    values_.push_back(out_.load(input_, index));
+    if (oneIn(2)) statement(kDeepest);
+    Value* next = out_.add(index, out_.i32(1));
+    out_.check(out_.apply(Opcode::ULt, {next, out_.i32(kInputLength)}), {}, next, own_);
+    values_.push_back(out_.load(input_, next));
   }
 
   Value* loadInput() {

@@ -105,6 +105,8 @@ class Outliner {
           continue;
         }
         for (Region& nested : op.regions) visit(nested);
+        // The fault before it may be a kernel's, which the host has not seen yet.
+        if (op.code == Opcode::Unreachable) op.code = Opcode::Return;
         region.ops.push_back(&op);
       }
     }

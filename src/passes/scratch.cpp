@@ -89,8 +89,8 @@ bool PrivateArrays::isScratch(const ir::Memory& memory, const Op& loop, Dependen
   return std::ranges::all_of(uses, [&](const Use& use) {
     if (use.position < later || own.holds(use.position) || use.code == Opcode::Store || use.code == Opcode::Clear)
       return true;
-    return use.parallelLoop != nullptr && writtenIn(use.parallelLoop->body()).contains(&memory) &&
-           WriteBeforeRead(memory).holdsIn(*use.parallelLoop);
+    if (use.parallelLoop == nullptr || loops_.at(use.parallelLoop).holds(own.first)) return false;
+    return writtenIn(use.parallelLoop->body()).contains(&memory) && WriteBeforeRead(memory).holdsIn(*use.parallelLoop);
   });
 }
 

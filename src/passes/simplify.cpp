@@ -1,5 +1,6 @@
 #include "passes/simplify.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -69,9 +70,12 @@ class Round {
 
   void append(Region& region, Op& op) {
     for (Value*& operand : op.operands) operand = lookUp(known_, current(operand));
-    const bool isConstantLoad =
-        op.code == Opcode::Load && sharesLoads_ && op.results.size() == 1 && !written_.contains(op.memory);
-    if (op.isPure() || isConstantLoad) {
+    // A loop's body also follows itself, and other threads' writes show after a synchronising op.
+    if (op.code == Opcode::Loop || op.code == Opcode::Parallel || op.effect() == ir::Effect::Sync ||
+        ir::isAtomic(op.code))
+      allChanged_ = ++clock_;
+    if (op.effect() == ir::Effect::Write) lastWrite_[op.memory] = ++clock_;
+    if (op.isPure() || (op.code == Opcode::Load && sharesLoads_ && op.results.size() == 1)) {
       appendComputation(region, op);
     } else if (op.effect() == ir::Effect::Control) {
       appendControl(region, op);
@@ -84,12 +88,19 @@ class Round {
     }
   }
 
+  // Equal for two loads only if nothing can have changed the memory between them.
+  int32_t versionOf(const ir::Memory* memory) {
+    return written_.contains(memory) ? std::max(lastWrite_[memory], allChanged_) : 0;
+  }
+
   void appendComputation(Region& region, Op& op) {
     ir::Builder builder(module_, region, op.location);
     Value* equal = ir::fold(builder, op.code, op.result()->type, op.operands);
     if (equal == nullptr) {
       const auto [entry, isNew] =
-          available_.emplace(Key{op.code, op.result()->type.scalar, op.attribute, op.memory, op.operands}, op.result());
+          available_.emplace(Key{op.code, op.result()->type.scalar, op.isPure() ? op.attribute : versionOf(op.memory),
+                                 op.memory, op.operands},
+                             op.result());
       if (isNew) {
         computed_.push_back(entry);
         if ((op.code == Opcode::Div || op.code == Opcode::Rem) && op.result()->type.isInteger())
@@ -119,6 +130,9 @@ class Round {
   ir::Module& module_;
   const MemorySet written_;
   bool sharesLoads_ = false;
+  int32_t clock_ = 0;
+  int32_t allChanged_ = 0;
+  std::unordered_map<const ir::Memory*, int32_t> lastWrite_;
   bool changed_ = false;
   ValueMap replaced_;
   Restructurer restructurer_;

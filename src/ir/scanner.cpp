@@ -31,7 +31,8 @@ void Scanner::advance() {
   size_t length = 1;
   if (rest_[0] == '"') {
     length = rest_.find_first_of("\"\n", 1);
-    if (length == std::string_view::npos || rest_[length++] != '"') failAt(line_, "a string is not closed");
+    if (length == std::string_view::npos || rest_[length] != '"') failAt(line_, "a string is not closed");
+    length++;
   } else if (isWordCharacter(rest_[0]) || std::string_view("%@^!").find(rest_[0]) != std::string_view::npos) {
     while (length < rest_.size() && isWordCharacter(rest_[length])) length++;
   }

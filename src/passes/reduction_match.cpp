@@ -21,7 +21,8 @@ class Matcher {
   std::optional<Opcode> run(const Op& loop) {
     bool matches = true;
     ir::walk(loop.body(), [&](const Op& op) { matches = matches && accepts(op); });
-    return matches ? combine_ : std::nullopt;
+    // With no operator, as when `+= 0` has been folded away, any will do.
+    return matches ? std::optional(combine_.value_or(Add)) : std::nullopt;
   }
 
  private:

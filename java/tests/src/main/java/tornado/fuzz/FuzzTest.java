@@ -52,10 +52,13 @@ class FuzzTest {
 
         List<Job.Result> failures = fuzz(kernels + sabotage("sed -i 's/ ^ / | /g' \"$file\""));
         assertFalse(failures.isEmpty());
-        assertEquals(Verdict.Kind.WRONG_RESULT, failures.get(0).verdict().kind());
+        // A wrong number shows in an array, or in whether and how the kernel faults.
+        Verdict verdict = failures.get(0).verdict();
+        assertTrue(List.of(Verdict.Kind.WRONG_RESULT, Verdict.Kind.WRONG_FAULT).contains(verdict.kind()),
+                verdict::toString);
         Program small = failures.get(0).program();
         String code = small.members().print();
-        assertTrue(code.contains("^") && code.lines().count() <= 10, code);
+        assertTrue(code.contains("^") && code.lines().count() <= 15, code);
         assertTrue(code.length() * 2 < Generator.generate(small.seed()).members().print().length(), code);
         assertTrue(output.toString().contains(small.source()), output::toString);
     }

@@ -202,6 +202,18 @@ class CompilerLimitTest {
         kernel(CompilerLimitTest::extremes, values, new float[2]).check();
     }
 
+    private static void addNothing(int[] out, @Reduce int[] sum) {
+        for (@Parallel int i = 0; i < out.length; i++) {
+            out[i] = i;
+            sum[0] += i ^ i;
+        }
+    }
+
+    @Test
+    void reductionWhoseOperatorFoldsAwayStaysParallel() {
+        kernel(CompilerLimitTest::addNothing, new int[N], new int[] {7}).check();
+    }
+
     @Test
     void atomicMadeBeforeTheLoopIsShared() {
         kernel((in, out) -> {

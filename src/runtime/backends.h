@@ -47,14 +47,12 @@ class Backends {
   Backends(std::span<const BackendEntry> entries, const Options& options);
 
   const std::vector<Backend>& all() const { return backends_; }
-  // Why each backend that was tried is not there.
-  const std::vector<std::string>& problems() const { return problems_; }
   // Throws NoSuchDevice, or Error(Unavailable) if there are no devices at all.
   Device& device(DeviceId id) const;
 
  private:
   std::vector<Backend> backends_;
-  std::vector<std::string> problems_;
+  std::vector<std::string> problems_;  // why each backend that was tried is not there
 };
 
 DeviceId defaultDevice(const Options& options);

@@ -125,6 +125,8 @@ struct Function {
   Schedule schedule = Schedule::Loops;
   int dimensions = 0;
   int groupSize = 0;
+  // Of a hand-written kernel: each of its parameters, as an index into `buffers` followed by `parameters`.
+  std::vector<int> signature;
   Region body;
 };
 
@@ -181,6 +183,9 @@ class Module {
   std::vector<FaultSite> faultSites;
   std::vector<PrintSite> printSites;
   Memory* printLog = nullptr;  // where kernels print: see passes/print_log.h
+  // If not empty, the kernels are hand-written in this CUDA C++, under their own names. A body then only stands for
+  // its kernel, with a load from each buffer that it reads and a store to each that it writes, at any index.
+  std::string cudaSource;
 
  private:
   std::deque<Value> values_;

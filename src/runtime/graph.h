@@ -47,6 +47,8 @@ class TaskCode : public std::enable_shared_from_this<TaskCode> {
 
   // False once something that the IR was built on has changed.
   virtual bool isCurrent() { return true; }
+  // Told the task's grid, if it has one, whenever that changes.
+  virtual void setGrid(const std::optional<Grid>& /*grid*/) {}
   // Sets the entry function's parameters for one execution.
   virtual void readScalars(std::span<ir::Bits> scalars) = 0;
   // `values` has one for each argument of the message that takes one.

@@ -125,6 +125,9 @@ struct Function {
   Schedule schedule = Schedule::Loops;
   int dimensions = 0;
   int groupSize = 0;
+  // For Loops, unless 0: every iteration gets a thread of its own, in groups that are this wide if there are rows.
+  int groupWidth = 0;
+  int residentGroups = 0;  // for FixedGroups, unless 0: how many should fit a multiprocessor together
   // Of a hand-written kernel: each of its parameters, as an index into `buffers` followed by `parameters`.
   std::vector<int> signature;
   Region body;

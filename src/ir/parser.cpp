@@ -159,6 +159,8 @@ class Parser {
       function.schedule = keyword<Schedule>(syntax::kSchedules, "a schedule");
       if (function.schedule == Schedule::Loops) function.dimensions = in_.number<int>();
       if (function.schedule == Schedule::FixedGroups) function.groupSize = in_.number<int>();
+      if (in_.accept("width")) function.groupWidth = in_.number<int>();
+      if (in_.accept("resident")) function.residentGroups = in_.number<int>();
     }
     region(function.body, 0);
   }

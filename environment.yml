@@ -19,6 +19,7 @@ dependencies:
   - cuda-cudart-dev
   - cuda-driver-dev
   - cuda-crt-dev_linux-64
+  - cuda-nvtx-dev
   - cuda-cuobjdump
   - cuda-nvdisasm
   # Libraries

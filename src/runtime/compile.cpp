@@ -7,6 +7,7 @@
 #include <cctype>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "ir/text.h"
 #include "ir/verifier.h"
@@ -49,18 +50,25 @@ void lower(ir::Module& module, std::string_view task, const Options& options) {
 
 Compilation compile(ir::Module& module, std::string_view task, Device& device, const Options& options,
                     const Words& compilerFlags) {
+  Compilation result;
+  auto lap = [last = nowInNanos()]() mutable {
+    const int64_t now = nowInNanos();
+    return now - std::exchange(last, now);
+  };
   CompileOptions compileOptions{.fuseMultiplyAdd = options.enableFma, .compilerFlags = compilerFlags};
   compileOptions.onSource = [&](std::string_view source, std::string_view extension) {
+    result.times.generation = lap();
     if (!options.printKernelDir.empty()) saveSource(options.printKernelDir, task, source, extension);
     if (options.printKernel) writeLog(Stream::Output, fmt::format("{}\n", source));
   };
 
-  Compilation result;
   runOnLargeStack([&] {
     lower(module, task, options);
     result.access = passes::analyzeAccess(module);
     result.host = std::make_unique<HostProgram>(module);
+    result.times.passes = lap();
     if (!module.kernels.empty()) result.program = device.compile(module, compileOptions);
+    result.times.driver = lap();
   });
   return result;
 }

@@ -8,6 +8,7 @@
 #include "passes/access.h"
 #include "runtime/device.h"
 #include "runtime/host_program.h"
+#include "runtime/profiler.h"
 #include "support/options.h"
 
 namespace tornado::runtime {
@@ -16,6 +17,7 @@ struct Compilation {
   std::vector<passes::Access> access;  // by Memory::id
   std::unique_ptr<HostProgram> host;
   std::shared_ptr<Program> program;  // null if there are no kernels
+  CompileTimes times;
 };
 
 // Lowers `module` in place. `task` is "graph.task".

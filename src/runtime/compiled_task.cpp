@@ -69,7 +69,11 @@ bool CompiledTask::needsContents(const Argument& argument) const {
   return std::cmp_less(count, argument.binding->array->bytes() / argument.memory->element.bytes());
 }
 
-void CompiledTask::run() { compilation_.host->run(*this); }
+void CompiledTask::run() {
+  compilation_.times.translation = std::exchange(code_->translationNanos, 0);
+  const DeviceQueue::TaskScope scope(queue_, name_, *code_, std::exchange(compilation_.times, {}));
+  compilation_.host->run(*this);
+}
 
 size_t CompiledTask::temporaryBytes() const {
   size_t total = 0;
@@ -86,7 +90,7 @@ Buffer& CompiledTask::bufferOf(const ir::Memory& memory) {
   Buffer*& buffer = buffers_[memory.id];
   if (buffer == nullptr) {
     const size_t bytes = static_cast<size_t>(memory.length) * memory.element.bytes();
-    buffer = temporaries_.emplace_back(queue_.device().allocate(bytes)).get();
+    buffer = temporaries_.emplace_back(queue_.allocate(bytes)).get();
   }
   return *buffer;
 }
@@ -115,7 +119,11 @@ void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::
   }
 
   launchBuffers_.clear();
-  for (const ir::Memory* memory : function.buffers) launchBuffers_.push_back(&bufferOf(*memory));
+  for (const ir::Memory* memory : function.buffers) {
+    const bool isOnlyRead = memory->space == ir::Space::Argument && !compilation_.access[memory->id].written;
+    if (isOnlyRead && launchBuffers_.size() < 64) launch.readOnly |= uint64_t{1} << launchBuffers_.size();
+    launchBuffers_.push_back(&bufferOf(*memory));
+  }
   launch.buffers = launchBuffers_;
 
   const bool prints = takes(function, module.printLog);

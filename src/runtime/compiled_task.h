@@ -61,7 +61,7 @@ class CompiledTask final : private HostProgram::Effects {
   std::optional<Grid> wish_;
   std::optional<Grid> grid_;      // made from wish_ when a kernel first needs it
   std::vector<Buffer*> buffers_;  // by Memory::id
-  std::vector<std::unique_ptr<Buffer>> temporaries_;
+  std::vector<PooledBuffer> temporaries_;
   std::vector<Buffer*> launchBuffers_;
 };
 

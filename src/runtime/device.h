@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -20,6 +21,29 @@ namespace tornado::runtime {
 
 using Extent = std::array<int64_t, 3>;
 
+// Tells an object from every other, also from a later one at the same address.
+class Unique {
+ public:
+  uint64_t serial() const { return serial_; }
+
+ private:
+  static inline std::atomic<uint64_t> count_ = 0;
+  uint64_t serial_ = ++count_;
+};
+
+// Keeps host memory page-locked, so that devices copy it without the processor's help.
+class PageLock {
+ public:
+  virtual ~PageLock() = default;
+};
+
+// What the runtime remembers of host data that it may page-lock.
+struct Pinning {
+  std::shared_ptr<PageLock> lock;
+  size_t bytesMoved = 0;
+  bool refused = false;
+};
+
 // An array on the host. It is not simply a pointer, because the JVM moves its heap arrays.
 class HostData {
  public:
@@ -30,17 +54,20 @@ class HostData {
   // Only on the thread that called into the library.
   virtual void read(size_t offset, std::span<std::byte> into) = 0;
   virtual void write(size_t offset, std::span<const std::byte> from) = 0;
+  // Null unless this object keeps the memory at stableAddress() allocated for as long as it keeps the Pinning. A device
+  // would go on using the old pages of memory that was freed while locked.
+  virtual Pinning* pinning() { return nullptr; }
 };
 
 // Device memory. It is destroyed only when no queue has unfinished work on it.
-class Buffer {
+class Buffer : public Unique {
  public:
   virtual ~Buffer() = default;
   virtual size_t bytes() const = 0;
 };
 
 // A module's kernels, compiled and loaded.
-class Program {
+class Program : public Unique {
  public:
   virtual ~Program() = default;
   virtual const std::string& source() const = 0;
@@ -58,6 +85,7 @@ struct CompileOptions {
 struct Grid {
   Extent global{1, 1, 1};
   std::optional<Extent> local;
+  bool operator==(const Grid&) const = default;
 };
 
 struct Launch {
@@ -69,6 +97,7 @@ struct Launch {
   const Grid* grid = nullptr;
   std::span<Buffer* const> buffers;   // for Function::buffers
   std::span<const ir::Bits> scalars;  // for Function::parameters
+  uint64_t readOnly = 0;              // bit i says that buffers[i] is not written
 };
 
 // What a launch was given in the end, for --threadInfo and messages.
@@ -84,6 +113,24 @@ struct Fault {
   int32_t second = 0;
 };
 
+// What a queue can do beyond running its work in order. The runtime asks for nothing else.
+struct Abilities {
+  size_t lanes = 1;
+  bool hasClock = false;  // if not, work is taken to be done within its call, and timed by the host
+  bool records = false;
+  bool pinsMemory = false;  // copies are fastest from page-locked memory, through which unstable data goes too
+};
+
+// A point in a queue's work. It lasts until the first work after the next finish().
+using Event = uint32_t;
+
+// Launches, clears and copies within the device, which can be started again with one call. It may be destroyed while it
+// runs, or after its buffers and programs.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+};
+
 // Work runs in the order given, but possibly only after the call has returned. Offsets and sizes are in bytes, and
 // the same on both sides of a copy. `data` outlives the next finish().
 class Queue {
@@ -95,6 +142,31 @@ class Queue {
   virtual LaunchShape launch(const Launch& launch) = 0;
   // Waits for all the work. Gives the fault of the first launch that had one, and forgets it.
   virtual std::optional<Fault> finish() = 0;
+
+  virtual Abilities abilities() const { return {}; }
+
+  // `from` may belong to any device. The two ranges of a copy do not overlap.
+  virtual bool canCopyFrom(const Buffer& /*from*/) const { return false; }
+  virtual void copy(Buffer& /*to*/, size_t /*toOffset*/, Buffer& /*from*/, size_t /*fromOffset*/, size_t /*bytes*/) {}
+
+  // With lanes or a recording, work is put off. This makes the checks of launch() and gives its result beforehand.
+  virtual LaunchShape prepare(const Launch& /*launch*/) { return {}; }
+
+  // Work goes to the lane that was last chosen, 0 after finish(). Only waitFor() orders the work of different lanes.
+  virtual void useLane(size_t /*lane*/) {}
+  virtual Event mark(bool /*timed*/) { return 0; }
+  virtual void waitFor(Event /*event*/) {}
+  // Of timed events, after finish().
+  virtual int64_t nanosBetween(Event /*first*/, Event /*second*/) { return 0; }
+
+  // The work between these two is recorded and not run. It begins and ends in lane 0, which has waited for the others.
+  // The result is null if the device could not record it.
+  virtual void beginRecording() {}
+  virtual std::unique_ptr<Recording> endRecording() { return nullptr; }
+  // Its launches have the numbers in Fault::launch that they had when recorded.
+  virtual void replay(Recording& /*recording*/) {}
+  // Gives a recording's launch other scalars or sizes, for later replays. False if it must be recorded again.
+  virtual bool amend(Recording& /*recording*/, size_t /*index*/, const Launch& /*launch*/) { return false; }
 };
 
 enum class DeviceKind : uint8_t { Gpu, Cpu };
@@ -123,6 +195,9 @@ class Device {
   // Takes a lowered module, and may rewrite its kernels' bodies. The Program does not refer to it afterwards.
   virtual std::shared_ptr<Program> compile(ir::Module& module, const CompileOptions& options) = 0;
   virtual std::unique_ptr<Queue> createQueue() = 0;
+  // For all the backend's devices. Null if that is refused.
+  virtual std::unique_ptr<PageLock> lockPages(std::span<std::byte> /*memory*/) { return nullptr; }
+  virtual std::optional<int64_t> powerMilliwatts() { return std::nullopt; }
 };
 
 // Each backend has one such function. It gives at least one device, or throws Error(Unavailable) saying what is

@@ -2,14 +2,22 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "runtime/dispatcher.h"
 #include "runtime/host_bytes.h"
 #include "runtime/kernel_fault.h"
+#include "runtime/pinning.h"
+#include "runtime/tool_ranges.h"
 
 namespace tornado::runtime {
 namespace {
 
 // A host program can loop around its launches without end; this bounds our list, and the delay of a fault.
 constexpr size_t kMaxLaunchesInFlight = 1024;
+// A download to pageable memory makes the host wait, which costs more than copying this much again.
+constexpr size_t kSmallDownloadBytes = 64 << 10;
+constexpr size_t kRelayBytes = 16 << 20;
 
 std::string surplusRemark(const Grid& grid) {
   return fmt::format(
@@ -18,37 +26,153 @@ std::string surplusRemark(const Grid& grid) {
       fmt::join(grid.global, ", "), fmt::join(*grid.local, ", "));
 }
 
-}  // namespace
-
-void DeviceQueue::upload(Buffer& buffer, HostData& data, size_t offset, size_t bytes) {
-  if (bytes == 0) return;
-  busy_ = true;
-  queue_->upload(buffer, data, offset, bytes);
+const Options& defaultOptions() {
+  static const Options options;
+  return options;
 }
 
-void DeviceQueue::download(Buffer& buffer, HostData& data, size_t offset, size_t bytes) {
-  if (bytes == 0) return;
+void checkRange(size_t offset, size_t bytes, size_t size) {
+  if (offset > size || bytes > size - offset) {
+    fail(ErrorKind::InvalidArgument, "{} bytes at offset {} do not lie within an array of {} bytes", bytes, offset,
+         size);
+  }
+}
+
+}  // namespace
+
+DeviceQueue::DeviceQueue(DeviceId id, Device& device) : DeviceQueue(id, device, defaultOptions(), nullptr) {}
+
+DeviceQueue::DeviceQueue(DeviceId id, Device& device, const Options& options, Profiler* profiler)
+    : id_(id),
+      device_(device),
+      options_(options),
+      profiler_(profiler),
+      pool_(device),
+      queue_(device.createQueue()),
+      abilities_(queue_->abilities()),
+      dispatcher_(std::make_unique<Dispatcher>(*queue_, id, profiler)) {}
+
+DeviceQueue::~DeviceQueue() = default;
+
+void DeviceQueue::releaseIdleMemory() {
+  dispatcher_->forgetRecordings();
+  pool_.empty();
+}
+
+DeviceQueue::TaskScope::TaskScope(DeviceQueue& queue, const std::string& name, const TaskCode& code,
+                                  const CompileTimes& compilation)
+    : queue_(queue) {
+  if (queue.profiler_ != nullptr && queue.profiler_->isOn()) {
+    queue.profiler_->addTask(name, code.module.entry.name, queue.id_, compilation);
+  }
+  queue.task_ = name;
+  beginToolRange(name);
+}
+
+DeviceQueue::TaskScope::~TaskScope() {
+  endToolRange();
+  queue_.task_ = {};
+}
+
+Dispatcher& DeviceQueue::beginWork() {
+  // A recording would keep the copies from running beside its kernels.
+  if (!busy_) dispatcher_->choose(options_.cudaGraph && !overlapping_, options_.concurrentTasks || overlapping_);
   busy_ = true;
-  queue_->download(buffer, data, offset, bytes);
+  return *dispatcher_;
+}
+
+void DeviceQueue::upload(Buffer& buffer, size_t offset, HostData& data, size_t dataOffset, size_t bytes) {
+  transfer(true, buffer, offset, data, dataOffset, bytes);
+}
+
+void DeviceQueue::download(Buffer& buffer, size_t offset, HostData& data, size_t dataOffset, size_t bytes) {
+  transfer(false, buffer, offset, data, dataOffset, bytes);
+}
+
+void DeviceQueue::transfer(bool isUpload, Buffer& buffer, size_t offset, HostData& data, size_t dataOffset,
+                           size_t bytes) {
+  if (bytes == 0) return;
+  checkRange(offset, bytes, buffer.bytes());
+  checkRange(dataOffset, bytes, data.bytes());
+  if (dispatcher_->hasHostHazard(isUpload, buffer, data, dataOffset, bytes)) finish();
+  bool staged = false;
+  if (abilities_.pinsMemory) {
+    const bool pinned = options_.hostPinning && pinForTransfer(device_, data, bytes, overlapping_);
+    staged = !pinned && (options_.stagedTransfers || (!isUpload && bytes <= kSmallDownloadBytes));
+  }
+  Command& command = beginWork().newCommand(isUpload ? Command::Kind::Upload : Command::Kind::Download, task_);
+  command.buffers = {&buffer};
+  command.readOnly = isUpload ? 0 : 1;
+  command.offset = offset;
+  command.bytes = bytes;
+  command.host = HostWindow(data, dataOffset, offset, staged);
+  dispatcher_->submit(command);
 }
 
 void DeviceQueue::clear(Buffer& buffer, size_t offset, size_t bytes) {
   if (bytes == 0) return;
-  busy_ = true;
-  queue_->clear(buffer, offset, bytes);
+  Command& command = beginWork().newCommand(Command::Kind::Clear, task_);
+  command.buffers = {&buffer};
+  command.offset = offset;
+  command.bytes = bytes;
+  dispatcher_->submit(command);
+}
+
+void DeviceQueue::copy(Buffer& to, size_t toOffset, DeviceQueue& source, Buffer& from, size_t fromOffset,
+                       size_t bytes) {
+  if (bytes == 0) return;
+  checkRange(toOffset, bytes, to.bytes());
+  checkRange(fromOffset, bytes, from.bytes());
+  if (!queue_->canCopyFrom(from)) return copyThroughHost(to, toOffset, source, from, fromOffset, bytes);
+  if (&source != this) {
+    source.finish();
+    finish();
+    // Only work within the device can be recorded.
+    dispatcher_->choose(false, false);
+    busy_ = true;
+  }
+  Command& command = beginWork().newCommand(Command::Kind::Copy, task_);
+  command.buffers = {&to, &from};
+  command.readOnly = 0b10;
+  command.offset = toOffset;
+  command.sourceOffset = fromOffset;
+  command.bytes = bytes;
+  dispatcher_->submit(command);
+  if (&source != this) finish();
+}
+
+void DeviceQueue::copyThroughHost(Buffer& to, size_t toOffset, DeviceQueue& source, Buffer& from, size_t fromOffset,
+                                  size_t bytes) {
+  std::vector<std::byte> storage(std::min(bytes, kRelayBytes));
+  for (size_t done = 0; done < bytes; done += storage.size()) {
+    const std::span piece(storage.data(), std::min(storage.size(), bytes - done));
+    source.read(from, fromOffset + done, piece);
+    HostBytes data(piece);
+    complete([&] { upload(to, toOffset + done, data, 0, piece.size()); });
+  }
 }
 
 LaunchShape DeviceQueue::launch(const Launch& launch, TaskCode& code, const Grid* surplusOf) {
   if (launches_.size() == kMaxLaunchesInFlight) finish();
-  busy_ = true;
-  const LaunchShape shape = queue_->launch(launch);
+  Dispatcher& dispatcher = beginWork();
+  LaunchShape shape;
+  if (dispatcher.defers()) {
+    shape = queue_->prepare(launch);
+    Command& command = dispatcher.newCommand(Command::Kind::Launch, task_);
+    command.setLaunch(launch, launches_.size());
+    dispatcher.submit(command);
+  } else {
+    dispatcher.timeline().time(Activity::Kind::Kernel, task_, 0, 0, [&] { shape = queue_->launch(launch); });
+  }
   launches_.push_back({&code, surplusOf != nullptr ? std::optional(*surplusOf) : std::nullopt});
   return shape;
 }
 
+void DeviceQueue::flush() { dispatcher_->flush(); }
+
 void DeviceQueue::finish() {
   if (!busy_) return;
-  const std::optional<Fault> fault = queue_->finish();
+  const std::optional<Fault> fault = dispatcher_->finish();
   busy_ = false;
   const InFlight culprit = fault && fault->launch < launches_.size() ? launches_[fault->launch] : InFlight{};
   launches_.clear();
@@ -82,8 +206,12 @@ void DeviceQueue::write(Buffer& buffer, std::span<std::byte> from) {
 
 void DeviceQueue::abandon() noexcept {
   try {
-    if (busy_) queue_->finish();
+    dispatcher_->flush();
   } catch (...) {  // NOLINT(bugprone-empty-catch): the failure that led here is the one to report
+  }
+  try {
+    if (busy_) dispatcher_->finish();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the same
   }
   busy_ = false;
   launches_.clear();

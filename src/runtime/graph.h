@@ -56,6 +56,7 @@ class TaskCode : public std::enable_shared_from_this<TaskCode> {
 
   ir::Module module;              // lowered by the runtime, unless it has kernels already
   std::vector<Binding> bindings;  // by Memory::id, with an array for each Argument memory
+  int64_t translationNanos = 0;   // for the profiler
 };
 
 // A task that the caller can also run by itself, on the host's arrays.

@@ -61,7 +61,7 @@ DeviceId Plan::deviceOf(const GraphState& graph, const TaskState& task) const {
 
 DeviceQueue& Plan::queueOn(DeviceId id) {
   const auto found = std::ranges::find(queues_, id, &DeviceQueue::id);
-  return found != queues_.end() ? *found : queues_.emplace_back(id, backends_.device(id));
+  return found != queues_.end() ? *found : queues_.emplace_back(id, backends_.device(id), options_, &profiler_);
 }
 
 void Plan::prepare(size_t graph) {
@@ -93,7 +93,10 @@ void Plan::compile(GraphState& graph, TaskState& task) {
   try {
     const DeviceId id = deviceOf(graph, task);
     DeviceQueue& queue = queueOn(id);
-    auto compiled = std::make_unique<CompiledTask>(task.name, task.task.translate(), queue, options_,
+    const int64_t start = nowInNanos();
+    std::shared_ptr<TaskCode> code = task.task.translate();
+    code->translationNanos = nowInNanos() - start;
+    auto compiled = std::make_unique<CompiledTask>(task.name, std::move(code), queue, options_,
                                                    compilerFlags_[backends_.all()[id.backend].name]);
     std::vector<const CompiledTask*> all{compiled.get()};
     for (const GraphState& otherGraph : graphs_) {
@@ -124,8 +127,9 @@ void Plan::link(GraphState& graph) {
 }
 
 void Plan::execute(size_t graph) {
+  GraphState& state = graphs_.at(graph);
+  Profiler::Execution profiled(profiler_, graph, state.name);
   prepare(graph);
-  GraphState& state = graphs_[graph];
   try {
     state.arrays.begin(state.home);
     runTasks(graph);
@@ -136,6 +140,7 @@ void Plan::execute(size_t graph) {
     state.arrays.abandon();
     throw;
   }
+  if (profiler_.isOn()) profiled.report(deviceBytes());
 }
 
 void Plan::runTasks(size_t index) {
@@ -206,6 +211,7 @@ void Plan::freeDeviceMemory() {
       if (task.compiled) task.compiled->releaseTemporaries();
     }
   }
+  for (DeviceQueue& queue : queues_) queue.releaseIdleMemory();
 }
 
 }  // namespace tornado::runtime

@@ -23,6 +23,7 @@ class Plan {
 
   // Changes affect whatever is compiled or launched afterwards.
   Options& options() { return options_; }
+  Profiler& profiler() { return profiler_; }
   void setCompilerFlags(const std::string& backend, Words flags);
   void setDevice(size_t graph, size_t task, DeviceId device);
   void setGrid(size_t graph, size_t task, const std::optional<Grid>& grid);
@@ -71,6 +72,7 @@ class Plan {
   const Backends& backends_;
   Settings settings_;
   Options options_;
+  Profiler profiler_{backends_, options_};
   std::map<std::string, Words> compilerFlags_;  // by backend
   std::deque<DeviceQueue> queues_;              // idle between calls
   PlanArrays arrays_;

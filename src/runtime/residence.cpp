@@ -43,7 +43,7 @@ void Residence::takeFromHostIfChanged() {
 Residence::Copy& Residence::copyOn(DeviceQueue& queue) {
   const auto found = std::ranges::find(copies_, &queue, &Copy::queue);
   if (found != copies_.end()) return *found;
-  return copies_.emplace_back(Copy{&queue, queue.device().allocate(array_->bytes())});
+  return copies_.emplace_back(Copy{&queue, queue.allocate(array_->bytes())});
 }
 
 Residence::Copy* Residence::currentCopy() {
@@ -56,9 +56,7 @@ Buffer& Residence::bufferOn(DeviceQueue& queue, bool needsContents) {
   if (copy.isCurrent || !needsContents) return *copy.buffer;
   if (const Copy* source = currentCopy()) {
     // Not by way of the user's array, which must not change unasked.
-    std::vector<std::byte> contents(array_->bytes());
-    source->queue->read(*source->buffer, 0, contents);
-    queue.write(*copy.buffer, contents);
+    queue.copy(*copy.buffer, 0, *source->queue, *source->buffer, 0, array_->bytes());
   } else {
     array_->checkAlive();
     queue.upload(*copy.buffer, *array_, 0, array_->bytes());
@@ -69,12 +67,13 @@ Buffer& Residence::bufferOn(DeviceQueue& queue, bool needsContents) {
 
 Buffer* Residence::aliasOn(DeviceQueue& queue) {
   if (!copies_.empty()) return nullptr;
-  if (alias_.queue != &queue) {
+  if (aliasQueue_ != &queue) {
     std::byte* address = array_->stableAddress();
-    alias_ = {&queue, address != nullptr ? queue.device().alias({address, array_->bytes()}) : nullptr};
+    alias_ = address != nullptr ? queue.device().alias({address, array_->bytes()}) : nullptr;
+    aliasQueue_ = &queue;
   }
-  if (alias_.buffer) array_->checkAlive();
-  return alias_.buffer.get();
+  if (alias_) array_->checkAlive();
+  return alias_.get();
 }
 
 void Residence::markWritten(DeviceQueue& queue) {
@@ -103,7 +102,8 @@ void Residence::fetch(size_t offset, size_t bytes) {
 void Residence::release() {
   takeFromHost();
   copies_.clear();
-  alias_ = {};
+  alias_.reset();
+  aliasQueue_ = nullptr;
 }
 
 }  // namespace tornado::runtime

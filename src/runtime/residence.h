@@ -41,7 +41,7 @@ class Residence {
  private:
   struct Copy {
     DeviceQueue* queue = nullptr;
-    std::unique_ptr<Buffer> buffer;
+    PooledBuffer buffer;
     bool isCurrent = false;
   };
 
@@ -50,7 +50,8 @@ class Residence {
 
   std::shared_ptr<Array> array_;
   std::vector<Copy> copies_;
-  Copy alias_;
+  DeviceQueue* aliasQueue_ = nullptr;
+  std::unique_ptr<Buffer> alias_;
   bool hostIsStale_ = false;
   bool canBeFetched_ = false;
   std::vector<std::byte> lastSeen_;  // by takeFromHostIfChanged(); empty if the copies may differ from it

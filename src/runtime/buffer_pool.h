@@ -1,0 +1,44 @@
+// Keeps the buffers that a plan has finished with, as allocating on a GPU is slow and freeing waits for all its work.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/device.h"
+
+namespace tornado::runtime {
+
+class BufferPool {
+ public:
+  struct GiveBack {
+    BufferPool* pool = nullptr;
+    void operator()(Buffer* buffer) const noexcept;
+  };
+  // Ends before the pool does, and only when no queue has unfinished work on it.
+  using Loan = std::unique_ptr<Buffer, GiveBack>;
+
+  explicit BufferPool(Device& device);
+  ~BufferPool();
+  BufferPool(const BufferPool&) = delete;
+  BufferPool& operator=(const BufferPool&) = delete;
+
+  // If the device is full, all its pools are emptied, and it is asked once more.
+  Loan borrow(size_t bytes);
+  void empty();
+
+ private:
+  std::unique_ptr<Buffer> reuse(size_t bytes);
+  std::unique_ptr<Buffer> allocate(size_t bytes);
+
+  Device& device_;
+  std::mutex mutex_;                           // against other plans' threads, which may empty the pool
+  std::vector<std::unique_ptr<Buffer>> idle_;  // oldest first, with room for all that are lent
+  size_t loans_ = 0;
+  size_t lentBytes_ = 0;
+  size_t mostLentBytes_ = 0;
+};
+
+using PooledBuffer = BufferPool::Loan;
+
+}  // namespace tornado::runtime

@@ -1,0 +1,12 @@
+// NVTX ranges, by which Nsight Systems shows graphs and tasks. They do nothing unless such a tool started the process.
+#pragma once
+
+#include <string>
+
+namespace tornado::runtime {
+
+// Ranges nest, and end on the thread on which they began.
+void beginToolRange(const std::string& name);
+void endToolRange();
+
+}  // namespace tornado::runtime

@@ -26,6 +26,7 @@ namespace {
 // An entry is a checksum of its key and contents, then the contents. The suffix is the version of that layout.
 constexpr std::string_view kSuffix = ".kernel1";
 constexpr size_t kChecksumBytes = 32;
+constexpr size_t kMostBytesInMemory = size_t{32} << 20;
 
 std::string fileName(const std::string& key) { return key + std::string(kSuffix); }
 std::string lastError() { return std::generic_category().message(errno); }
@@ -58,10 +59,42 @@ std::string KernelCache::key(const std::vector<std::string_view>& parts) {
 
 KernelCache& KernelCache::standard() {
   static auto* cache = [] {
-    const std::string chosen = Options::current().cacheDir;
-    return new KernelCache(chosen.empty() ? defaultFolder() : chosen);
+    const Options options = Options::current();
+    return new KernelCache(options.cacheDir.empty() ? defaultFolder() : options.cacheDir,
+                           static_cast<uint64_t>(options.cacheMegabytes) << 20);
   }();
   return *cache;
+}
+
+std::string KernelCache::obtain(const std::string& key, const std::function<std::string()>& make) {
+  std::promise<std::string> promise;
+  std::unique_lock lock(mutex_);
+  const auto [entry, isNew] = inMemory_.try_emplace(key, promise.get_future());
+  const std::shared_future<std::string> result = entry->second;
+  lock.unlock();
+  if (!isNew) return result.get();
+
+  try {
+    std::optional<std::string> contents = find(key);
+    if (!contents) store(key, contents.emplace(make()));
+    promise.set_value(std::move(*contents));
+  } catch (...) {
+    promise.set_exception(std::current_exception());
+    lock.lock();
+    inMemory_.erase(key);
+    throw;
+  }
+  remember(key, result.get().size());
+  return result.get();
+}
+
+void KernelCache::remember(const std::string& key, size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  arrivals_.emplace_back(key, bytes);
+  for (bytesInMemory_ += bytes; bytesInMemory_ > kMostBytesInMemory; arrivals_.pop_front()) {
+    inMemory_.erase(arrivals_.front().first);
+    bytesInMemory_ -= arrivals_.front().second;
+  }
 }
 
 std::optional<std::string> KernelCache::find(const std::string& key) {
@@ -97,6 +130,7 @@ void KernelCache::store(const std::string& key, std::string_view contents) {
 }
 
 int KernelCache::openFolder(bool create) {
+  if (capacityBytes_ == 0) return -1;
   if (create && !makeFolders(folder_)) {
     warnOnce(lastError());
     return -1;

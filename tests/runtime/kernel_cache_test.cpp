@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <latch>
 #include <thread>
 
 #include "support/file.h"
@@ -121,6 +122,41 @@ TEST_F(KernelCacheTest, ReadersNeverMissWhileOthersRewriteAnEntry) {
       }
     });
   }
+}
+
+TEST_F(KernelCacheTest, ThreadsThatWantOneKeyMakeItOnce) {
+  KernelCache cache(folder_, 0);
+  std::atomic<int> made = 0;
+  std::latch allAsk(4);
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      allAsk.arrive_and_wait();
+      EXPECT_EQ(cache.obtain("a", [&] { return std::to_string(++made); }), "1");
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(made, 1);
+  EXPECT_FALSE(fs::exists(folder_));
+  EXPECT_TRUE(warnings().empty());
+}
+
+TEST_F(KernelCacheTest, AnotherProcessObtainsWhatOneMade) {
+  EXPECT_EQ(KernelCache(folder_).obtain("a", [] { return "first"; }), "first");
+  EXPECT_EQ(KernelCache(folder_).obtain("a", [] { return "second"; }), "first");
+}
+
+TEST_F(KernelCacheTest, AFailureIsNotKept) {
+  KernelCache cache(folder_);
+  EXPECT_THROW(cache.obtain("a", []() -> std::string { throw std::runtime_error("no"); }), std::runtime_error);
+  EXPECT_EQ(cache.obtain("a", [] { return "code"; }), "code");
+}
+
+TEST_F(KernelCacheTest, MemoryKeepsOnlyTheNewestEntries) {
+  KernelCache cache(folder_, 0);
+  for (const char* key : {"old", "new"}) cache.obtain(key, [] { return std::string(20 << 20, 'x'); });
+  EXPECT_EQ(cache.obtain("new", [] { return "again"; }).size(), 20 << 20);
+  EXPECT_EQ(cache.obtain("old", [] { return "again"; }), "again");
 }
 
 }  // namespace

@@ -1,11 +1,14 @@
 #include "backends/cpu/c_compiler.h"
 
+#include <cpuid.h>
 #include <fcntl.h>
 #include <fmt/ranges.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
@@ -152,6 +155,48 @@ Words operator+(Words first, const Words& second) {
   return first;
 }
 
+// All that -march=native looks at. Machines that share a home folder may differ in it.
+std::string processorIdentity() {
+  const auto ask = [](unsigned leaf, unsigned subleaf) {
+    std::array<unsigned, 4> answer{};
+    __get_cpuid_count(leaf, subleaf, &answer[0], &answer[1], &answer[2], &answer[3]);
+    if (leaf == 1) answer[1] = 0;  // the number of the core that answered
+    return answer;
+  };
+  return fmt::format("{}", std::array{ask(0, 0), ask(1, 0), ask(7, 0), ask(7, 1), ask(0xd, 0), ask(0xd, 1),
+                                      ask(0x24, 0), ask(0x80000001, 0), ask(0x80000008, 0)});
+}
+
+// Changes when a program that the command names is replaced. A wrapper such as ccache finds its compiler on the PATH.
+std::string programIdentity(const Words& command) {
+  std::string identity = environment("PATH");
+  for (const std::string& word : command) {
+    identity += "\n" + word;
+    struct stat file{};
+    if (Words program{word}; !word.starts_with('-') && resolve(program) && stat(program[0].c_str(), &file) == 0) {
+      identity += fmt::format(" {} {} {}.{}", file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+    }
+  }
+  return identity;
+}
+
+bool defines(const std::string& macros, const char* macro) {
+  return macros.find(fmt::format("#define {} ", macro)) != std::string::npos;
+}
+
+// Starting the compiler takes longer than all the rest of a first execution, so its answer is cached like a kernel.
+std::string predefinedMacros(const Words& command) {
+  const std::string key = runtime::KernelCache::key({"macros", programIdentity(command), processorIdentity()});
+  return runtime::KernelCache::standard().obtain(key, [&] {
+    const Outcome outcome = runProgram(command + Words{"-dM", "-E", "-x", "c", "/dev/null"});
+    if (!outcome.succeeded || !defines(outcome.output, "__GNUC__")) {
+      fail(ErrorKind::Device, "The CPU device needs GCC or Clang, and this command does not work as either:\n{}\n{}",
+           fmt::join(command, " "), outcome.output);
+    }
+    return outcome.output;
+  });
+}
+
 }  // namespace
 
 const CCompiler& CCompiler::find(const Words& flags) {
@@ -165,39 +210,29 @@ const CCompiler& CCompiler::find(const Words& flags) {
   return found->second;
 }
 
-CCompiler::CCompiler(Words command) : command_(std::move(command)) {
-  const Outcome outcome = runProgram(command_ + Words{"-dM", "-E", "-x", "c", "/dev/null"});
-  identity_ = outcome.output;
-  const auto defines = [&](const char* macro) {
-    return identity_.find(fmt::format("#define {} ", macro)) != std::string::npos;
-  };
-  if (!outcome.succeeded || !defines("__GNUC__")) {
-    fail(ErrorKind::Device, "The CPU device needs GCC or Clang, and this command does not work as either:\n{}\n{}",
-         fmt::join(command_, " "), outcome.output);
-  }
-  const bool avx2 = defines("__AVX2__") && defines("__FMA__") && defines("__F16C__");
+CCompiler::CCompiler(Words command) : command_(std::move(command)), identity_(predefinedMacros(command_)) {
+  const bool avx2 = defines(identity_, "__AVX2__") && defines(identity_, "__FMA__") && defines(identity_, "__F16C__");
   target_ = avx2 ? codegen::c::Target::Avx2 : codegen::c::Target::Portable;
 }
 
 SharedLibrary CCompiler::build(const std::string& source, bool fuseMultiplyAdd) const {
   const Words command =
       command_ + Words{fuseMultiplyAdd ? "-ffp-contract=fast" : "-ffp-contract=off", "-shared", "-nostdlib"};
-  runtime::KernelCache& cache = runtime::KernelCache::standard();
   const std::string key = runtime::KernelCache::key({source, fmt::format("{}", fmt::join(command, "\n")), identity_});
   const ScratchFolder folder;
-  const std::string library = folder.path("kernel.so");
-  if (const std::optional<std::string> cached = cache.find(key)) {
-    ScratchFolder::write(library, *cached);
-  } else {
-    const std::string file = folder.path("kernel.c");
-    ScratchFolder::write(file, source);
-    const Outcome outcome = runProgram(command + Words{"-o", library, file});
-    const std::optional<std::string> built = File(open(library.c_str(), O_RDONLY | O_CLOEXEC)).readAll();
+  const std::string code = runtime::KernelCache::standard().obtain(key, [&] {
+    const std::string input = folder.path("kernel.c");
+    const std::string output = folder.path("built.so");
+    ScratchFolder::write(input, source);
+    const Outcome outcome = runProgram(command + Words{"-o", output, input});
+    std::optional<std::string> built = File(open(output.c_str(), O_RDONLY | O_CLOEXEC)).readAll();
     if (!outcome.succeeded || !built) {
       fail(ErrorKind::Device, "The C compiler failed on a kernel:\n{}\n{}", fmt::join(command, " "), outcome.output);
     }
-    cache.store(key, *built);
-  }
+    return std::move(*built);
+  });
+  const std::string library = folder.path("kernel.so");
+  ScratchFolder::write(library, code);
   try {
     return SharedLibrary(library);
   } catch (const Error& error) {

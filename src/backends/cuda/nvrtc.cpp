@@ -41,14 +41,11 @@ std::string Nvrtc::compile(const std::string& source, const Target& target,
   const std::vector<std::string> arguments = commandLine(target, flags);
   std::vector<std::string_view> inputs = {build_, source};
   inputs.insert(inputs.end(), arguments.begin(), arguments.end());
-  const std::string key = runtime::KernelCache::key(inputs);
-
-  runtime::KernelCache& cache = runtime::KernelCache::standard();
-  if (std::optional<std::string> cached = cache.find(key)) return std::move(*cached);
-  std::string image;
-  runOnLargeStack([&] { image = run(source, target, arguments); });
-  cache.store(key, image);
-  return image;
+  return runtime::KernelCache::standard().obtain(runtime::KernelCache::key(inputs), [&] {
+    std::string image;
+    runOnLargeStack([&] { image = run(source, target, arguments); });
+    return image;
+  });
 }
 
 std::vector<std::string> Nvrtc::commandLine(const Target& target, const std::vector<std::string>& flags) const {

@@ -73,12 +73,12 @@ class ProcessTest extends PlanFixture {
         assertMentions(outputOf(process), "warning", "absent-cc", "answer 42");
     }
 
-    private static Path homeOf(Class<?> type) throws URISyntaxException {
+    static Path homeOf(Class<?> type) throws URISyntaxException {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
     /** Starts a JVM with this one's options, and then these. */
-    private static Process start(Path api, String... options) throws IOException, URISyntaxException {
+    static Process start(Path api, String... options) throws IOException, URISyntaxException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         List<String> command = new ArrayList<>(
                 List.of(java, "-XX:TieredStopAtLevel=1", "-cp", api + File.pathSeparator + homeOf(Main.class)));
@@ -89,7 +89,7 @@ class ProcessTest extends PlanFixture {
         return new ProcessBuilder(command).redirectErrorStream(true).start();
     }
 
-    private static String outputOf(Process process) throws IOException, InterruptedException {
+    static String outputOf(Process process) throws IOException, InterruptedException {
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         process.waitFor();
         return output;

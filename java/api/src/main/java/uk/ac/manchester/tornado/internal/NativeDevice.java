@@ -1,7 +1,5 @@
 package uk.ac.manchester.tornado.internal;
 
-import java.util.function.Supplier;
-
 import uk.ac.manchester.tornado.api.TornadoDeviceContext;
 import uk.ac.manchester.tornado.api.TornadoTargetDevice;
 import uk.ac.manchester.tornado.api.common.TornadoDevice;
@@ -11,14 +9,15 @@ import uk.ac.manchester.tornado.api.memory.TornadoMemoryProvider;
 
 /** A device of the native library. Those with the same indices are equal. */
 final class NativeDevice implements TornadoDevice {
-    private final Supplier<DeviceFacts> source;
+    private final DeviceFacts fixed;
 
-    NativeDevice(Supplier<DeviceFacts> source) {
-        this.source = source;
+    /** Takes null for whichever device is the default when it is used. */
+    NativeDevice(DeviceFacts fixed) {
+        this.fixed = fixed;
     }
 
     static TornadoDevice of(DeviceFacts facts) {
-        return new NativeDevice(() -> facts);
+        return new NativeDevice(facts);
     }
 
     @Override
@@ -131,6 +130,6 @@ final class NativeDevice implements TornadoDevice {
     }
 
     private DeviceFacts facts() {
-        return source.get();
+        return fixed != null ? fixed : Platform.defaultDevice();
     }
 }

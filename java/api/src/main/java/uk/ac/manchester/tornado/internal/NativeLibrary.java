@@ -3,10 +3,9 @@ package uk.ac.manchester.tornado.internal;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URISyntaxException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,17 +39,25 @@ final class NativeLibrary {
         }
     }
 
+    /** Returns null if it is not set, or empty. */
+    static String option(String property, String variable) {
+        String value = System.getProperty(property, "");
+        value = value.isEmpty() ? System.getenv(variable) : value;
+        return value == null || value.isEmpty() ? null : value;
+    }
+
     private boolean loadAny() {
         String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
         if (!platform.equals("Linux on amd64")) {
             failures.add("it is for Linux on amd64, and this is " + platform);
             return false;
         }
-        String chosen = System.getProperty("tornado.library.dir", System.getenv("TORNADO_LIBRARY_DIR"));
-        if (chosen != null && !chosen.isEmpty()) {
+        String chosen = option("tornado.library.dir", "TORNADO_LIBRARY_DIR");
+        if (chosen != null) {
             return loadFrom(Path.of(chosen));
         }
-        return loadFromSdk() || loadFromJar();
+        File jar = ClassFiles.homeOf(NativeLibrary.class);
+        return jar != null && (loadFromSdk(jar) || loadFromCache(jar)) || loadFromJar();
     }
 
     // From JDK 24 on this is a restricted method, which the launchers allow.
@@ -65,16 +72,25 @@ final class NativeLibrary {
         }
     }
 
-    private boolean loadFromSdk() {
-        CodeSource source = NativeLibrary.class.getProtectionDomain().getCodeSource();
-        if (source == null || source.getLocation() == null || !source.getLocation().getProtocol().equals("file")) {
+    private boolean loadFromSdk(File jar) {
+        try {
+            Path jars = jar.toPath().toRealPath().getParent();
+            return jars != null && jars.endsWith(JARS_IN_SDK) && loadFrom(jars.resolve("../../../lib").normalize());
+        } catch (IOException | IllegalArgumentException e) {
+            failures.add(jar + ": " + e);
             return false;
         }
+    }
+
+    /** This also fails for a JVM's second class loader, as each must have a file of its own. */
+    private boolean loadFromCache(File jar) {
         try {
-            Path jars = Path.of(source.getLocation().toURI()).toRealPath().getParent();
-            return jars != null && jars.endsWith(JARS_IN_SDK) && loadFrom(jars.resolve("../../../lib").normalize());
-        } catch (IOException | URISyntaxException | IllegalArgumentException e) {
-            failures.add(source.getLocation() + ": " + e);
+            LibraryCache cache = jar.isFile() ? LibraryCache.standard() : null;
+            String resources = NativeLibrary.class.getPackageName().replace('.', '/') + "/" + RESOURCES;
+            Path folder = cache == null ? null : cache.unpack(jar, resources, LIBRARY, SIMULATOR);
+            return folder != null && loadFrom(folder);
+        } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
+            failures.add("cannot keep it in the cache: " + e);
             return false;
         }
     }

@@ -17,7 +17,7 @@ public final class Platform implements TornadoRuntime {
     public static final Platform INSTANCE = new Platform();
 
     /** Whichever device is the default when it is used, so that naming it loads nothing. */
-    public static final TornadoDevice DEFAULT_DEVICE = new NativeDevice(Platform::defaultDevice);
+    public static final TornadoDevice DEFAULT_DEVICE = new NativeDevice(null);
 
     private List<NativeBackend> backends;
 
@@ -74,7 +74,7 @@ public final class Platform implements TornadoRuntime {
                 settings.add(utf8(properties.getProperty(name, "")));
             }
         }
-        byte[][] result = settings.toArray(byte[][]::new);
+        byte[][] result = settings.toArray(new byte[0][]);
         Natives.configure(result);
         return result;
     }

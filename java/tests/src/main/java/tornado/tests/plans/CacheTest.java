@@ -1,0 +1,96 @@
+package tornado.tests.plans;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import uk.ac.manchester.tornado.api.TaskGraph;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
+
+/** What one process leaves in the cache for the next. They run a lone jar, whose library is cached too. */
+class CacheTest extends PlanFixture {
+    @TempDir
+    private Path folder;
+    private Path jar;
+    private Path cache;
+
+    @BeforeEach
+    void copyJar() throws Exception {
+        jar = Files.copy(ProcessTest.homeOf(TaskGraph.class), folder.resolve("lone.jar"));
+        cache = folder.resolve("cache");
+    }
+
+    @Test
+    void aSecondProcessStartsNoCompilerUnlessThatHasChanged() throws Exception {
+        assumeTrue(TornadoExecutionPlan.DEFAULT_DEVICE.getDeviceType() == TornadoDeviceType.CPU);
+        Path calls = folder.resolve("calls");
+        String script = "#!/bin/sh\necho called >> '" + calls + "'\nexec ${CC:-cc} \"$@\"\n";
+        Path compiler = Files.writeString(folder.resolve("logging-cc"), script);
+        Files.setPosixFilePermissions(compiler, PosixFilePermissions.fromString("rwx------"));
+
+        run("-Dtornado.cpu.compiler=" + compiler);
+        assertTrue(Files.deleteIfExists(calls));
+        run("-Dtornado.cpu.compiler=" + compiler);
+        assertFalse(Files.exists(calls));
+        Files.writeString(compiler, script + "# a new release\n");
+        run("-Dtornado.cpu.compiler=" + compiler);
+        assertTrue(Files.exists(calls));
+    }
+
+    @Test
+    void damagedFilesAreMadeAgain() throws Exception {
+        run();
+        List<Path> files = filesIn(cache);
+        assertMentions(files.toString(), "libtornado-cuda.so", ".kernel");
+        for (Path file : files) {
+            Files.write(file, new byte[(int) Files.size(file)]);
+        }
+        run();
+        for (Path file : files) {
+            assertTrue(Files.readAllBytes(file)[0] != 0, file::toString);
+        }
+    }
+
+    @Test
+    void aSizeOfZeroLeavesNothingBehind() throws Exception {
+        Path temporary = Files.createDirectory(folder.resolve("tmp"));
+        run("-Dtornado.cache.size=0", "-Djava.io.tmpdir=" + temporary);
+        assertFalse(Files.exists(cache));
+        assertEquals(List.of(), filesIn(temporary));
+    }
+
+    @Test
+    void aFolderThatOthersCanWriteToIsNotUsed() throws Exception {
+        Files.setPosixFilePermissions(Files.createDirectory(cache), PosixFilePermissions.fromString("rwxrwxrwx"));
+        assertMentions(run(), "not cached in " + cache);
+        assertEquals(List.of(), filesIn(cache));
+    }
+
+    private String run(String... more) throws Exception {
+        List<String> options = new ArrayList<>(List.of("-Dtornado.library.dir=", "-Dtornado.cache.dir=" + cache));
+        options.addAll(List.of(more));
+        String output = ProcessTest.outputOf(ProcessTest.start(jar, options.toArray(String[]::new)));
+        assertMentions(output, "answer 42");
+        return output;
+    }
+
+    private static List<Path> filesIn(Path root) throws IOException {
+        try (Stream<Path> all = Files.walk(root)) {
+            return all.filter(Files::isRegularFile).toList();
+        }
+    }
+}

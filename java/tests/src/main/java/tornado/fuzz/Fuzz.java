@@ -6,7 +6,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -26,6 +29,8 @@ public final class Fuzz {
     private final PrintStream out;
     private final AtomicLong nextSeed;
     private final List<Job.Result> failures = new ArrayList<>();
+    /** For each device, how many programs each optimisation applied to. */
+    private final Map<Device, Map<String, Integer>> optimizations = new EnumMap<>(Device.class);
     private final long startTime = System.nanoTime();
     private int kernels;
     private int faulting;
@@ -45,7 +50,7 @@ public final class Fuzz {
         try {
             Settings settings = Settings.parse(args);
             if (settings.print()) {
-                programs(settings.seed(), settings.seed() + settings.count())
+                programs(settings.suite(), settings.seed(), settings.seed() + settings.count())
                         .forEach(program -> System.out.println(program.source()));
             } else if (!new Fuzz(settings, System.out).run().isEmpty()) {
                 System.exit(1);
@@ -68,6 +73,7 @@ public final class Fuzz {
             for (Future<Void> job : threads.invokeAll(jobs)) {
                 job.get();
             }
+            optimizations.forEach((device, counts) -> out.println("Optimisations on " + device + ": " + counts));
             summarise();
             failures.sort(Comparator.comparing(failure -> failure.program().seed()));
             shrink(folder.resolve("shrink"));
@@ -81,7 +87,8 @@ public final class Fuzz {
         long end = settings.seed() + settings.count();
         try (Job job = new Job(settings, folder)) {
             for (long from; (from = nextSeed.getAndAdd(settings.batch())) < end;) {
-                for (List<Program> programs : programs(from, Math.min(from + settings.batch(), end)).stream()
+                for (List<Program> programs : programs(settings.suite(), from, Math.min(from + settings.batch(), end))
+                        .stream()
                         .collect(Collectors.groupingBy(program -> Program.usesContext(program.seed()))).values()) {
                     tally(programs, job.run(programs));
                 }
@@ -93,10 +100,18 @@ public final class Fuzz {
     }
 
     static List<Program> programs(long from, long to) {
-        return LongStream.range(from, to).mapToObj(Generator::generate).toList();
+        return programs(Suite.KERNELS, from, to);
+    }
+
+    static List<Program> programs(Suite suite, long from, long to) {
+        return LongStream.range(from, to).mapToObj(suite::generate).toList();
     }
 
     private synchronized void tally(List<Program> programs, List<Job.Result> results) {
+        for (Job.Result result : results) {
+            result.verdict().optimizations().forEach(name -> optimizations
+                    .computeIfAbsent(result.device(), device -> new TreeMap<>()).merge(name, 1, Integer::sum));
+        }
         for (Program program : programs) {
             List<Job.Result> own = results.stream().filter(result -> result.program() == program).toList();
             List<Job.Result> failed = own.stream().filter(result -> result.verdict().failed()).toList();
@@ -121,8 +136,8 @@ public final class Fuzz {
             for (int i = 0; i < Math.min(settings.shrink(), failures.size()); i++) {
                 Job.Result small = job.shrink(failures.get(i));
                 failures.set(i, small);
-                out.printf("%nShrunk %s%nCalled as %s%n%n%s", headline(small), small.program().call(),
-                        small.program().source());
+                String call = settings.suite() == Suite.KERNELS ? "Called as " + small.program().call() + "\n" : "";
+                out.printf("%nShrunk %s%n%s%n%s", headline(small), call, small.program().source());
             }
         }
     }

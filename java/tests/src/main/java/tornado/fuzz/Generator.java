@@ -28,7 +28,8 @@ final class Generator {
 
     static Program generate(long seed) {
         Generator generator = new Generator(seed);
-        return new Program(seed, generator.members(), generator.dice.percent(40), generator.hasDependences);
+        return new Program(Suite.KERNELS, seed, generator.members(), generator.dice.percent(40),
+                generator.hasDependences);
     }
 
     private Node members() {

@@ -51,7 +51,10 @@ final class Javac {
             cases.append("case ").append(sources.size()).append(" -> ").append(program.call()).append('\n');
             sources.add(write(Program.className(program.seed()), program.source()));
         }
-        sources.add(write(Batch.TASK_CLASS, TASK.formatted(Batch.TASK_CLASS, Arguments.class.getName(), cases)));
+        Suite suite = programs.getFirst().suite();
+        if (suite == Suite.KERNELS) {
+            sources.add(write(Batch.TASK_CLASS, TASK.formatted(Batch.TASK_CLASS, Arguments.class.getName(), cases)));
+        }
 
         StringWriter messages = new StringWriter();
         List<String> options = List.of("-g", "-proc:none", "-d", folder.toString(), "-cp", Folders.classPath());
@@ -59,7 +62,7 @@ final class Javac {
         if (!compiler.getTask(messages, files, null, options, null, units).call()) {
             throw new Rejected(messages.toString());
         }
-        return new Batch(folder.toFile(),
+        return new Batch(suite, folder.toFile(),
                 programs.stream().map(program -> new Batch.Entry(program.seed(), program.mayRunInOrder())).toList());
     }
 

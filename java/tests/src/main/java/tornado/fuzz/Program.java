@@ -4,12 +4,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * One generated kernel: a class with the method {@code run} and its helpers.
+ * One generated kernel: a class with the method {@code run} and its helpers, or else a {@link Scenario}.
  *
  * @param aliased whether it is given one array as both {@code ints} and {@code twin}
  * @param mayRunInOrder whether it may leave a parallel loop or carry a value around one, which is rightly serialised
  */
-record Program(long seed, Node members, boolean aliased, boolean mayRunInOrder) {
+record Program(Suite suite, long seed, Node members, boolean aliased, boolean mayRunInOrder) {
     static final String PARAMETERS = Stream.of(Buffer.values()).map(b -> b.declaredType + " " + b.parameter())
             .collect(Collectors.joining(", ", "", ", int n, long wide, float real"));
 
@@ -32,11 +32,12 @@ record Program(long seed, Node members, boolean aliased, boolean mayRunInOrder) 
     }
 
     Program with(Node changedMembers) {
-        return new Program(seed, changedMembers, aliased, mayRunInOrder);
+        return new Program(suite, seed, changedMembers, aliased, mayRunInOrder);
     }
 
     String source() {
-        return Node.statement(IMPORTS + "public class " + className(seed) + " {\n#}", members).print();
+        String parent = suite == Suite.KERNELS ? "" : " extends " + Scenario.class.getName();
+        return Node.statement(IMPORTS + "public class " + className(seed) + parent + " {\n#}", members).print();
     }
 
     /** The statement that runs it on the fields of an {@link Arguments}. */

@@ -7,10 +7,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The fuzzer's command line. */
-record Settings(long seed, int count, int jobs, int batch, int shrink, int timeout, List<Device> devices,
+record Settings(Suite suite, long seed, int count, int jobs, int batch, int shrink, int timeout, List<Device> devices,
         List<String> properties, boolean print) {
     static final String USAGE = """
             Usage: tornado.fuzz.Fuzz [OPTION...]
+              --suite NAME    kernels (any code), loops (the shapes that are optimised) or graphs (default kernels)
               --seed N        the first kernel's seed; the others follow it (default 1)
               --count N       how many kernels to try (default 100)
               --jobs N        how many batches to run at once (default: one for each core)
@@ -24,7 +25,7 @@ record Settings(long seed, int count, int jobs, int batch, int shrink, int timeo
 
     static Settings parse(String... args) {
         Map<String, String> values = new HashMap<>(Map.of("--seed", "1", "--count", "100", "--batch", "10", "--shrink",
-                "3", "--timeout", "120", "--devices", "cpu,simulator", "--jobs",
+                "3", "--timeout", "120", "--devices", "cpu,simulator", "--suite", "kernels", "--jobs",
                 Integer.toString(Runtime.getRuntime().availableProcessors())));
         List<String> properties = new ArrayList<>();
         boolean print = false;
@@ -41,9 +42,11 @@ record Settings(long seed, int count, int jobs, int batch, int shrink, int timeo
                 values.put(args[i], args[++i]);
             }
         }
-        return new Settings(number(values, "--seed", 0), number(values, "--count", 1), number(values, "--jobs", 1),
-                number(values, "--batch", 1), number(values, "--shrink", 0), number(values, "--timeout", 1),
-                Stream.of(values.get("--devices").split(",")).map(Settings::device).toList(), properties, print);
+        return new Settings(named("suite", Suite.values(), values.get("--suite")), number(values, "--seed", 0),
+                number(values, "--count", 1), number(values, "--jobs", 1), number(values, "--batch", 1),
+                number(values, "--shrink", 0), number(values, "--timeout", 1),
+                Stream.of(values.get("--devices").split(",")).map(name -> named("device", Device.values(), name))
+                        .toList(), properties, print);
     }
 
     private static int number(Map<String, String> values, String option, int least) {
@@ -54,8 +57,8 @@ record Settings(long seed, int count, int jobs, int batch, int shrink, int timeo
         return Integer.parseInt(text);
     }
 
-    private static Device device(String name) {
-        return Stream.of(Device.values()).filter(device -> device.toString().equals(name)).findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("unknown device " + name));
+    private static <T> T named(String what, T[] choices, String name) {
+        return Stream.of(choices).filter(choice -> choice.toString().equals(name)).findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("unknown " + what + " " + name));
     }
 }

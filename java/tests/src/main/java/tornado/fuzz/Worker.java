@@ -40,8 +40,15 @@ public final class Worker {
 
     private static Verdict[] run(Batch batch) throws Exception {
         try (URLClassLoader loader = new URLClassLoader(new URL[] {batch.folder().toURI().toURL()})) {
-            Arguments task = (Arguments) loader.loadClass(Batch.TASK_CLASS).getConstructor().newInstance();
             Verdict[] verdicts = new Verdict[batch.entries().size()];
+            if (batch.suite() != Suite.KERNELS) {
+                for (int i = 0; i < verdicts.length; i++) {
+                    long seed = batch.entries().get(i).seed();
+                    verdicts[i] = new ScenarioTrial(loader.loadClass(Program.className(seed)), seed).run();
+                }
+                return verdicts;
+            }
+            Arguments task = (Arguments) loader.loadClass(Batch.TASK_CLASS).getConstructor().newInstance();
             try (TornadoExecutionPlan plan = plan(task, Program.usesContext(batch.entries().get(0).seed()))) {
                 Outcome compilation = Outcome.of(plan::withPreCompilation);
                 if (compilation.thrown() != null) {
@@ -100,15 +107,12 @@ public final class Worker {
             }
         }
 
-        String file = Program.className(entry.seed()) + ".java";
-        return (warnings + device.err()).lines()
-                .filter(line -> !entry.mayRunInOrder() && line.contains("runs in order") && line.contains(file))
-                .map(line -> new Verdict(Verdict.Kind.SERIALISED, line)).findFirst()
+        return Verdict.ifSerialised(warnings + device.err(), entry.seed()).filter(verdict -> !entry.mayRunInOrder())
                 .orElse(new Verdict(Verdict.Kind.SAME_RESULT, ""));
     }
 
     /** The class and message, and the innermost line of generated code. */
-    private static String describe(Throwable thrown) {
+    static String describe(Throwable thrown) {
         if (thrown == null) {
             return "no exception";
         }

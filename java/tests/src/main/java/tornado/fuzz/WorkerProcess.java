@@ -62,7 +62,7 @@ final class WorkerProcess implements AutoCloseable {
         List<String> command = new ArrayList<>(List.of(java.toString(),
                 "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+DisplayVMOutputToStderr",
                 "-XX:-CreateCoredumpOnCrash", "--enable-native-access=ALL-UNNAMED", "-Dtornado.enable.fma=false",
-                "-Dtornado.recover.bailout=false", "-Dtornado.verify.ir=true",
+                "-Dtornado.recover.bailout=false", "-Dtornado.verify.ir=true", "-Dtornado.print.optimizations=true",
                 "-Dtornado.cache.dir=" + folder.resolve("cache"), "-XX:ErrorFile=" + folder.resolve("crash-%p.log")));
         command.addAll(settings.properties());
         command.addAll(List.of("-cp", Folders.classPath(), Worker.class.getName()));

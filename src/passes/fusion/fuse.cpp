@@ -1,0 +1,179 @@
+#include "passes/fusion/fuse.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "passes/cleanup.h"
+#include "passes/fusion/forward_stores.h"
+#include "passes/fusion/importer.h"
+#include "passes/outline.h"
+#include "passes/simplify.h"
+
+namespace tornado::passes {
+namespace {
+
+using ir::Builder;
+using ir::Op;
+using ir::Opcode;
+using ir::Region;
+using ir::Value;
+
+std::set<size_t> arraysWith(Opcode code, std::span<const FusionPart> parts) {
+  std::set<size_t> arrays;
+  for (const FusionPart& part : parts) {
+    for (const Op* op : part.kernel->accesses) {
+      if (op->code == code) arrays.insert(part.arrays[op->memory->id]);
+    }
+  }
+  return arrays;
+}
+
+void removeStores(Region& region, const std::set<size_t>& arrays) {
+  std::erase_if(region.ops, [&](const Op* op) { return op->code == Opcode::Store && arrays.contains(op->memory->id); });
+  for (Op* op : region.ops) {
+    for (Region& nested : op->regions) removeStores(nested, arrays);
+  }
+}
+
+class Fuser {
+ public:
+  Fuser(std::span<const FusionPart> parts, const Footprint& footprint) : parts_(parts) {
+    for (const FusionPart& part : parts) {
+      importers_.emplace_back(module_, addMemories(part)).addParameters(*part.kernel->function, module_.entry);
+      addToName(part.kernel->function->name);
+    }
+    Region& body = addNest();
+    for (size_t i = 0; i < parts.size(); ++i) addBody(*parts[i].kernel->nest.back(), importers_[i], body);
+    Builder(module_, body, nest_.back()->location).continueTo(nest_.back());
+    onlyWritten_ = forwardStores(module_, body, ownAccesses(footprint));
+  }
+
+  bool onlyWrites(size_t array) const { return onlyWritten_.contains(array); }
+
+  ir::Module finish(const std::set<size_t>& unstored) && {
+    removeStores(kernel_, unstored);
+    Builder host(module_, module_.entry.body, nest_.front()->location);
+    std::array<Value*, 3> extent{host.i32(1), host.i32(1), host.i32(1)};
+    const ValueSet inside = definedIn(kernel_.ops);
+    ValueMap computed;
+    for (const Op* loop : nest_) extent.at(loop->attribute) = recompute(host, loop->operands[0], inside, computed);
+    outlineKernel(host, kernel_.ops, extent).dimensions = static_cast<int>(nest_.size());
+    host.append(Opcode::Return);
+    simplify(module_);
+    removeUnused(module_);
+    return std::move(module_);
+  }
+
+ private:
+  // "Demo.scale" and "Demo.add" give "Demo.scale+add".
+  void addToName(std::string_view name) {
+    std::string& whole = module_.entry.name;
+    whole += whole.empty() ? std::string(name) : "+" + std::string(name.substr(name.rfind('.') + 1));
+  }
+
+  std::vector<ir::Memory*> addMemories(const FusionPart& part) {
+    std::vector<ir::Memory*> memories(part.arrays.size());
+    for (const Op* op : part.kernel->accesses) {
+      const size_t array = part.arrays[op->memory->id];
+      while (module_.memories.size() <= array) module_.newMemory({}, ir::kI32, ir::Space::Argument);
+      ir::Memory& memory = module_.memories[array];
+      if (memory.name.empty()) memory.name = op->memory->name;
+      memory.element = op->memory->element;
+      memories[op->memory->id] = &memory;
+    }
+    return memories;
+  }
+
+  // The loops, with what each part computes around them. Returns the innermost region, empty.
+  Region& addNest() {
+    Region* region = &kernel_;
+    for (size_t depth = 0; depth < parts_[0].kernel->nest.size(); ++depth) {
+      for (size_t i = 0; i < parts_.size(); ++i) {
+        const ElementwiseKernel& kernel = *parts_[i].kernel;
+        for (const Op* op : (depth == 0 ? kernel.function->body : kernel.nest[depth - 1]->body()).ops) {
+          if (op == kernel.nest[depth]) break;
+          region->ops.push_back(importers_[i].copy(*op));
+        }
+      }
+      const Op& model = *parts_[0].kernel->nest[depth];
+      Builder builder(module_, *region, importers_[0].copyOf(model.location));
+      Op* loop = builder.append(Opcode::Parallel, {importers_[0].copyOf(model.operands[0])});
+      loop->attribute = model.attribute;
+      Value* counter = module_.addArgument(*loop, ir::kI32, model.body().arguments[0]->name);
+      for (size_t i = 0; i < parts_.size(); ++i) {
+        importers_[i].map(parts_[i].kernel->nest[depth]->body().arguments[0], counter);
+      }
+      builder.append(depth == 0 ? Opcode::Return : Opcode::Continue)->target = depth == 0 ? nullptr : nest_.back();
+      nest_.push_back(loop);
+      region = &loop->body();
+    }
+    return *region;
+  }
+
+  // Ending the part's iteration becomes leaving a block, if it can happen early.
+  void addBody(const Op& loop, Importer& importer, Region& body) {
+    Op* block = module_.newOp(Opcode::Block, {}, importer.copyOf(loop.location));
+    importer.map(&loop, block);
+    importer.copy(loop.body(), block->body());
+    const std::vector<Op*> ends = jumpsTo(*block, Opcode::Continue);
+    const std::vector<Op*>& ops = block->body().ops;
+    if (ends == std::vector{ops.back()}) {
+      body.ops.insert(body.ops.end(), ops.begin(), ops.end() - 1);
+      return;
+    }
+    for (Op* end : ends) end->code = Opcode::Break;
+    body.ops.push_back(block);
+  }
+
+  OwnAccesses ownAccesses(const Footprint& footprint) const {
+    OwnAccesses accesses;
+    for (const SharedArray& shared : footprint.shared) {
+      auto lane = shared.lanes.begin();
+      for (size_t i = 0; i < parts_.size(); ++i) {
+        for (const Op* op : parts_[i].kernel->accesses) {
+          if (parts_[i].arrays[op->memory->id] != shared.array) continue;
+          accesses[importers_[i].copyOf(op)] = {static_cast<uint32_t>(shared.array), *lane++};
+        }
+      }
+    }
+    return accesses;
+  }
+
+  std::span<const FusionPart> parts_;
+  ir::Module module_;
+  std::deque<Importer> importers_;  // for each part
+  Region kernel_;
+  std::vector<Op*> nest_;
+  std::set<uint32_t> onlyWritten_;
+};
+
+}  // namespace
+
+ir::Module fuse(std::span<const FusionPart> parts, const Footprint& footprint, const std::set<size_t>& unstored) {
+  return Fuser(parts, footprint).finish(unstored);
+}
+
+std::vector<Intermediate> findIntermediates(std::span<const FusionPart> parts, const Footprint& footprint) {
+  const std::set<size_t> read = arraysWith(Opcode::Load, parts);
+  const std::set<size_t> written = arraysWith(Opcode::Store, parts);
+  std::vector<Intermediate> intermediates;
+  for (const SharedArray& shared : footprint.shared) {
+    if (!read.contains(shared.array)) continue;
+    Fuser fuser(parts, footprint);
+    if (!fuser.onlyWrites(shared.array)) continue;
+    std::set<size_t> others = written;
+    others.erase(shared.array);
+    const ir::Module alone = std::move(fuser).finish(others);
+
+    Intermediate intermediate{shared.array};
+    ir::walk(alone.kernels[0].body, [&](const Op& op) {
+      if (op.code == Opcode::Load) intermediate.sources.insert(op.memory->id);
+    });
+    if (std::ranges::none_of(intermediate.sources, [&](size_t source) { return written.contains(source); })) {
+      intermediates.push_back(std::move(intermediate));
+    }
+  }
+  return intermediates;
+}
+
+}  // namespace tornado::passes

@@ -26,17 +26,19 @@ test: all ## Run all tests. ARGS goes to ctest, as in ARGS='-R kernels'
 fuzz: sdk ## Run the differential fuzzer with ARGS
 	@$(with_tools) $(tornado) -cp '$(sdk)/share/java/tests/*' tornado.fuzz.Fuzz $(ARGS)
 
-bench: all ## Run the benchmarks. DEVICE=cuda times the GPU, not the CPU device; QUICK=1 trades precision for time
-	@$(with_tools) TORNADO_BACKENDS=$(or $(DEVICE),cpu) $(sdk)/bin/tornado -cp '$(sdk)/share/java/benchmarks/*' \
-	  tornado.benchmarks.Main $(if $(QUICK),--quick)
+bench: all ## Run the benchmarks. ARGS names tables or kernels; DEVICE=cuda or cpu picks tables; QUICK=1 is rougher
+	@$(with_tools) $(sdk)/bin/tornado -cp '$(sdk)/share/java/benchmarks/*' tornado.benchmarks.Main \
+	  --chart $(BUILD)/benchmarks.svg $(if $(QUICK),--quick) $(DEVICE:cuda=gpu) $(ARGS)
+ifndef ARGS
 	@$(with_tools) . $(sdk)/setvars.sh && while read -r program; do \
 	  "$$program" $(if $(QUICK),--benchmark_min_time=0.05s) || exit; done < $(BUILD)/benchmark-programs.txt
+endif
 
 gpu-check: all ## Pack build/gpu-check.tar.xz, to test on a machine that has a GPU
 	@$(with_tools) . $(sdk)/setvars.sh && scripts/gpu-check/pack.sh $(BUILD)
 
 gpu-check-test: gpu-check ## Run that archive on the simulator, unpacked elsewhere with an empty environment
-	@$(with_tools) . $(sdk)/setvars.sh && scripts/gpu-check/rehearse.sh $(BUILD)
+	@$(with_tools) . $(sdk)/setvars.sh && scripts/gpu-check/rehearse.sh $(BUILD) $(ARGS)
 
 lint: configure ## Run clang-format, shellcheck, Checkstyle and clang-tidy. ARGS names checks, files or folders
 	@$(with_tools) JOBS=$(JOBS) scripts/lint.sh $(BUILD) $(ARGS)

@@ -11,7 +11,7 @@
     </parent>
 
     <artifactId>tornado-benchmarks</artifactId>
-    <description>Times kernels against the same loops in parallel streams.</description>
+    <description>Times kernels against their twins in parallel streams, CUDA and OpenMP.</description>
 
     <dependencies>
         <dependency>
@@ -54,6 +54,25 @@
                 </configuration>
             </plugin>
             <plugin>
+                <artifactId>maven-antrun-plugin</artifactId>
+                <executions>
+                    <execution>
+                        <id>clear-preview-flag</id>
+                        <phase>process-classes</phase>
+                        <goals>
+                            <goal>run</goal>
+                        </goals>
+                        <configuration>
+                            <target>
+                                <ant antfile="${project.basedir}/../../java/api/clear-preview-flag.xml">
+                                    <property name="classes" value="${project.build.outputDirectory}"/>
+                                </ant>
+                            </target>
+                        </configuration>
+                    </execution>
+                </executions>
+            </plugin>
+            <plugin>
                 <!-- The SDK takes the libraries from lib. -->
                 <artifactId>maven-dependency-plugin</artifactId>
                 <version>3.8.1</version>
@@ -73,4 +92,16 @@
             </plugin>
         </plugins>
     </build>
+
+    <profiles>
+        <profile>
+            <id>foreign-memory-is-preview</id>
+            <activation>
+                <jdk>[21,22)</jdk>
+            </activation>
+            <properties>
+                <maven.compiler.enablePreview>true</maven.compiler.enablePreview>
+            </properties>
+        </profile>
+    </profiles>
 </project>

@@ -51,6 +51,11 @@ copy_programs() {
   done
 }
 
+list_test_classes() {
+  "$JAVA_HOME/bin/jar" --list --file "$root/sdk/share/java/tests/tornado-tests.jar" |
+    sed -n 's,^\(tornado/tests/[^$]*Test\)\.class$,\1,p' | tr / . | sort
+}
+
 for file in sdk/share/java/tornado/tornado-cuda.jar "${programs[@]}"; do
   [[ -e $build/$file ]] || die "$build/$file is missing. 'make gpu-check' builds it, if BACKEND includes cuda"
 done
@@ -65,6 +70,7 @@ link_java_runtime
 copy_libraries
 copy_programs
 find "$root" -type f \( -name '*.so*' -o -path "$root/bin/*" \) -exec "${STRIP:-strip}" --strip-unneeded {} +
+list_test_classes >"$root/test-classes.txt"
 install "$here/run.sh" "$root/run.sh"
 
 tar -C "$build" --sort=name --owner=0 --group=0 --numeric-owner -c gpu-check | xz --x86 --lzma2=preset=4 -T0 >"$archive"

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Usage: rehearse.sh BUILD_FOLDER [PART...]
+# Usage: rehearse.sh BUILD_FOLDER [ARGUMENT OF run.sh...]
 # Runs BUILD_FOLDER/gpu-check.tar.xz on the simulator, unpacked elsewhere and with an empty environment. All that it
 # takes from this machine's toolchain is NVRTC, which the GPU's machine has too.
 set -euo pipefail
 
-build=$(readlink -f "${1:?Usage: rehearse.sh BUILD_FOLDER [PART...]}")
+build=$(readlink -f "${1:?Usage: rehearse.sh BUILD_FOLDER [ARGUMENT OF run.sh...]}")
 nvrtc=$(sed -n 's/^TORNADO_NVRTC:FILEPATH=//p' "$build/CMakeCache.txt")
 place=$(mktemp -d --tmpdir 'gpu check.XXXXXX')
 trap 'rm -rf "$place"' EXIT

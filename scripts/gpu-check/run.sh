@@ -3,21 +3,26 @@
 set -uo pipefail
 
 root=$(dirname "$(readlink -f "$0")")
-readonly root all_parts=(native java fuzz sanitizer benchmarks)
-readonly seconds_per_part=460
+readonly root correctness_parts=(native java fuzz sanitizer) timed_parts=(driver speed)
 
 usage() {
   cat <<END
 Usage: run.sh [OPTION...] [PART...]
 
-Runs the parts named, or all. Each ends within 8 minutes. The exit status is 1 if a step fails, and 2 if none can run.
+Runs the parts named, or all; the timed ones last and alone. The exit status is 1 if a step fails, and 2 if none can run.
 
   native        the simulator's known-answer tests and the CUDA backend's tests, on the real driver
   java          the Java kernel tests and the demo
   fuzz          random kernels against the JVM, bit for bit
   sanitizer     a sample of the tests under compute-sanitizer
-  benchmarks    launches and transfers from C++, and the Java benchmarks
+  driver        timed: launches and transfers from C++
+  speed         timed: the benchmarks' kernels against their CUDA twins
+  benchmarks    driver and speed
 
+  --jobs N           run N steps of the other parts at once, and each Java test class as a step (default 1)
+  --limit SECONDS    stop each part after this long (default 460)
+  --only NAMES       the benchmarks that speed runs, with commas or spaces (default all)
+  -Dname=value       a system property for every Java program
   --out FOLDER       where report.txt and the logs go (default: gpu-check-report)
   --nvrtc PATH       NVRTC's file or folder, if the usual search misses it
   --simulate[=ARCH]  use the simulator (default sm_90), to test this archive without a GPU
@@ -31,50 +36,70 @@ die() {
 
 say() { printf '%s\n' "$@" | tee -a "$out/report.txt"; }
 
-# Usage: step NAME COMMAND...
-# Adds the command's output to the part's log, and a verdict to the report.
+# Usage: step NAME LINES COMMAND...
+# Starts the command, and returns when there is room for another. LINES is a pattern for the output worth reporting.
 step() {
-  local name=$1 left=$((deadline - SECONDS)) started=$SECONDS status=124 verdict
-  shift
-  : >"$scratch/output"
+  steps=$((steps + 1))
+  run_step "$scratch/step-$steps" "$@" &
+  while (($(jobs -pr | wc -l) >= at_once)); do wait -n; done
+}
+
+# Adds the command's output to the part's log, and a verdict to the report, each in one piece.
+run_step() {
+  local output=$1 name=$2 lines=$3 left=$((deadline - SECONDS)) started=$SECONDS status=124 verdict entry
+  shift 3
+  : >"$output"
   if ((left > 0)); then
-    timeout --kill-after=10 "$left" "$@" >"$scratch/output" 2>&1 </dev/null
+    timeout --kill-after=10 "$left" "$@" >"$output" 2>&1 </dev/null
     status=$?
   fi
-  { echo "=== $name: $*" && cat "$scratch/output"; } >>"$log"
   case $status in
     0) verdict=PASS ;;
     124) verdict=TIMEOUT ;;
     *) verdict="FAIL($status)" ;;
   esac
-  say "$(printf '%-10s %4d s  %s' "$verdict" $((SECONDS - started)) "$name")"
-  if ((status != 0)); then
-    failures=$((failures + 1))
-    quote tail -n 30
-  fi
-  return "$status"
+  ((status == 0)) || touch "$output.failed"
+  entry=$(
+    printf '%-10s %4d s  %s: %s\n' "$verdict" $((SECONDS - started)) "$part" "$name"
+    if ((status == 0)); then grep -aE "$lines" "$output"; else tail -n 50 "$output"; fi | indent
+  )
+  {
+    flock 9
+    { echo "=== $name: $*" && cat "$output"; } >>"$out/$part.log"
+    say "$entry"
+  } 9>"$scratch/lock"
 }
 
-# Copies the last step's output to the report, through a filter.
-quote() { "$@" "$scratch/output" | sed 's/^/    /' | tee -a "$out/report.txt"; }
+indent() { sed 's/^/    /'; }
+
+readonly all_lines=. no_lines='^$.' gtest_totals='^\[ +(PASSED|SKIPPED) +\] [0-9]'
 
 part_native() {
-  step "known answers of the driver" "$root/bin/simulator_test" && quote grep -E '^\[ +(PASSED|SKIPPED) +\] [0-9]'
-  step "CUDA backend" "$root/bin/cuda_test" && quote grep -E '^\[ +(PASSED|SKIPPED) +\] [0-9]'
+  step "known answers of the driver" "$gtest_totals" "$root/bin/simulator_test"
+  step "CUDA backend" "$gtest_totals" "$root/bin/cuda_test"
   # Where no cubin fits, the driver compiles PTX itself.
-  step "CUDA backend, from PTX" env TORNADO_CUDA_ARCH="compute_$architecture" "$root/bin/cuda_test"
+  step "CUDA backend, from PTX" "$no_lines" env TORNADO_CUDA_ARCH="compute_$architecture" "$root/bin/cuda_test"
 }
 
 part_java() {
-  step "demo" tornado -cp "$root/sdk/share/java/examples/*" tornado.examples.LittlePlanet \
-    --output "$scratch/little-planet.png" && quote cat
-  step "kernel tests" tornado-test --ea -V tornado.tests && quote tail -n 1
+  local classes class
+  step "demo" "$all_lines" tornado "${properties[@]}" -cp "$root/sdk/share/java/examples/*" \
+    tornado.examples.LittlePlanet --output "$scratch/little-planet.png"
+  if ((at_once == 1)); then
+    step "kernel tests" '^Tests in all' tornado-test "${properties[@]}" --ea -V tornado.tests
+    return
+  fi
+  mapfile -t classes <"$root/test-classes.txt"
+  for class in "${classes[@]}"; do
+    step "${class#tornado.tests.}" "$no_lines" tornado-test "${properties[@]}" --ea -V "$class"
+  done
 }
 
 part_fuzz() {
   local batch=(--devices gpu --count 1000)
   [[ -z $simulate ]] || batch=(--devices simulator --count 20)
-  step "fuzzer" tornado -cp "$root/sdk/share/java/tests/*" tornado.fuzz.Fuzz --seed 1 "${batch[@]}" && quote tail -n 1
+  step "fuzzer" ' kernels' tornado -cp "$root/sdk/share/java/tests/*" tornado.fuzz.Fuzz --seed 1 "${batch[@]}" \
+    "${properties[@]}"
 }
 
 # Usage: sanitized TOOL NAME COMMAND...
@@ -82,12 +107,13 @@ sanitized() {
   local tool=$1 name=$2
   shift 2
   if [[ -n $simulate ]]; then
-    step "$name, without $tool, which needs a GPU" "$@"
+    step "$name, without $tool, which needs a GPU" "$no_lines" "$@"
     return
   fi
   # Some tests provoke errors from the driver on purpose.
   local options=(--tool "$tool" --error-exitcode 99 --target-processes all --report-api-errors no)
-  step "$name, under $tool" env TORNADO_CUDA_COMPILER_FLAGS=-lineinfo compute-sanitizer "${options[@]}" "$@"
+  step "$name, under $tool" "$no_lines" \
+    env TORNADO_CUDA_COMPILER_FLAGS=-lineinfo compute-sanitizer "${options[@]}" "$@"
 }
 
 part_sanitizer() {
@@ -96,15 +122,34 @@ part_sanitizer() {
   sanitized initcheck "memory and atomics" "$tests" --gtest_filter='Memory.*:Atomics.*'
   sanitized racecheck "barriers" "$tests" --gtest_filter='Barrier.*:Memory.*:Atomics.*'
   sanitized synccheck "barriers and shuffles" "$tests" --gtest_filter='Barrier.*:Shuffle.*'
-  sanitized memcheck "Java kernels" tornado-test --ea -V tornado.tests.{Fault,KernelContext,Reduce,VectorType}Test
+  sanitized memcheck "Java kernels" \
+    tornado-test "${properties[@]}" --ea -V tornado.tests.{Fault,KernelContext,Reduce,VectorType}Test
 }
 
-part_benchmarks() {
+part_driver() {
   local brief=()
   [[ -z $simulate ]] || brief=(--benchmark_min_time=1x)
-  step "C++ benchmarks" "$root/bin/cuda_benchmark" "${brief[@]}" && quote grep -A 99 '^Benchmark'
-  step "Java benchmarks" tornado -cp "$root/sdk/share/java/benchmarks/*" tornado.benchmarks.Main --quick &&
-    quote tail -n 30
+  step "C++ benchmarks" '^Benchmark|/real_time' "$root/bin/cuda_benchmark" "${brief[@]}"
+}
+
+part_speed() {
+  local names
+  read -r -a names <<<"${only//,/ }"
+  step "GPU table" "$all_lines" tornado "${properties[@]}" -cp "$root/sdk/share/java/benchmarks/*" \
+    tornado.benchmarks.Main --quick --chart "$out/speed.svg" gpu "${names[@]}"
+}
+
+# Usage: run_parts AT_ONCE PART...
+# Runs those of the parts that were asked for.
+run_parts() {
+  local at_once=$1 part deadline
+  for part in "${@:2}"; do
+    [[ ${#parts[@]} == 0 || " ${parts[*]} " == *" $part "* ]] || continue
+    deadline=$((SECONDS + limit))
+    : >"$out/$part.log"
+    "part_$part"
+  done
+  wait
 }
 
 # Only the archive and the machine's CUDA count, not the caller's JDK or tornado settings.
@@ -123,7 +168,7 @@ describe_machine() {
   say "" "tornado-cuda $(tr '\n' ' ' <"$root/sdk/etc/revision")on $(uname -sr), $(date -u +'%F %T UTC')"
   [[ -z $simulate ]] || say "SIMULATED: nothing below ran on a GPU, and no time below is a GPU's."
   tornado --debug --devices >"$scratch/output" 2>&1
-  quote cat
+  say "$(indent <"$scratch/output")"
   local found='s/^.* is sm_\([0-9]*\), with the driver \(.*\) and NVRTC \(.*\)$/'
   architecture=$(sed -n "$found\\1/p" "$scratch/output" | head -n 1)
   TORNADO_TEST_DRIVER=$(sed -n "$found\\2/p" "$scratch/output" | head -n 1)
@@ -132,7 +177,7 @@ describe_machine() {
   [[ -n $architecture ]] || die "there is no usable GPU. Without one, --simulate tests the archive itself"
 }
 
-out=$PWD/gpu-check-report nvrtc='' simulate='' parts=() failures=0
+out=$PWD/gpu-check-report nvrtc='' simulate='' jobs=1 limit=460 only='' properties=() parts=() steps=0
 while (($# > 0)); do
   case $1 in
     --out | --nvrtc)
@@ -140,17 +185,29 @@ while (($# > 0)); do
       printf -v "${1#--}" %s "$(realpath -m "$2")"
       shift
       ;;
+    --jobs | --limit)
+      [[ ${2:-} =~ ^[1-9][0-9]*$ ]] || die "$1 needs a positive whole number"
+      printf -v "${1#--}" %s "$2"
+      shift
+      ;;
+    --only)
+      (($# > 1)) || die "$1 needs a value"
+      only=$2
+      shift
+      ;;
+    -D?*) properties+=("$1") ;;
+    benchmarks) parts+=("${timed_parts[@]}") ;;
     --simulate) simulate=sm_90 ;;
     --simulate=?*) simulate=${1#*=} ;;
     -h | --help) usage && exit ;;
     *)
-      [[ " ${all_parts[*]} " == *" $1 "* ]] || die "there is no part or option '$1'; see run.sh --help"
+      [[ " ${correctness_parts[*]} ${timed_parts[*]} " == *" $1 "* ]] ||
+        die "there is no part or option '$1'; see run.sh --help"
       parts+=("$1")
       ;;
   esac
   shift
 done
-((${#parts[@]} > 0)) || parts=("${all_parts[@]}")
 
 { mkdir -p "$out" && touch "$out/report.txt"; } || die "cannot write to $out"
 scratch=$(mktemp -d) || die "cannot create a temporary folder"
@@ -159,11 +216,9 @@ cd "$scratch" || exit 2
 set_environment
 describe_machine
 
-for part in "${parts[@]}"; do
-  deadline=$((SECONDS + seconds_per_part)) log=$out/$part.log
-  : >"$log"
-  say "" "== $part"
-  "part_$part"
-done
+say ""
+run_parts "$jobs" "${correctness_parts[@]}"
+run_parts 1 "${timed_parts[@]}"
+failures=$(find "$scratch" -maxdepth 1 -name '*.failed' | wc -l)
 say "" "Failed steps: $failures. The report and the logs are in $out."
 ((failures == 0))

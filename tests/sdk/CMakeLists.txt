@@ -50,9 +50,11 @@ foreach(device IN LISTS devices)
   endforeach()
 endforeach()
 
-# Only their check of the results counts here, not their times.
-sdk_test(java_benchmarks ${first_device}
-  ${tornado} -cp ${TORNADO_SDK}/share/java/benchmarks/* tornado.benchmarks.Main --check)
+# Each benchmark's kernel and twins must agree. Nothing is timed.
+foreach(device IN LISTS devices)
+  sdk_test(java_benchmarks_${device} ${device}
+    ${tornado} -cp ${TORNADO_SDK}/share/java/benchmarks/* tornado.benchmarks.Main --check)
+endforeach()
 
 if(TORNADO_HAS_CPU)
   sdk_test(kernels_cpu cpu ${tornado_test} tornado.tests)

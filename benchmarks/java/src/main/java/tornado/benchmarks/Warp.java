@@ -2,6 +2,7 @@ package tornado.benchmarks;
 
 import static tornado.examples.LittlePlanet.mix;
 
+import tornado.benchmarks.suite.Chunks;
 import tornado.examples.LittlePlanet;
 import tornado.examples.Picture;
 import tornado.examples.Town;
@@ -25,7 +26,7 @@ public class Warp extends Comparison {
 
     @Override
     void runInStreams() {
-        inParallel(SIZE,
+        Chunks.inParallel(SIZE,
                 (from, to) -> warp(heapPanorama, panorama.width(), panorama.height(), heapPlanet, SIZE, from, to));
     }
 

@@ -15,7 +15,11 @@ final class Saxpy extends Workload {
     private final Floats result;
 
     Saxpy(Scale scale) {
-        n = scale.pick(1 << 26, 1 << 22, 1 << 20);
+        this(scale.pick(1 << 26, 1 << 22, 1 << 20));
+    }
+
+    Saxpy(int n) {
+        this.n = n;
         x = input(n, -1, 1);
         y = input(n, -1, 1);
         result = output(n);
@@ -55,6 +59,6 @@ final class Saxpy extends Workload {
 
     @Override
     public Shape twinShape() {
-        return Shape.linear(n / 1024, 256);
+        return Shape.linear(Math.ceilDiv(n, 1024), 256);
     }
 }

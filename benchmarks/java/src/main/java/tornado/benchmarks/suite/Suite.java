@@ -31,6 +31,11 @@ public enum Suite {
         this.memoryBound = memoryBound;
     }
 
+    /** A task so small that only the cost of starting it counts. */
+    public static Workload smallSaxpy() {
+        return new Saxpy(256);
+    }
+
     /** The name on the command line, in the tables and of the twins. */
     public String id() {
         return name().toLowerCase(Locale.ROOT);

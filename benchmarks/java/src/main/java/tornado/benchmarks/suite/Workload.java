@@ -48,7 +48,7 @@ public abstract class Workload {
     /** Runs the stream twin: the tasks' own loops over {@code float[]}, with the outermost cut into chunks. */
     public abstract void runInStreams();
 
-    /** The native twins take the inputs, then the outputs, then these. */
+    /** The native twins take the {@link #arrays}, then these. */
     public abstract List<Number> scalars();
 
     /** How to launch the CUDA twin. */
@@ -76,9 +76,9 @@ public abstract class Workload {
         return plan;
     }
 
-    /** The arrays that are only read. */
-    public final List<TornadoNativeArray> inputs() {
-        return List.copyOf(inputs);
+    /** The inputs, then the outputs. */
+    public final List<TornadoNativeArray> arrays() {
+        return Stream.concat(inputs.stream(), outputs().stream()).toList();
     }
 
     /** The arrays that hold the results. */
@@ -88,13 +88,12 @@ public abstract class Workload {
 
     /** The least traffic to memory: each input read once, and each output written once. */
     public final long bytes() {
-        return Stream.concat(inputs.stream(), outputs().stream())
-                .mapToLong(TornadoNativeArray::getNumBytesOfSegment).sum();
+        return arrays().stream().mapToLong(TornadoNativeArray::getNumBytesOfSegment).sum();
     }
 
-    /** Overwrites the results, so that no side can pass on those of the one before. */
+    /** Overwrites the results with NaNs, so that no side can pass on those of the one before. */
     public void poison() {
-        outputs.forEach(output -> output.array().init(Float.NaN));
+        outputs.forEach(output -> output.array().getSegment().fill((byte) -1));
     }
 
     /** Computes the reference, unless that has been done. */

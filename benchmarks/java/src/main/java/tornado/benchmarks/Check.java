@@ -1,0 +1,61 @@
+package tornado.benchmarks;
+
+import java.util.Optional;
+import tornado.benchmarks.report.Report;
+import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Suite;
+import tornado.benchmarks.suite.Workload;
+import tornado.benchmarks.twins.Cuda;
+import tornado.benchmarks.twins.CudaTwin;
+import tornado.benchmarks.twins.OpenMpTwin;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.enums.DataTransferMode;
+import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
+
+/** Checks each kernel, and its native twin for the default device, at small sizes. Nothing is timed. */
+final class Check {
+    private Check() {
+    }
+
+    static void run(Request request, Report report) {
+        Optional<Cuda> cuda = Plans.deviceIsGpu() ? Optional.of(new Cuda()) : Optional.empty();
+        for (Suite entry : request.entries()) {
+            report.attempt(entry.id(), () -> {
+                Workload workload = entry.create(Scale.SIMULATOR);
+                checkKernel(workload);
+                cuda.ifPresentOrElse(gpu -> checkCudaTwin(gpu, entry, workload), () -> checkCTwin(entry, workload));
+                System.out.println(entry.id() + ": the kernel and its twins agree");
+                return 0.0;
+            });
+        }
+        if (request.isWholeSuite() && cuda.isEmpty()) {
+            report.attempt("the demo", () -> {
+                Warp demo = new Warp();
+                demo.setUp();
+                demo.tearDown();
+                System.out.println("the demo: the kernel and its twin agree");
+                return 0.0;
+            });
+        }
+    }
+
+    static void checkKernel(Workload workload) throws TornadoExecutionPlanException {
+        try (TornadoExecutionPlan plan = workload.plan(DataTransferMode.EVERY_EXECUTION)) {
+            plan.execute();
+        }
+        workload.check("the kernel");
+    }
+
+    private static void checkCudaTwin(Cuda cuda, Suite entry, Workload workload) {
+        try (CudaTwin twin = new CudaTwin(cuda, entry, cuda.compileTwin(entry), workload)) {
+            twin.launch();
+            twin.check();
+        }
+    }
+
+    private static void checkCTwin(Suite entry, Workload workload) {
+        workload.poison();
+        new OpenMpTwin(entry, workload).run();
+        workload.check("the OpenMP twin");
+    }
+}

@@ -1,0 +1,48 @@
+package tornado.benchmarks;
+
+import java.util.Map;
+import java.util.Properties;
+import tornado.benchmarks.suite.Workload;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.TornadoExecutionResult;
+import uk.ac.manchester.tornado.api.enums.DataTransferMode;
+import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
+import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
+
+/** What the tables do with plans. */
+final class Plans {
+    private Plans() {
+    }
+
+    static String deviceName() {
+        return TornadoRuntimeProvider.getTornadoRuntime().getDefaultDevice().getPhysicalDevice().getDeviceName();
+    }
+
+    static boolean deviceIsGpu() {
+        return TornadoRuntimeProvider.getTornadoRuntime().getDefaultDevice().getDeviceType() == TornadoDeviceType.GPU;
+    }
+
+    /** A plan that leaves its results on the device. */
+    static TornadoExecutionPlan resident(Workload workload) {
+        return workload.plan(DataTransferMode.UNDER_DEMAND);
+    }
+
+    /** The same, with some options changed. No other thread may be making a plan. */
+    static TornadoExecutionPlan resident(Workload workload, Map<String, String> options) {
+        Properties before = (Properties) System.getProperties().clone();
+        options.forEach(System::setProperty);
+        try {
+            return resident(workload);
+        } finally {
+            System.setProperties(before);
+        }
+    }
+
+    /** Executes once more, fetches the results, and throws unless they are right. */
+    static void check(TornadoExecutionPlan plan, Workload workload) {
+        TornadoExecutionResult result = plan.execute();
+        workload.poison();
+        result.transferToHost(workload.outputs().toArray());
+        workload.check("the kernel");
+    }
+}

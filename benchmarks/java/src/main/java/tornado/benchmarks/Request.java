@@ -1,0 +1,74 @@
+package tornado.benchmarks;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tornado.benchmarks.suite.Suite;
+
+/** The command line. */
+record Request(Set<Table> tables, Set<Suite> entries, boolean quick, boolean check, Optional<Path> chart) {
+    static final String USAGE = """
+            Usage: tornado.benchmarks.Main [--quick | --check] [--chart FILE.svg] [TABLE...] [BENCHMARK...]
+
+              --quick   rougher times, sooner
+              --check   time nothing; check the kernels and their twins on the default device, at small sizes
+              --chart   draw the ratios
+
+            Tables:     %s
+            Benchmarks: %s
+            Naming none of a kind selects them all.""".formatted(names(Table.values()), names(Suite.values()));
+
+    /** Throws {@link IllegalArgumentException} for a bad one. */
+    static Request parse(String... arguments) {
+        EnumSet<Table> tables = EnumSet.noneOf(Table.class);
+        EnumSet<Suite> entries = EnumSet.noneOf(Suite.class);
+        boolean quick = false;
+        boolean check = false;
+        Path chart = null;
+        for (Deque<String> words = new ArrayDeque<>(List.of(arguments)); !words.isEmpty();) {
+            String word = words.pop();
+            switch (word) {
+                case "--quick" -> quick = true;
+                case "--check" -> check = true;
+                case "--chart" -> {
+                    if (words.isEmpty()) {
+                        throw new IllegalArgumentException("--chart needs a file");
+                    }
+                    chart = Path.of(words.pop());
+                }
+                default -> {
+                    if (!select(word, Table.values(), tables) && !select(word, Suite.values(), entries)) {
+                        throw new IllegalArgumentException("There is no table, benchmark or option '" + word + "'");
+                    }
+                }
+            }
+        }
+        return new Request(orAll(tables), orAll(entries), quick, check, Optional.ofNullable(chart));
+    }
+
+    /** Whether every benchmark runs, as it must for a verdict on a mean or on the worst. */
+    boolean isWholeSuite() {
+        return entries.size() == Suite.values().length;
+    }
+
+    private static <E extends Enum<E>> boolean select(String word, E[] choices, Set<E> chosen) {
+        Optional<E> match = Stream.of(choices).filter(choice -> choice.name().equalsIgnoreCase(word)).findFirst();
+        match.ifPresent(chosen::add);
+        return match.isPresent();
+    }
+
+    private static <E extends Enum<E>> Set<E> orAll(EnumSet<E> chosen) {
+        return chosen.isEmpty() ? EnumSet.complementOf(chosen) : chosen;
+    }
+
+    private static String names(Enum<?>[] choices) {
+        return Stream.of(choices).map(Enum::name).collect(Collectors.joining(" ")).toLowerCase(Locale.ROOT);
+    }
+}

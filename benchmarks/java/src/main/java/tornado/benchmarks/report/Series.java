@@ -1,0 +1,34 @@
+package tornado.benchmarks.report;
+
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.stream.DoubleStream;
+import tornado.benchmarks.suite.Suite;
+
+/** One ratio for each benchmark. A NaN, for one that failed, makes every summary NaN. */
+public record Series(String title, Target target, LinkedHashMap<String, Double> ratios) implements Serializable {
+    /** An empty series, whose chart marks the target's limit. */
+    public Series(String title, Target target) {
+        this(title, target, new LinkedHashMap<>());
+    }
+
+    /** Returns the ratio. */
+    public double add(Suite entry, double ratio) {
+        ratios.put(entry.id(), ratio);
+        return ratio;
+    }
+
+    /** The geometric mean. */
+    public double mean() {
+        return Math.exp(values().map(Math::log).average().orElse(Double.NaN));
+    }
+
+    /** The ratio that is furthest on the wrong side. */
+    public double worst() {
+        return (target.wantsMore() ? values().min() : values().max()).orElse(Double.NaN);
+    }
+
+    DoubleStream values() {
+        return ratios.values().stream().mapToDouble(Double::doubleValue);
+    }
+}

@@ -1,0 +1,63 @@
+package tornado.benchmarks.report;
+
+/** What the product should achieve. */
+public enum Target {
+    GPU_MEAN("GPU time over the CUDA twins', geometric mean", "%.2fx", Bound.AT_MOST, 1.05),
+    GPU_WORST("GPU time over the CUDA twin's, worst", "%.2fx", Bound.AT_MOST, 1.25),
+    GPU_BANDWIDTH("GPU bandwidth as a share of a copy's, worst", "%.0f%%", Bound.AT_LEAST, 85),
+    GPU_CUBLAS("GPU naive matrix product, share of cuBLAS's speed", "%.0f%%", Bound.AT_LEAST, 60),
+    GPU_FUSION("GPU chain, speed-up from fusion", "%.2fx", Bound.AT_LEAST, 2),
+    GPU_LAUNCH("GPU execute() beyond a bare launch and wait", "%.2f us", Bound.AT_MOST, 1.5),
+    INSTRUCTIONS("Warp instructions over the twins', geometric mean", "%.3fx", Bound.AT_MOST, 1.1),
+    SECTORS("Global sectors over the twins', geometric mean", "%.3fx", Bound.AT_MOST, 1),
+    TILING("Matrix product's global sectors, share of untiled", "%.1f%%", Bound.AT_MOST, 12.5),
+    LAUNCHES("Launches in a repeated execute()", "%.0f", Bound.AT_MOST, 1),
+    WAITS("Waits in a repeated execute()", "%.0f", Bound.AT_MOST, 1),
+    ALLOCATIONS("Device allocations in a repeated execute()", "%.0f", Bound.AT_MOST, 0),
+    SPILLS("Bytes that ptxas spills", "%.0f", Bound.AT_MOST, 0),
+    COMPILATION("Bytecode to CUDA C, share of NVRTC's time", "%.1f%%", Bound.AT_MOST, 10),
+    STREAMS_MEAN("CPU speed-up over streams, geometric mean", "%.2fx", Bound.AT_LEAST, 4),
+    STREAMS_WORST("CPU speed-up over streams, worst", "%.2fx", Bound.AT_LEAST, 0.9),
+    OPENMP("CPU time over the OpenMP twins', geometric mean", "%.2fx", Bound.AT_MOST, 1.1),
+    SMALL_TASK("CPU speed-up over a stream, 256 elements", "%.2fx", Bound.AT_LEAST, 1),
+    START_UP("Start to first result over a direct call's", "%.2fx", Bound.AT_MOST, 1.5);
+
+    private enum Bound { AT_MOST, AT_LEAST }
+
+    private final String description;
+    private final String format;
+    private final Bound bound;
+    private final double limit;
+
+    Target(String description, String format, Bound bound, double limit) {
+        this.description = description;
+        this.format = format;
+        this.bound = bound;
+        this.limit = limit;
+    }
+
+    double limit() {
+        return limit;
+    }
+
+    /** Whether a larger figure is a better one. */
+    boolean wantsMore() {
+        return bound == Bound.AT_LEAST;
+    }
+
+    boolean isMetBy(double value) {
+        return wantsMore() ? value >= limit : value <= limit;
+    }
+
+    String goal() {
+        return (wantsMore() ? "at least " : "at most ") + format(limit);
+    }
+
+    String format(double value) {
+        return Columns.format(format, value);
+    }
+
+    String description() {
+        return description;
+    }
+}

@@ -1,0 +1,12 @@
+#include "common.h"
+
+void gemv(const float* restrict matrix, const float* restrict x, float* restrict y, int rows, int columns) {
+#pragma omp parallel for
+  for (int top = 0; top < rows; top += kChains) {
+    float sums[kChains] = {0};
+    for (int j = 0; j < columns; ++j) {
+      for (int i = 0; i < kChains; ++i) sums[i] = fmaf(matrix[(top + i) * columns + j], x[j], sums[i]);
+    }
+    for (int i = 0; i < kChains; ++i) y[top + i] = sums[i];
+  }
+}

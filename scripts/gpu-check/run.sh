@@ -95,11 +95,18 @@ part_java() {
   done
 }
 
+# Usage: fuzz SUITE COUNT COUNT_WHEN_SIMULATED
+fuzz() {
+  local batch=(--devices gpu --count "$2")
+  [[ -z $simulate ]] || batch=(--devices simulator --count "$3")
+  step "$1" "$all_lines" tornado -cp "$root/sdk/share/java/tests/*" tornado.fuzz.Fuzz --suite "$1" --seed 1 \
+    "${batch[@]}" "${properties[@]}"
+}
+
 part_fuzz() {
-  local batch=(--devices gpu --count 1000)
-  [[ -z $simulate ]] || batch=(--devices simulator --count 20)
-  step "fuzzer" ' kernels' tornado -cp "$root/sdk/share/java/tests/*" tornado.fuzz.Fuzz --seed 1 "${batch[@]}" \
-    "${properties[@]}"
+  fuzz kernels 1000 20
+  fuzz loops 350 14
+  fuzz graphs 200 10
 }
 
 # Usage: sanitized TOOL NAME COMMAND...

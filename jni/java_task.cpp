@@ -5,6 +5,7 @@
 
 #include "jni/java_host.h"
 #include "jni/java_log.h"
+#include "jni/java_prebuilt.h"
 #include "support/error.h"
 
 namespace tornado::jni {
@@ -150,10 +151,11 @@ class JavaTask final : public runtime::Fallback {
   std::shared_ptr<runtime::TaskCode> translate() {
     const LocalFrame frame;
     arrays_.forgetUnused();
+    jobject lambda = Field(task_.get(), "code", "Ljava/lang/Object;").readReference();
+    if (isPrebuilt(lambda)) return translatePrebuilt(lambda, arrays_);
     host_ = std::make_unique<JavaHost>();
     bytecode::Translation translation =
-        host_->translate(Field(task_.get(), "code", "Ljava/lang/Object;").readReference(),
-                         Field(task_.get(), "arguments", "[Ljava/lang/Object;").readReference());
+        host_->translate(lambda, Field(task_.get(), "arguments", "[Ljava/lang/Object;").readReference());
     auto code = std::make_shared<JavaCode>(*host_, std::move(translation), arrays_);
     releaseHost();
     return code;
@@ -193,7 +195,7 @@ runtime::Task makeTask(jobject task, ArrayTable& arrays) {
   auto source = std::make_shared<JavaTask>(task, arrays);
   return {.name = fromBytes(Field(task, "id", "[B").readReference()),
           .translate = [source] { return source->translate(); },
-          .fallback = source};
+          .fallback = isPrebuilt(Field(task, "code", "Ljava/lang/Object;").readReference()) ? nullptr : source};
 }
 
 jthrowable exceptionFor(const runtime::KernelFault& fault) {

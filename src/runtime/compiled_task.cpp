@@ -54,6 +54,7 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, Dev
 void CompiledTask::setGrid(const std::optional<Grid>& grid) {
   wish_ = grid;
   grid_.reset();
+  code_->setGrid(grid);
 }
 
 void CompiledTask::readScalars() { code_->readScalars(compilation_.host->parameters()); }

@@ -123,6 +123,11 @@ class Device final : public runtime::Device {
     return std::make_unique<Buffer>(memory);
   }
   std::shared_ptr<runtime::Program> compile(ir::Module& module, const runtime::CompileOptions& options) override {
+    if (!module.cudaSource.empty()) {
+      fail(ErrorKind::Unsupported,
+           "It is written in CUDA C, which the CPU device cannot run. Give it a GPU, or use the simulator: "
+           "`tornado --simulate`, or TORNADO_SIMULATE=sm_90");
+    }
     return std::make_shared<Program>(module, options);
   }
   std::unique_ptr<runtime::Queue> createQueue() override { return std::make_unique<Queue>(); }

@@ -1,6 +1,7 @@
 #include "backends/cuda/program.h"
 
 #include <array>
+#include <filesystem>
 #include <set>
 
 #include "codegen/cuda.h"
@@ -45,21 +46,38 @@ void checkMemoryFits(const ir::Function& kernel, const Limits& limits) {
   }
 }
 
+codegen::Source sourceOf(ir::Module& module, const Limits& limits) {
+  if (!module.cudaSource.empty()) {
+    codegen::Source given{.text = module.cudaSource};
+    for (const ir::Function& kernel : module.kernels) given.symbols.push_back(kernel.name);
+    return given;
+  }
+  for (const ir::Function& kernel : module.kernels) checkMemoryFits(kernel, limits);
+  passes::widenAccesses(module);
+  return codegen::generateCuda(module);
+}
+
+// A toolkit has headers such as cuda_fp16.h beside the folder of NVRTC.
+std::string headerFlag(const Nvrtc& nvrtc) {
+  std::error_code ignored;
+  const auto toolkit = std::filesystem::weakly_canonical(nvrtc.path(), ignored).parent_path().parent_path();
+  return "-I" + (toolkit / "include").string();
+}
+
 // The driver takes an option's number in the place of a pointer.
 void* asOption(size_t number) { return reinterpret_cast<void*>(number); }
 
 }  // namespace
 
 CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOptions& options) : gpu_(std::move(gpu)) {
-  for (const ir::Function& kernel : module.kernels) checkMemoryFits(kernel, gpu_.limits);
-  passes::widenAccesses(module);
-  codegen::Source generated = codegen::generateCuda(module);
+  codegen::Source generated = sourceOf(module, gpu_.limits);
   source_ = std::move(generated.text);
   if (options.onSource) options.onSource(source_, sourceExtension());
   if (module.kernels.empty()) return;
 
   flags_ = Options::current().cudaCompilerFlags;
   flags_.insert(flags_.end(), options.compilerFlags.begin(), options.compilerFlags.end());
+  if (!module.cudaSource.empty()) flags_.push_back(headerFlag(*gpu_.nvrtc));
   if (!options.fuseMultiplyAdd) flags_.emplace_back("--fmad=false");
   // So that the simulator can name the Java line of a bad access.
   if (gpu_.context->driver().simulated()) flags_.emplace_back("--generate-line-info");
@@ -71,6 +89,7 @@ CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOpti
     Kernel kernel{{function.name, function.schedule, function.dimensions, function.groupSize},
                   generated.symbols[kernels_.size()],
                   codegen::canFault(function)};
+    kernel.signature = function.signature;
     kernel.function = find(*module_, kernel);
     kernel.mostThreads = attribute(kernel.function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     if (function.schedule == ir::Schedule::Loops) {

@@ -21,7 +21,8 @@ class CudaProgram final : public runtime::Program {
     std::string symbol;
     bool canFault = false;
     CUfunction function = nullptr;
-    int mostThreads = 0;  // in a block of `function`, given the registers that it uses
+    int mostThreads = 0;         // in a block of `function`, given the registers that it uses
+    std::vector<int> signature;  // as ir::Function has it
   };
 
   CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOptions& options);

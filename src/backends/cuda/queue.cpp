@@ -89,7 +89,7 @@ class CudaQueue final : public runtime::Queue {
       const Context::Scope scope(*gpu_.context);
       const CUresult result =
           driver_.launchKernel(program.functionFor(kernel, volume(size)), groups[0], groups[1], groups[2], size[0],
-                               size[1], size[2], 0, stream_.get(), packArguments(launch, kernel.canFault), nullptr);
+                               size[1], size[2], 0, stream_.get(), packArguments(launch, kernel), nullptr);
       if (result != CUDA_SUCCESS) {
         driver_.raise(result, fmt::format("launch kernel {} as {} groups of {} threads", kernel.traits.name,
                                           fmt::join(groups, " x "), fmt::join(size, " x ")));
@@ -122,14 +122,17 @@ class CudaQueue final : public runtime::Queue {
   }
 
   // The driver reads as many bytes as each parameter has, and those of a narrow value come first in its word.
-  void** packArguments(const runtime::Launch& launch, bool canFault) {
+  void** packArguments(const runtime::Launch& launch, const CudaProgram::Kernel& kernel) {
     static_assert(std::endian::native == std::endian::little);
     words_.clear();
     for (const runtime::Buffer* buffer : launch.buffers) words_.push_back(addressOf(*buffer));
     words_.insert(words_.end(), launch.scalars.begin(), launch.scalars.end());
-    if (canFault) words_.insert(words_.end(), {faultRecord_->mapped(), launches_ + 1});
+    if (kernel.canFault) words_.insert(words_.end(), {faultRecord_->mapped(), launches_ + 1});
     pointers_.clear();
-    for (uint64_t& word : words_) pointers_.push_back(&word);
+    for (const int index : kernel.signature) pointers_.push_back(&words_[index]);
+    if (kernel.signature.empty()) {
+      for (uint64_t& word : words_) pointers_.push_back(&word);
+    }
     return pointers_.empty() ? nullptr : pointers_.data();
   }
 

@@ -16,6 +16,17 @@ public interface TaskGraphInterface {
     </#list>
 
     /**
+     * Adds a task that launches an {@code extern "C"} kernel of a CUDA C file, on the task's {@link WorkerGrid}. Its
+     * parameters are a pointer to the three 64-bit global sizes, two unused pointers, a pointer to the atomics, and
+     * then the arguments: scalars by value, and arrays as pointers to their header.
+     */
+    TaskGraphInterface prebuiltTask(String id, String entryPoint, String filename, AccessorParameters accessors);
+
+    /** Adds a prebuilt task whose atomics start with these values at each launch. */
+    TaskGraphInterface prebuiltTask(String id, String entryPoint, String filename, AccessorParameters accessors,
+            int[] atomics);
+
+    /**
      * Says when arrays are copied to the device. An object stands for all the arrays that it holds.
      *
      * @param mode one of {@link uk.ac.manchester.tornado.api.enums.DataTransferMode}
@@ -46,6 +57,7 @@ public interface TaskGraphInterface {
 <@javaFile name="TaskGraph" imports=["java.util.Collection", "java.util.Set", "common.TaskPackage",
                                      "common.TornadoFunctions", "enums.DataTransferMode"]>
 import uk.ac.manchester.tornado.internal.GraphBuilder;
+import uk.ac.manchester.tornado.internal.PrebuiltKernel;
 
 /**
  * A list of tasks, and the copies between host and device that go with them. Nothing is compiled or run until a
@@ -83,6 +95,19 @@ public class TaskGraph implements TaskGraphInterface {
         return addTask(new TaskPackage(id, ${codeAndArguments(arity)}));
     }
     </#list>
+
+    @Override
+    public TaskGraph prebuiltTask(String id, String entryPoint, String filename, AccessorParameters accessors) {
+        return prebuiltTask(id, entryPoint, filename, accessors, null);
+    }
+
+    @Override
+    public TaskGraph prebuiltTask(String id, String entryPoint, String filename, AccessorParameters accessors,
+            int[] atomics) {
+        String task = builder.name() + "." + id;
+        builder.addTask(id, PrebuiltKernel.taskParameters(task, entryPoint, filename, accessors, atomics));
+        return this;
+    }
 
     @Override
     public TaskGraph transferToDevice(int mode, Object... objects) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 #include <utility>
 
 #include "support/log.h"
@@ -12,14 +13,26 @@ namespace tornado::runtime {
 namespace {
 
 Words wantedBackends(const Options& options) {
-  if (!options.simulate.empty()) return {"cuda"};
   Words names;
   for (const std::string& word : options.backends) {
     for (std::string& name : splitWords(toLowerCase(word), ",")) {
       if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
     }
   }
+  if (options.simulate.empty()) return names;
+  // The simulator comes first, and has company only if that was named together with it.
+  if (std::erase(names, "cuda") == 0) names.clear();
+  names.insert(names.begin(), "cuda");
   return names;
+}
+
+std::vector<BackendEntry> byPriority(std::span<const BackendEntry> entries, const Options& options) {
+  std::vector<BackendEntry> sorted(entries.begin(), entries.end());
+  std::ranges::stable_sort(sorted, std::greater(), [&](const BackendEntry& entry) {
+    if (entry.name == "cuda") return options.cudaPriority;
+    return entry.name == "cpu" ? options.cpuPriority : 0;
+  });
+  return sorted;
 }
 
 const BackendEntry& entryNamed(std::span<const BackendEntry> entries, std::string_view name) {
@@ -61,7 +74,7 @@ Backends::Backends(std::span<const BackendEntry> entries, const Options& options
   }
   if (!wanted.empty()) return;
 
-  for (const BackendEntry& entry : entries) {
+  for (const BackendEntry& entry : byPriority(entries, options)) {
     try {
       backends_.push_back({std::string(entry.name), entry.open()});
     } catch (const Error& error) {

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "support/error.h"
+#include "support/ignored_settings.h"
 
 namespace tornado {
 namespace {
@@ -87,6 +88,7 @@ Options Options::from(const Settings& settings) {
 #define OPTION(type, field, name, initial) read(lowerCase, "tornado." name, options.field);
 #include "support/options.def"
 #undef OPTION
+  options.debug |= options.fullDebug;
   return options;
 }
 
@@ -101,6 +103,7 @@ void setOption(std::string_view name, std::string_view value) {
 }
 
 void replaceSettings(const Settings& settings) {
+  noteIgnoredSettings(settings);
   const std::scoped_lock lock(processSettings().mutex);
   processSettings().values = withLowerCaseNames(settings);
 }

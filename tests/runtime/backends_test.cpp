@@ -32,6 +32,13 @@ TEST(Backends, ThoseThatWorkAreOpenedUnlessSomeAreNamed) {
   EXPECT_EQ(opened({}), "cuda cpu ");
   EXPECT_EQ(opened({.backends = {"CPU,cuda,cpu"}}), "cpu cuda ");
   EXPECT_EQ(opened({.backends = {"cpu"}, .simulate = "sm_90"}), "cuda ");
+  EXPECT_EQ(opened({.backends = {"cpu,cuda"}, .simulate = "sm_90"}), "cuda cpu ");
+}
+
+TEST(Backends, AHigherPriorityComesFirstUnlessTheOrderIsGiven) {
+  EXPECT_EQ(opened({.cpuPriority = 1}), "cpu cuda ");
+  EXPECT_EQ(opened({.cudaPriority = 2, .cpuPriority = 1}), "cuda cpu ");
+  EXPECT_EQ(opened({.backends = {"cuda,cpu"}, .cpuPriority = 1}), "cuda cpu ");
 }
 
 TEST(Backends, ANamedBackendMustWork) {

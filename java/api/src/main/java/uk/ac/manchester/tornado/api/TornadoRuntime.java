@@ -25,4 +25,17 @@ public interface TornadoRuntime {
 
     /** Chooses the default backend, for plans that are created afterwards. */
     void setDefaultBackend(int index);
+
+    /** {@return whether {@code tornado.profiler} and {@code tornado.log.profiler} have plans collect profiles} */
+    boolean isProfilerEnabled();
+
+    /** {@return whether a meter outside the machine reports its power} No such meter is supported. */
+    default boolean isPowerMonitoringEnabled() {
+        return false;
+    }
+
+    /** {@return that meter's reading in watts, or -1 without one} */
+    default long getPowerMetric() {
+        return -1;
+    }
 }

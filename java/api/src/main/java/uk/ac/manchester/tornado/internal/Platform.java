@@ -63,15 +63,22 @@ public final class Platform implements TornadoRuntime {
         backends().get(index).becomeDefault();
     }
 
+    @Override
+    public boolean isProfilerEnabled() {
+        return SystemSettings.INSTANCE.isOn("tornado.profiler") && SystemSettings.INSTANCE.isOn("tornado.log.profiler");
+    }
+
     /** Loads the library and gives it the system properties as they are now, which this also returns. */
     static byte[][] configure() {
         NativeLibrary.load();
-        Properties properties = System.getProperties();
         List<byte[]> settings = new ArrayList<>();
-        for (String name : properties.stringPropertyNames()) {
-            if (name.startsWith("tornado.") || name.endsWith(".device")) {
-                settings.add(utf8(name));
-                settings.add(utf8(properties.getProperty(name, "")));
+        // Of two values for a name, the later counts.
+        for (Properties properties : List.of(SystemSettings.INSTANCE.sdkDefaults(), System.getProperties())) {
+            for (String name : properties.stringPropertyNames()) {
+                if (name.startsWith("tornado.") || name.endsWith(".device")) {
+                    settings.add(utf8(name));
+                    settings.add(utf8(properties.getProperty(name, "")));
+                }
             }
         }
         byte[][] result = settings.toArray(new byte[0][]);

@@ -1,4 +1,5 @@
-# The target `sdk` assembles build/sdk, which holds no path to itself and so can be moved.
+# The target `sdk` assembles build/sdk, which can be moved: only tornado-argfile holds its path, and the SDK's scripts
+# keep that up to date.
 # The shipped libraries are linked straight into its lib folder.
 get_property(shipped_libraries GLOBAL PROPERTY TORNADO_SHIPPED_LIBRARIES)
 set(java_build ${PROJECT_BINARY_DIR}/java)
@@ -13,9 +14,16 @@ endif()
 list(JOIN backends " " backend_names)
 configure_file(sdk/etc/build.conf.in ${TORNADO_SDK}/etc/build.conf @ONLY)
 configure_file(LICENSE ${TORNADO_SDK}/LICENSE COPYONLY)
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/sdk sdk/setvars.sh sdk/bin/* sdk/libexec/*)
-foreach(script IN LISTS scripts)
-  configure_file(sdk/${script} ${TORNADO_SDK}/${script} COPYONLY)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/sdk sdk/*)
+list(FILTER files EXCLUDE REGEX "\\.in$")
+foreach(file IN LISTS files)
+  configure_file(sdk/${file} ${TORNADO_SDK}/${file} COPYONLY)
+endforeach()
+
+# Scripts written for TornadoVM pass these argument files to java. They have nothing to export here.
+set(tornadovm_drivers common cuda metal opencl ptx spirv)
+foreach(driver IN LISTS tornadovm_drivers)
+  file(CONFIGURE OUTPUT ${TORNADO_SDK}/etc/exportLists/${driver}-exports CONTENT "--enable-native-access=tornado.api\n")
 endforeach()
 
 # Maven runs in two steps, so that Java compiles alongside C++ and a change to C++ compiles no Java.
@@ -42,9 +50,20 @@ add_custom_command(OUTPUT ${api_jar} VERBATIM
   COMMAND ${maven} --projects api -Dtornado.native.dir=${TORNADO_SDK}/lib resources:resources jar:jar
   COMMAND ${CMAKE_COMMAND} -E copy ${java_build}/tornado-cuda/tornado-cuda.jar ${api_jar})
 
+# They also name these modules.
+list(TRANSFORM tornadovm_drivers PREPEND drivers. OUTPUT_VARIABLE alias_modules)
+list(APPEND alias_modules annotation matrices runtime cublas cudnn cufft cusparse cutlass)
+add_custom_command(OUTPUT ${java_build}/aliases.stamp VERBATIM
+  COMMENT "Making the empty modules"
+  DEPENDS cmake/AliasModules.cmake cmake/Sdk.cmake
+  COMMAND ${CMAKE_COMMAND} "-DNAMES=${alias_modules}" -DJDK=${TORNADO_JDK} -DWORK=${java_build}/aliases
+    -DTO=${TORNADO_SDK}/share/java/tornado -P ${PROJECT_SOURCE_DIR}/cmake/AliasModules.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch ${java_build}/aliases.stamp)
+
 add_custom_target(sdk ALL VERBATIM
   COMMENT "The SDK is in ${TORNADO_SDK}"
-  DEPENDS ${api_jar}
-  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${TORNADO_SDK}/etc/revision
-    -P ${PROJECT_SOURCE_DIR}/cmake/WriteRevision.cmake)
+  DEPENDS ${api_jar} ${java_build}/aliases.stamp
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+    -DTO=${TORNADO_SDK}/etc -P ${PROJECT_SOURCE_DIR}/cmake/WriteRevision.cmake
+  COMMAND ${TORNADO_SDK}/bin/tornado --generate-argfile)
 add_dependencies(sdk java_classes)

@@ -1,4 +1,4 @@
-# Writes the branch and the commit of SOURCE to OUTPUT, for `tornado --version`.
+# Writes VERSION, and the branch and the commit of SOURCE into the folder TO, for `tornado --version`.
 function(ask_git variable)
   execute_process(COMMAND git -C ${SOURCE} rev-parse ${ARGN} HEAD
     OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE status ERROR_QUIET)
@@ -10,4 +10,6 @@ endfunction()
 
 ask_git(branch --abbrev-ref)
 ask_git(commit --short)
-file(WRITE ${OUTPUT} "branch=${branch}\ncommit=${commit}\n")
+set(revision "branch=${branch}\ncommit=${commit}\n")
+file(WRITE ${TO}/revision "${revision}")
+file(WRITE ${TO}/tornado.release "version=${VERSION}\n${revision}")

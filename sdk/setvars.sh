@@ -13,6 +13,7 @@ if tornado_find_jdk; then
     *) export PATH="$TORNADOVM_HOME/bin:$JAVA_HOME/bin:$PATH" ;;
   esac
   tornado_find_compilers
+  tornado_write_argfile 2>/dev/null || true
 else
   echo "setvars.sh: found no JDK 21 or later. Install one and set JAVA_HOME." >&2
   false

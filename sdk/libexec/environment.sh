@@ -45,3 +45,11 @@ tornado_find_compilers() {
     export CC="$tornado_build_cc"
   fi
 }
+
+# An argument file cannot name a variable, so the SDK's is written again whenever the SDK has moved.
+tornado_write_argfile() {
+  local file=$TORNADOVM_HOME/tornado-argfile home=${TORNADOVM_HOME//\\/\\\\} text
+  text=$(<"$file.template")
+  text="${text%%\$\{TORNADOVM_HOME\}*}${home//\"/\\\"}${text#*\$\{TORNADOVM_HOME\}}"
+  [[ -f $file && $(<"$file") == "$text" ]] || { printf '%s\n' "$text" >|"$file.$$" && command mv -f "$file.$$" "$file"; }
+}

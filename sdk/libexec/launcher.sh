@@ -8,6 +8,7 @@
 readonly jars=$TORNADOVM_HOME/share/java
 jvm_options=()
 class_path=''
+ignored_options=()
 
 die() {
   echo "${0##*/}: $1" >&2
@@ -16,11 +17,17 @@ die() {
 
 common_options_help() {
   cat <<'END'
-  -cp, --classpath PATH  where your classes are; the default is $CLASSPATH, or else the current folder
+  -cp, --classpath PATH  where your classes are, ahead of $CLASSPATH; without either, the current folder
   --simulate[=ARCH]      run on the CUDA simulator, as a GPU of that architecture (default sm_90)
   -pk, --printKernel     print the source of each kernel that is compiled
   --threadInfo           print the device and the grid of each launch
-  --debug                print what the runtime does
+  --debug, --fullDebug   print what the runtime does, and name the options that have no meaning here
+  --igv, --igvLowTier    print the IR after each pass
+  --enableProfiler MODE  profile each execution: 'console' prints the profile, and 'silent' only collects it
+  --dumpProfiler FILE    profile each execution into a file
+  --enableConcurrentDevices
+                         run tasks on different devices at once
+  --version              print the version of the SDK
   -ea, --ea              enable assertions
   -J, --jvm OPTIONS      pass options, separated by spaces, to the JVM: --jvm="-Xmx8g -Ds0.t0.device=0:0"
   -Dname=value           set a system property
@@ -46,6 +53,23 @@ add_jvm_options() {
   jvm_options+=("${words[@]}")
 }
 
+ignore_with_value() {
+  take_value "$@"
+  ignored_options+=("${1%%=*}")
+}
+
+note_ignored_options() {
+  local option
+  [[ " ${jvm_options[*],,} " == *' -dtornado.debug=true '* ]] || return 0
+  for option in "${ignored_options[@]}"; do echo "[tornado] $option has no meaning here, and is ignored." >&2; done
+}
+
+print_version() {
+  printf 'tornado-cuda\n%s\n\nBackends installed:\n' "$(<"$TORNADOVM_HOME/etc/tornado.release")"
+  # shellcheck disable=SC2154,SC2086  # set by etc/build.conf
+  printf '\t - %s\n' $tornado_backends
+}
+
 # Handles the option at the front of the arguments, and sets `consumed`.
 take_common_option() {
   consumed=1
@@ -62,8 +86,27 @@ take_common_option() {
       ;;
     -pk | --printKernel) jvm_options+=(-Dtornado.printKernel=true) ;;
     --threadInfo) jvm_options+=(-Dtornado.threadInfo=true) ;;
-    --debug) jvm_options+=(-Dtornado.debug=true) ;;
-    -ea | --ea) jvm_options+=(-ea) ;;
+    -d | --debug) jvm_options+=(-Dtornado.debug=true) ;;
+    --fullDebug) jvm_options+=(-Dtornado.debug=true -Dtornado.fullDebug=true) ;;
+    --igv | --igvLowTier) jvm_options+=(-Dtornado.print.ir=true) ;;
+    --enableProfiler | --enableProfiler=*)
+      take_value "$@"
+      [[ $value == console || $value == silent ]] || die "--enableProfiler takes console or silent, not '$value'"
+      jvm_options+=(-Dtornado.profiler=true)
+      [[ $value == console ]] || jvm_options+=(-Dtornado.log.profiler=true)
+      ;;
+    --dumpProfiler | --dumpProfiler=*)
+      take_value "$@"
+      jvm_options+=(-Dtornado.profiler=true -Dtornado.log.profiler=true "-Dtornado.profiler.dump.dir=$value")
+      ;;
+    --enableConcurrentDevices) jvm_options+=(-Dtornado.concurrent.devices=true) ;;
+    -pbc | --printBytecodes) ignored_options+=("$1") ;;
+    --dumpBC | --dumpBC=*) ignore_with_value "$@" ;;
+    --version)
+      print_version
+      exit
+      ;;
+    -ea | --ea | --enableassertions) jvm_options+=(-ea) ;;
     -J | -J=* | --jvm | --jvm=*)
       take_value "$@"
       add_jvm_options "$value"
@@ -78,10 +121,12 @@ take_common_option() {
   esac
 }
 
-user_class_path() { echo "${class_path:-${CLASSPATH:-.}}"; }
+user_class_path() {
+  local path=$class_path${class_path:+${CLASSPATH:+:}}${CLASSPATH:-}
+  echo "${path:-.}"
+}
 
-# Replaces this process with the JVM. Its arguments follow the user's JVM options.
-run_java() {
+require_jdk() {
   # A JAVA_HOME that was set is what the user wants, so no other JDK silently takes its place.
   if [[ -n ${JAVA_HOME:-} ]] && ! tornado_is_suitable_jdk "$JAVA_HOME"; then
     local found=${tornado_jdk_version:+JDK $tornado_jdk_version}
@@ -89,7 +134,14 @@ run_java() {
 Change JAVA_HOME, or source $TORNADOVM_HOME/setvars.sh"
   fi
   tornado_find_jdk || die "needs JDK 21 or later, and there is none on the PATH. Install one and set JAVA_HOME"
+}
+
+# Replaces this process with the JVM. Its arguments follow the user's JVM options.
+run_java() {
+  require_jdk
   tornado_find_compilers
+  tornado_write_argfile 2>/dev/null || true
+  note_ignored_options
   export TORNADOVM_HOME
   exec "$JAVA_HOME/bin/java" "${jvm_options[@]}" "$@"
 }

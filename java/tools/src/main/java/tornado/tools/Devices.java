@@ -48,13 +48,15 @@ public final class Devices {
 
     private static void print(TornadoDevice device, boolean isDefault) {
         long[] dimensions = device.getDeviceMaxWorkgroupDimensions();
-        System.out.printf("  Tornado device=%s%s%n\t%s%n", id(device), isDefault ? "  (DEFAULT)" : "", name(device));
+        System.out.printf("  Tornado device=%s%s%n\t%s%n", id(device), isDefault ? "  (DEFAULT)" : "",
+                device.getTornadoVMBackend() + " --  " + device);
         printLimit("Global Memory Size", size(device.getMaxGlobalMemory()));
         printLimit("Local Memory Size", size(device.getDeviceLocalMemorySize()));
         printLimit("Workgroup Dimensions", dimensions.length);
         printLimit("Total Number of Block Threads",
                 Arrays.toString(device.getPhysicalDevice().getDeviceMaxWorkGroupSize()));
         printLimit("Max WorkGroup Configuration", Arrays.toString(dimensions));
+        printLimit("Device OpenCL C version", device.getDeviceOpenCLCVersion());
         System.out.println();
     }
 

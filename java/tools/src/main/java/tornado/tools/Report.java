@@ -83,7 +83,8 @@ final class Report implements TestExecutionListener {
 
     /** TornadoDeviceFP64NotSupported and its like, the ones that test suites define among them. */
     private static boolean isMissingCapability(Throwable thrown) {
-        return thrown != null && thrown.getClass().getSimpleName().matches("Tornado\\w*NotSupported");
+        return thrown != null && thrown.getClass().getSimpleName()
+                .matches("Tornado\\w*NotSupported|UnsupportedConfigurationException");
     }
 
     private void recordUnsupported(TestIdentifier id, String reason) {

@@ -51,7 +51,7 @@ public final class TestRunner {
 
         Report report = new Report(System.out, verbose);
         for (TestPlan plan : plans) {
-            launcher.execute(plan, report);
+            launcher.execute(plan, report, new PropertyGuard());
         }
         return report.finish();
     }

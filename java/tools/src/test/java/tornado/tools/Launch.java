@@ -43,6 +43,10 @@ record Launch(int status, String output) {
         return of(Map.of("CLASSPATH", samples()), sdk().resolve("bin/tornado-test"), arguments);
     }
 
+    static Launch java(String... arguments) {
+        return of(Map.of(), Path.of(System.getProperty("java.home"), "bin/java"), arguments);
+    }
+
     static Launch of(Map<String, String> environment, Path program, String... arguments) {
         List<String> command = new ArrayList<>(List.of(arguments));
         command.addFirst(program.toString());

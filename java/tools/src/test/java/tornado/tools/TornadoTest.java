@@ -96,6 +96,8 @@ class TornadoTest {
                         ". \"$0/setvars.sh\"; echo \"$TORNADOVM_HOME\"; type -P tornado; test -d \"$JAVA_HOME\"",
                         moved.toString())
                 .exits(0).prints(moved.toRealPath() + "\n" + moved.toRealPath().resolve("bin/tornado"));
+        Launch.java("@" + moved.resolve("tornado-argfile"), "-Xlog:class+load", "-cp", samples(), ECHO).exits(0)
+                .matches("IntArray source: .*moved");
     }
 
     @Test
@@ -121,6 +123,8 @@ class TornadoTest {
             -jar             | -jar needs a value
             --simulate= Main | needs an architecture
             --devices Main   | --devices runs no program
+            --truffle=python | --truffle is not supported
+            --enableProfiler loud Main | takes console or silent
             """)
     void refusesBadArguments(String arguments, String message) {
         tornado(arguments.split(" ")).exits(2).prints(message);

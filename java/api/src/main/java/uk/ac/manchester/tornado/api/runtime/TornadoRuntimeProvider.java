@@ -25,11 +25,6 @@ public class TornadoRuntimeProvider {
         return getTornadoRuntime().isPowerMonitoringEnabled();
     }
 
-    /** {@return the same as {@link TornadoRuntime#getPowerMetric()}} */
-    public static long getPowerMetric() {
-        return getTornadoRuntime().getPowerMetric();
-    }
-
     /** {@return a system property, or null} */
     public static String getProperty(String name) {
         return SystemSettings.INSTANCE.getTornadoProperty(name);

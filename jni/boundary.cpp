@@ -5,6 +5,7 @@
 
 #include "jni/java_task.h"
 #include "runtime/backends.h"
+#include "runtime/plan_errors.h"
 
 namespace tornado::jni {
 namespace {
@@ -13,6 +14,7 @@ const char* exceptionNameFor(const Error& error) {
   if (const auto* missing = dynamic_cast<const runtime::NoSuchDevice*>(&error)) {
     return missing->backendIsMissing() ? "TornadoBackendNotFound" : "TornadoDeviceNotFound";
   }
+  if (dynamic_cast<const runtime::MemoryLimitExceeded*>(&error) != nullptr) return "TornadoMemoryException";
   switch (error.kind()) {
     case ErrorKind::Unsupported: return "TornadoBailoutRuntimeException";
     case ErrorKind::Unavailable: return "TornadoBackendNotFound";
@@ -21,9 +23,9 @@ const char* exceptionNameFor(const Error& error) {
   }
 }
 
-jthrowable newException(const std::string& name, const char* message) {
+jthrowable newException(const std::string& className, const char* message) {
   static const Upcall<jobject(jobject)> text("text", "([B)Ljava/lang/String;");
-  jclass type = checked(env()->FindClass(("uk/ac/manchester/tornado/api/exceptions/" + name).c_str()));
+  jclass type = checked(env()->FindClass(className.c_str()));
   jmethodID constructor = checked(env()->GetMethodID(type, "<init>", "(Ljava/lang/String;)V"));
   return static_cast<jthrowable>(checked(env()->NewObject(type, constructor, text(toBytes(message)))));
 }
@@ -43,9 +45,12 @@ jthrowable translateCurrentException() {
     throw;
   } catch (const runtime::KernelFault& fault) {
     return exceptionFor(fault);
+  } catch (const runtime::FreedArray& error) {
+    return newException("java/lang/IllegalStateException", error.what());
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::Internal) return newInternalError(error.what());
-    return newException(exceptionNameFor(error), error.what());
+    return newException(std::string("uk/ac/manchester/tornado/api/exceptions/") + exceptionNameFor(error),
+                        error.what());
   } catch (const std::exception& error) {
     return newInternalError(error.what());
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/plan_errors.h"
 #include "support/error.h"
 
 namespace tornado::jni {
@@ -42,8 +43,8 @@ class NativeArray final : public FixedArray {
   }
 
   void checkAlive() override {
-    static const Upcall<void(jobject)> requireAlive("requireAlive", "(Ljava/lang/Object;)V");
-    requireAlive(array_.get());
+    static const Upcall<bool(jobject)> isAlive("isAlive", "(Ljava/lang/Object;)Z");
+    if (!isAlive(array_.get())) throw runtime::FreedArray("Its arena is closed, but the plan still uses it");
   }
 
  private:

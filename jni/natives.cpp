@@ -3,7 +3,9 @@
 
 #include "jni/boundary.h"
 #include "jni/java_task.h"
+#include "runtime/memory_budget.h"
 #include "runtime/plan.h"
+#include "runtime/profiler.h"
 
 #ifdef TORNADO_HAS_CUDA
 #include "backends/cuda/backend.h"
@@ -119,6 +121,7 @@ runtime::Graph makeGraph(jobject source, ArrayTable& arrays) {
                  [&](jobject task) { graph.tasks.push_back(makeTask(task, arrays)); });
   const Ref declarations(Field(source, "transfers", "[Luk/ac/manchester/tornado/internal/Transfer;").readReference());
   graph.transfers = [declarations, &arrays] { return transfersOf(declarations.get(), arrays); };
+  graph.concurrent = Field(source, "concurrent", "Z").readPrimitive() != 0;
   return graph;
 }
 
@@ -131,13 +134,25 @@ jlong createPlan(jobject settings, jobject sources) {
 }
 
 void destroyPlan(jlong handle) { delete &javaPlan(handle); }
-void prepare(jlong handle, jint graph) { plan(handle).prepare(graph); }
-void execute(jlong handle, jint graph) { plan(handle).execute(graph); }
-void setPrintKernel(jlong handle, jboolean on) { plan(handle).options().printKernel = on == JNI_TRUE; }
-void setThreadInfo(jlong handle, jboolean on) { plan(handle).options().threadInfo = on == JNI_TRUE; }
+runtime::GraphRange rangeOf(jint first, jint end) { return {static_cast<size_t>(first), static_cast<size_t>(end)}; }
+void prepare(jlong handle, jint first, jint end) { plan(handle).prepare(rangeOf(first, end)); }
+void execute(jlong handle, jint first, jint end) { plan(handle).execute(rangeOf(first, end)); }
+void setOption(jlong handle, jobject name, jobject value) { plan(handle).setOption(fromBytes(name), fromBytes(value)); }
+jlong parseSize(jobject text) { return static_cast<jlong>(runtime::parseSize(fromBytes(text)).value_or(0)); }
+void setBatch(jlong handle, jint graph, jlong bytes) { plan(handle).setBatch(graph, bytes); }
 jobject deviceOf(jlong handle, jint graph) { return toLongs(plan(handle).deviceOf(graph)); }
 jlong deviceBytes(jlong handle) { return static_cast<jlong>(plan(handle).deviceBytes()); }
+void clearProfiles(jlong handle) { plan(handle).profiler().clear(); }
 void freeDeviceMemory(jlong handle) { plan(handle).freeDeviceMemory(); }
+
+void setMemoryLimit(jlong handle, jlong bytes) {
+  plan(handle).setMemoryLimit(bytes == 0 ? std::nullopt : std::optional<size_t>(bytes));
+}
+
+void mapRegion(jlong handle, jobject to, jobject from, jlong offset, jint fromGraph, jint toGraph) {
+  ArrayTable& arrays = javaPlan(handle).arrays;
+  plan(handle).mapRegion(*arrays.arrayOf(to), *arrays.arrayOf(from), offset, fromGraph, toGraph);
+}
 
 void setCompilerFlags(jlong handle, jobject backend, jobject flags) {
   plan(handle).setCompilerFlags(fromBytes(backend), splitWords(fromBytes(flags)));
@@ -185,16 +200,20 @@ void registerNatives() {
       method<referencesOf>("referencesOf", "(Ljava/lang/Object;)[Ljava/lang/Object;"),
       method<createPlan>("createPlan", "([[B[Luk/ac/manchester/tornado/internal/JavaGraph;)J"),
       method<destroyPlan>("destroyPlan", "(J)V"),
-      method<prepare>("prepare", "(JI)V"),
-      method<execute>("execute", "(JI)V"),
-      method<setPrintKernel>("setPrintKernel", "(JZ)V"),
-      method<setThreadInfo>("setThreadInfo", "(JZ)V"),
+      method<prepare>("prepare", "(JII)V"),
+      method<execute>("execute", "(JII)V"),
+      method<setOption>("setOption", "(J[B[B)V"),
+      method<parseSize>("parseSize", "([B)J"),
+      method<setBatch>("setBatch", "(JIJ)V"),
+      method<setMemoryLimit>("setMemoryLimit", "(JJ)V"),
+      method<mapRegion>("mapRegion", "(JLjava/lang/Object;Ljava/lang/Object;JII)V"),
       method<setCompilerFlags>("setCompilerFlags", "(J[B[B)V"),
       method<setDevice>("setDevice", "(JIIII)V"),
       method<setGrid>("setGrid", "(JII[J[J)V"),
       method<deviceOf>("deviceOf", "(JI)[J"),
       method<deviceBytes>("deviceBytes", "(J)J"),
       method<freeDeviceMemory>("freeDeviceMemory", "(J)V"),
+      method<clearProfiles>("clearProfiles", "(J)V"),
       method<fetch>("fetch", "(JLjava/lang/Object;)V"),
       method<fetchRange>("fetchRange", "(JLjava/lang/Object;JJ)V"),
   };

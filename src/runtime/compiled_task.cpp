@@ -18,6 +18,11 @@ bool takes(const ir::Function& kernel, const ir::Memory* memory) {
   return std::ranges::find(kernel.buffers, memory) != kernel.buffers.end();
 }
 
+bool sharesWithinGroups(const ir::Module& module) {
+  return std::ranges::any_of(module.memories,
+                             [](const ir::Memory& memory) { return memory.space == ir::Space::Shared; });
+}
+
 // From an element's bytes, in the low end of `raw`.
 ir::Bits widen(ir::Type element, ir::Bits raw) {
   switch (element.scalar) {
@@ -30,12 +35,14 @@ ir::Bits widen(ir::Type element, ir::Bits raw) {
 
 }  // namespace
 
-CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, DeviceQueue& queue, const Options& options,
-                           const Words& compilerFlags)
+CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, const std::optional<Grid>& grid,
+                           DeviceQueue& queue, MemoryBudget& budget, const Options& options, const Words& compilerFlags)
     : name_(std::move(name)),
       code_(std::move(code)),
       queue_(queue),
+      budget_(budget),
       options_(options),
+      dependsOnGroupSize_(sharesWithinGroups(code_->module)),
       compilation_(compile(code_->module, name_, queue.device(), options, compilerFlags)),
       buffers_(code_->module.memories.size()) {
   const ir::Module& module = code_->module;
@@ -45,10 +52,12 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, Dev
     const bool passed = std::ranges::any_of(module.kernels, [&](const auto& kernel) { return takes(kernel, &memory); });
     if (!access.read && !access.written && !passed) continue;
     if (memory.id >= code_->bindings.size() || !code_->bindings[memory.id].array) {
-      fail(ErrorKind::InvalidArgument, "The task {} has no array for '{}'", name_, memory.name);
+      fail(ErrorKind::InvalidArgument, "There is no array for '{}'", memory.name);
     }
-    arguments_.push_back({&memory, &code_->bindings[memory.id], access.written});
+    arguments_.push_back(
+        {&memory, &code_->bindings[memory.id], access.written, code_->bindings[memory.id].array->ranges()});
   }
+  setGrid(grid);
 }
 
 void CompiledTask::setGrid(const std::optional<Grid>& grid) {
@@ -76,12 +85,6 @@ void CompiledTask::run() {
   compilation_.host->run(*this);
 }
 
-size_t CompiledTask::temporaryBytes() const {
-  size_t total = 0;
-  for (const auto& buffer : temporaries_) total += buffer->bytes();
-  return total;
-}
-
 void CompiledTask::releaseTemporaries() {
   temporaries_.clear();
   std::ranges::fill(buffers_, nullptr);
@@ -91,7 +94,8 @@ Buffer& CompiledTask::bufferOf(const ir::Memory& memory) {
   Buffer*& buffer = buffers_[memory.id];
   if (buffer == nullptr) {
     const size_t bytes = static_cast<size_t>(memory.length) * memory.element.bytes();
-    buffer = temporaries_.emplace_back(queue_.allocate(bytes)).get();
+    temporaries_.push_back({budget_.charge(queue_.device(), bytes), queue_.allocate(bytes)});
+    buffer = temporaries_.back().buffer.get();
   }
   return *buffer;
 }
@@ -109,7 +113,7 @@ void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::
       if (wish_ && !isEmpty(*wish_)) launch.grid = &*wish_;
       break;
     case ir::Schedule::UserGrid:
-      if (!grid_) grid_ = completeGrid(wish_, queue_.device().info(), name_);
+      if (!grid_) grid_ = completeGrid(wish_, queue_.device().info(), name_, dependsOnGroupSize_);
       if (isEmpty(*grid_)) return;
       launch.grid = &*grid_;
       if (hasSurplusThreads(*grid_)) surplusOf = launch.grid;
@@ -181,7 +185,9 @@ void CompiledTask::printThreadInfo(const ir::Function& kernel, const Launch& lau
 
 void CompiledTask::clear(const ir::Memory& memory) {
   Buffer& buffer = bufferOf(memory);
-  queue_.clear(buffer, 0, buffer.bytes());
+  // An array that is mapped onto another has the start of a larger buffer.
+  const bool isArgument = memory.space == ir::Space::Argument;
+  queue_.clear(buffer, 0, isArgument ? code_->bindings[memory.id].array->bytes() : buffer.bytes());
 }
 
 ir::Bits CompiledTask::load(const ir::Memory& memory, int32_t index) {

@@ -9,6 +9,7 @@
 #include "runtime/compile.h"
 #include "runtime/device_queue.h"
 #include "runtime/graph.h"
+#include "runtime/memory_budget.h"
 
 namespace tornado::runtime {
 
@@ -19,12 +20,14 @@ class CompiledTask final : private HostProgram::Effects {
     const ir::Memory* memory = nullptr;
     const Binding* binding = nullptr;
     bool written = false;
+    std::vector<HostRange> ranges;
   };
 
-  // `name` is "graph.task". The options outlive the task.
-  CompiledTask(std::string name, std::shared_ptr<TaskCode> code, DeviceQueue& queue, const Options& options,
-               const Words& compilerFlags);
+  // `name` is "graph.task". The budget and the options outlive the task.
+  CompiledTask(std::string name, std::shared_ptr<TaskCode> code, const std::optional<Grid>& grid, DeviceQueue& queue,
+               MemoryBudget& budget, const Options& options, const Words& compilerFlags);
 
+  const std::string& name() const { return name_; }
   TaskCode& code() const { return *code_; }
   DeviceQueue& queue() const { return queue_; }
   const std::vector<Argument>& arguments() const { return arguments_; }
@@ -38,10 +41,14 @@ class CompiledTask final : private HostProgram::Effects {
   // Work may still be queued on return.
   void run();
 
-  size_t temporaryBytes() const;
   void releaseTemporaries();
 
  private:
+  struct Temporary {
+    MemoryBudget::Charge charge;
+    PooledBuffer buffer;
+  };
+
   void launch(int kernel, std::span<const ir::Bits, 3> extent, std::span<const ir::Bits> scalars) override;
   void clear(const ir::Memory& memory) override;
   ir::Bits load(const ir::Memory& memory, int32_t index) override;
@@ -55,13 +62,15 @@ class CompiledTask final : private HostProgram::Effects {
   std::string name_;
   std::shared_ptr<TaskCode> code_;
   DeviceQueue& queue_;
+  MemoryBudget& budget_;
   const Options& options_;
+  bool dependsOnGroupSize_;
   Compilation compilation_;
   std::vector<Argument> arguments_;
   std::optional<Grid> wish_;
   std::optional<Grid> grid_;      // made from wish_ when a kernel first needs it
   std::vector<Buffer*> buffers_;  // by Memory::id
-  std::vector<PooledBuffer> temporaries_;
+  std::vector<Temporary> temporaries_;
   std::vector<Buffer*> launchBuffers_;
 };
 

@@ -26,7 +26,7 @@ class Array : public HostData {
  public:
   // To find different Arrays that share bytes.
   virtual std::vector<HostRange> ranges() const { return {}; }
-  // Throws if the memory has been freed. Called before each use of it.
+  // Throws FreedArray if the memory has been freed. Called before each use of it.
   virtual void checkAlive() {}
 };
 
@@ -38,6 +38,7 @@ struct Binding {
   };
   std::shared_ptr<Array> array;
   Kind kind = Kind::Argument;
+  bool sliced = false;  // set by the runtime: the device has only a batch of it at a time
 };
 
 // A task as IR, and its links to the host.
@@ -45,6 +46,8 @@ class TaskCode : public std::enable_shared_from_this<TaskCode> {
  public:
   virtual ~TaskCode() = default;
 
+  // The front end's own object, if the runtime has wrapped it.
+  virtual TaskCode& origin() { return *this; }
   // False once something that the IR was built on has changed.
   virtual bool isCurrent() { return true; }
   // Told the task's grid, if it has one, whenever that changes.
@@ -97,6 +100,7 @@ struct Graph {
   std::vector<Task> tasks;
   // Asked again whenever a task is translated, as objects may have been given other arrays.
   std::function<std::vector<Transfer>()> transfers;
+  bool concurrent = false;  // as tornado.concurrent.tasks, for this graph alone
 };
 
 }  // namespace tornado::runtime

@@ -33,13 +33,20 @@ void checkGrid(const Grid& grid, std::string_view task) {
   if (grid.local) checkSizes(*grid.local, 1, "local", task);
 }
 
-Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std::string_view task) {
+Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std::string_view task,
+                  bool dependsOnLocalSize) {
   Grid grid = wish.value_or(Grid{});
   const int64_t width = std::max<int64_t>(grid.global[0], 1);
   const Extent standard{std::min({kDefaultGroupSize, width, int64_t{device.maxGroupThreads}}), 1, 1};
   Extent local = grid.local.value_or(standard);
   local[0] = std::min(local[0], width);
   if (!fits(local, device)) {
+    if (dependsOnLocalSize) {
+      fail(ErrorKind::InvalidArgument,
+           "The local size [{}] is too large for {}, which takes {} threads and at most [{}]. Smaller groups would "
+           "give another result, as the kernel has local arrays.",
+           fmt::join(local, ", "), device.name, device.maxGroupThreads, fmt::join(device.maxGroupSize, ", "));
+    }
     warn("The local size [{}] of the task {} is too large for {}, which takes {} threads and at most [{}]. Using [{}].",
          fmt::join(local, ", "), task, device.name, device.maxGroupThreads, fmt::join(device.maxGroupSize, ", "),
          fmt::join(standard, ", "));

@@ -11,8 +11,10 @@ namespace tornado::runtime {
 // Throws Error(InvalidArgument) for sizes that no device could run.
 void checkGrid(const Grid& grid, std::string_view task);
 
-// The grid to launch, with a local size that the device takes. No grid means one thread.
-Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std::string_view task);
+// The grid to launch, with a local size that the device takes. No grid means one thread. A local size that is too
+// large is replaced, unless the kernel depends on it: then this throws Error(InvalidArgument).
+Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std::string_view task,
+                  bool dependsOnLocalSize = false);
 
 bool isEmpty(const Grid& grid);
 // Whether the last groups of a complete grid reach beyond its global size.

@@ -15,7 +15,7 @@ class KernelFault : public std::runtime_error {
  public:
   KernelFault(TaskCode& code, int site, int32_t first, int32_t second, const std::string& remark = {});
 
-  TaskCode& code() const { return *code_; }
+  TaskCode& code() const { return code_->origin(); }
   const ir::FaultSite& site() const { return *site_; }
   // One for each argument of the site's message that takes one.
   std::vector<ir::Bits> values() const;

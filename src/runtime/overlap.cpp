@@ -1,56 +1,46 @@
 #include "runtime/overlap.h"
 
 #include <algorithm>
-#include <tuple>
-#include <unordered_map>
+#include <utility>
 
 namespace tornado::runtime {
 namespace {
 
-struct Piece {
-  HostRange range;
-  const CompiledTask::Argument* argument = nullptr;
-};
+constexpr auto kStart = [](const auto& piece) { return std::pair(piece.range.object, piece.range.begin); };
 
-std::vector<Piece> sortedPieces(std::span<const CompiledTask* const> tasks) {
-  std::vector<const CompiledTask::Argument*> uses;  // for each array; one that writes, if any does
-  std::unordered_map<const Array*, size_t> places;
-  for (const CompiledTask* task : tasks) {
-    for (const CompiledTask::Argument& argument : task->arguments()) {
-      const auto [place, isNew] = places.try_emplace(argument.binding->array.get(), uses.size());
-      if (isNew) uses.push_back(&argument);
-      if (argument.written) uses[place->second] = &argument;
-    }
-  }
-  std::vector<Piece> pieces;
-  for (const CompiledTask::Argument* argument : uses) {
-    for (const HostRange& range : argument->binding->array->ranges()) {
-      if (range.begin < range.end) pieces.push_back({range, argument});
-    }
-  }
-  std::ranges::sort(pieces, {}, [](const Piece& piece) { return std::tie(piece.range.object, piece.range.begin); });
-  return pieces;
-}
-
-bool reaches(const Piece* earlier, const Piece& later) {
-  return earlier != nullptr && earlier->range.object == later.range.object && earlier->range.end > later.range.begin;
+void refuseIfWritten(const CompiledTask::Argument& first, const CompiledTask::Argument& second) {
+  if (first.binding->array == second.binding->array || (!first.written && !second.written)) return;
+  fail(ErrorKind::Unsupported,
+       "The arrays '{}' and '{}' are different objects that share memory, and one of them is written. Pass one array "
+       "and an offset, or copy one of them.",
+       first.memory->name, second.memory->name);
 }
 
 }  // namespace
 
-void refuseOverlaps(std::span<const CompiledTask* const> tasks) {
-  // An accepted piece that is written overlaps no earlier one, so while it lasts it is the one that reaches furthest.
-  const Piece* furthest = nullptr;
-  const std::vector<Piece> pieces = sortedPieces(tasks);
-  for (const Piece& piece : pieces) {
-    const bool overlaps = reaches(furthest, piece);
-    if (overlaps && (piece.argument->written || furthest->argument->written)) {
-      fail(ErrorKind::Unsupported,
-           "The arrays '{}' and '{}' are different objects that share memory, and one of them is written. Pass one "
-           "array and an offset, or copy one of them.",
-           furthest->argument->memory->name, piece.argument->memory->name);
+OverlapCheck::OverlapCheck(const CompiledTask& task) {
+  for (const CompiledTask::Argument& argument : task.arguments()) {
+    for (const HostRange& range : argument.ranges) {
+      if (range.begin < range.end) pieces_.push_back({range, &argument, range.end});
     }
-    if (!overlaps || piece.range.end > furthest->range.end) furthest = &piece;
+  }
+  std::ranges::sort(pieces_, {}, kStart);
+  for (size_t i = 1; i < pieces_.size(); ++i) {
+    const Piece& before = pieces_[i - 1];
+    if (before.range.object == pieces_[i].range.object) pieces_[i].reach = std::max(pieces_[i].reach, before.reach);
+  }
+  against(task);
+}
+
+void OverlapCheck::against(const CompiledTask& other) const {
+  for (const CompiledTask::Argument& argument : other.arguments()) {
+    for (const HostRange& range : argument.ranges) {
+      if (range.begin == range.end) continue;
+      auto piece = std::ranges::lower_bound(pieces_, std::pair(range.object, range.end), {}, kStart);
+      while (piece != pieces_.begin() && (--piece)->range.object == range.object && piece->reach > range.begin) {
+        if (piece->range.end > range.begin) refuseIfWritten(argument, *piece->argument);
+      }
+    }
   }
 }
 

@@ -1,40 +1,102 @@
 #include "runtime/plan.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "runtime/execute.h"
 #include "runtime/grid.h"
-#include "runtime/overlap.h"
-#include "support/log.h"
+#include "runtime/plan_errors.h"
+#include "runtime/plan_state.h"
+#include "runtime/prepare.h"
 
 namespace tornado::runtime {
+namespace {
+
+std::span<GraphState> graphsIn(PlanState& plan, GraphRange range) {
+  if (range.first > range.end || range.end > plan.graphs.size()) {
+    fail(ErrorKind::InvalidArgument, "There is no graph {}: the plan has {}", std::max(range.first + 1, range.end) - 1,
+         plan.graphs.size());
+  }
+  return std::span(plan.graphs).subspan(range.first, range.end - range.first);
+}
+
+GraphState& graphAt(PlanState& plan, size_t index) { return graphsIn(plan, {index, index + 1}).front(); }
+
+TaskState& taskAt(PlanState& plan, size_t graph, size_t index) {
+  GraphState& state = graphAt(plan, graph);
+  if (index >= state.tasks.size()) {
+    fail(ErrorKind::InvalidArgument, "There is no task {}: the graph {} has {}", index, state.name, state.tasks.size());
+  }
+  return state.tasks[index];
+}
+
+std::shared_ptr<PlanArray> arrayIn(PlanState& plan, GraphState& graph, const Array& array, std::string_view role) {
+  if (!graph.arrays.has(array)) prepareGraphs(plan, {&graph, 1});
+  if (!graph.arrays.has(array)) {
+    fail(ErrorKind::InvalidArgument, "The graph {} does not use the {} of the mapping", graph.name, role);
+  }
+  return plan.arrays.find(array);
+}
+
+// Leaves the queues idle, whatever happens.
+template <typename Work>
+void complete(PlanState& plan, const Work& work) {
+  try {
+    work();
+    plan.finishQueues();
+  } catch (...) {
+    plan.abandonQueues();
+    throw;
+  }
+}
+
+}  // namespace
 
 Plan::Plan(const Backends& backends, Settings settings, std::vector<Graph> graphs)
-    : backends_(backends), settings_(std::move(settings)), options_(Options::from(settings_)), graphs_(graphs.size()) {
+    : state_(std::make_unique<PlanState>(backends, std::move(settings))) {
+  state_->graphs.resize(graphs.size());
   for (size_t i = 0; i < graphs.size(); ++i) {
-    GraphState& graph = graphs_[i];
+    GraphState& graph = state_->graphs[i];
     graph.name = std::move(graphs[i].name);
     graph.transfers = std::move(graphs[i].transfers);
+    graph.concurrent = graphs[i].concurrent;
     for (Task& task : graphs[i].tasks) {
       std::string name = graph.name + "." + task.name;
       graph.tasks.push_back({.task = std::move(task), .name = std::move(name)});
     }
     // How one graph treats an array depends on what the others declare.
-    graph.arrays.link(arrays_, graph.transfers(), {});
+    graph.arrays.link(state_->arrays, graph.name, graph.transfers(), {});
   }
+}
+
+Plan::Plan(Plan&&) noexcept = default;
+Plan& Plan::operator=(Plan&&) noexcept = default;
+Plan::~Plan() = default;
+
+Profiler& Plan::profiler() { return state_->profiler; }
+
+const Options& Plan::options() const { return state_->options; }
+
+void Plan::setOption(const std::string& name, const std::string& value) {
+  Settings settings = state_->settings;
+  std::erase_if(settings, [&](const auto& setting) { return toLowerCase(setting.first) == toLowerCase(name); });
+  settings[name] = value;
+  Options options = Options::from(settings);
+  state_->budget.setDeviceCap(options.deviceMemory);
+  state_->options = std::move(options);
+  state_->settings = std::move(settings);
 }
 
 void Plan::setCompilerFlags(const std::string& backend, Words flags) {
-  Words& current = compilerFlags_[backend];
+  Words& current = state_->compilerFlags[backend];
   if (current == flags) return;
   current = std::move(flags);
-  for (GraphState& graph : graphs_) {
-    for (TaskState& task : graph.tasks) task.compiled.reset();
-  }
+  for (GraphState& graph : state_->graphs) graph.forgetCompilations();
 }
 
 void Plan::setDevice(size_t graph, size_t task, DeviceId device) {
-  backends_.device(device);
-  TaskState& state = graphs_.at(graph).tasks.at(task);
+  TaskState& state = taskAt(*state_, graph, task);
+  concerning("The task", state.name, [&] { state_->backends.device(device); });
   state.device = device;
   if (state.compiled && state.compiled->queue().id() == device) return;
   state.compiled.reset();
@@ -42,176 +104,70 @@ void Plan::setDevice(size_t graph, size_t task, DeviceId device) {
 }
 
 void Plan::setGrid(size_t graph, size_t task, const std::optional<Grid>& grid) {
-  TaskState& state = graphs_.at(graph).tasks.at(task);
+  TaskState& state = taskAt(*state_, graph, task);
   if (grid) checkGrid(*grid, state.name);
   state.grid = grid;
   if (grid) state.fallsBack = false;
   if (state.compiled) state.compiled->setGrid(grid);
 }
 
-DeviceId Plan::deviceOf(size_t graph) const {
-  const GraphState& state = graphs_.at(graph);
-  if (state.tasks.empty()) return chooseDevice(settings_, options_, state.name, "");
-  return deviceOf(state, state.tasks.front());
+void Plan::setBatch(size_t graph, size_t bytes) {
+  GraphState& state = graphAt(*state_, graph);
+  if (std::exchange(state.batchBytes, bytes) != bytes) state.forgetCompilations();
 }
 
-DeviceId Plan::deviceOf(const GraphState& graph, const TaskState& task) const {
-  return task.device ? *task.device : chooseDevice(settings_, options_, graph.name, task.task.name);
-}
+void Plan::setMemoryLimit(std::optional<size_t> bytes) { state_->budget.setLimit(bytes); }
 
-DeviceQueue& Plan::queueOn(DeviceId id) {
-  const auto found = std::ranges::find(queues_, id, &DeviceQueue::id);
-  return found != queues_.end() ? *found : queues_.emplace_back(id, backends_.device(id), options_, &profiler_);
-}
+DeviceId Plan::deviceOf(size_t graph) const { return state_->deviceOf(graphAt(*state_, graph)); }
 
-void Plan::prepare(size_t graph) {
-  GraphState& state = graphs_.at(graph);
-  const auto isOutdated = [](const TaskState& task) { return task.compiled && !task.compiled->code().isCurrent(); };
-  if (std::ranges::any_of(state.tasks, isOutdated)) discardOutdatedTasks();
-  for (TaskState& task : state.tasks) {
-    if (!task.compiled && !task.fallsBack) compile(state, task);
-  }
-  if (state.isLinked) return;
-  link(state);
-  state.home = state.arrays.suppliesOthers() && !backends_.all().empty() ? &queueOn(deviceOf(graph)) : nullptr;
-  state.isLinked = true;
-}
+void Plan::prepare(GraphRange graphs) { prepareGraphs(*state_, graphsIn(*state_, graphs)); }
 
-// Those of all graphs, so that no array that has been replaced seems to overlap its replacement.
-void Plan::discardOutdatedTasks() {
-  for (GraphState& graph : graphs_) {
-    for (TaskState& task : graph.tasks) {
-      if (!task.compiled || task.compiled->code().isCurrent()) continue;
-      if (options_.debug) note("The task {} is translated again, as an object that it uses has changed.", task.name);
-      task.compiled.reset();
-    }
-  }
-}
-
-void Plan::compile(GraphState& graph, TaskState& task) {
-  graph.isLinked = false;
-  try {
-    const DeviceId id = deviceOf(graph, task);
-    DeviceQueue& queue = queueOn(id);
-    const int64_t start = nowInNanos();
-    std::shared_ptr<TaskCode> code = task.task.translate();
-    code->translationNanos = nowInNanos() - start;
-    auto compiled = std::make_unique<CompiledTask>(task.name, std::move(code), queue, options_,
-                                                   compilerFlags_[backends_.all()[id.backend].name]);
-    std::vector<const CompiledTask*> all{compiled.get()};
-    for (const GraphState& otherGraph : graphs_) {
-      for (const TaskState& other : otherGraph.tasks) {
-        if (other.compiled) all.push_back(other.compiled.get());
-      }
-    }
-    refuseOverlaps(all);
-    compiled->setGrid(task.grid);
-    task.compiled = std::move(compiled);
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::InvalidArgument || error.kind() == ErrorKind::OutOfMemory) throw;
-    // Code that could not be read may be written for the threads of its grid.
-    if (!options_.recoverBailout || task.grid || !task.task.fallback || !task.task.fallback->isFaithful()) {
-      fail(ErrorKind::Unsupported, "The task {} cannot run on a device: {}", task.name, error.what());
-    }
-    warn("The task {} cannot run on a device, so it runs on {}, on one thread: {}", task.name,
-         task.task.fallback->place(), error.what());
-    task.fallsBack = true;
-  }
-}
-
-void Plan::link(GraphState& graph) {
-  std::vector<CompiledTask*> tasks;
-  tasks.reserve(graph.tasks.size());
-  for (const TaskState& task : graph.tasks) tasks.push_back(task.compiled.get());
-  graph.arrays.link(arrays_, graph.transfers(), tasks);
-}
-
-void Plan::execute(size_t graph) {
-  GraphState& state = graphs_.at(graph);
-  Profiler::Execution profiled(profiler_, graph, state.name);
-  prepare(graph);
-  try {
-    state.arrays.begin(state.home);
-    runTasks(graph);
-    state.arrays.end();
-    finishQueues();
-  } catch (...) {
-    for (DeviceQueue& queue : queues_) queue.abandon();
-    state.arrays.abandon();
-    throw;
-  }
-  if (profiler_.isOn()) profiled.report(deviceBytes());
-}
-
-void Plan::runTasks(size_t index) {
-  GraphState& graph = graphs_[index];
-  DeviceQueue* previous = nullptr;
-  bool hostHasChanged = false;
-  for (size_t i = 0; i < graph.tasks.size(); ++i) {
-    if (std::exchange(hostHasChanged, false)) prepare(index);
-    if (graph.tasks[i].fallsBack) {
-      runFallback(graph.tasks[i]);
-      hostHasChanged = true;
-      continue;
-    }
-    CompiledTask& task = *graph.tasks[i].compiled;
-    // Across devices too, the fault that is reported is the first.
-    if (previous != nullptr && previous != &task.queue()) previous->finish();
-    previous = &task.queue();
-    task.readScalars();
-    graph.arrays.bind(i, task);
-    task.run();
-    if (graph.arrays.writeBackVariables(i)) {
-      finishQueues();
-      hostHasChanged = true;
-    }
-  }
-}
-
-// Nothing says which arrays the task uses, so it gets all of them.
-void Plan::runFallback(TaskState& task) {
-  finishQueues();
-  arrays_.forEach([](Residence& array) { array.updateHost(); });
-  finishQueues();
-  arrays_.forEach([](Residence& array) { array.takeFromHost(); });
-  task.task.fallback->run();
-}
-
-void Plan::finishQueues() {
-  for (DeviceQueue& queue : queues_) queue.finish();
-}
+void Plan::execute(GraphRange graphs) { executeGraphs(*state_, graphsIn(*state_, graphs)); }
 
 void Plan::fetch(const Array& array, size_t offset, size_t bytes) {
   if (offset > array.bytes() || bytes > array.bytes() - offset) {
     fail(ErrorKind::InvalidArgument, "{} bytes from byte {} on are not within an array of {} bytes", bytes, offset,
          array.bytes());
   }
-  const std::shared_ptr<PlanArray> entry = arrays_.find(array);
-  try {
-    if (entry) entry->fetch(offset, bytes);
-  } catch (...) {
-    for (DeviceQueue& queue : queues_) queue.abandon();
-    throw;
-  }
+  const std::shared_ptr<PlanArray> entry = state_->arrays.find(array);
+  if (entry) complete(*state_, [&] { concerning("The", entry->role, [&] { entry->fetch(offset, bytes); }); });
 }
 
-size_t Plan::deviceBytes() const {
-  size_t total = 0;
-  arrays_.forEach([&](const Residence& array) { total += array.deviceBytes(); });
-  for (const GraphState& graph : graphs_) {
-    for (const TaskState& task : graph.tasks) total += task.compiled ? task.compiled->temporaryBytes() : 0;
+void Plan::mapRegion(const Array& to, const Array& from, size_t offset, size_t fromGraph, size_t toGraph) {
+  PlanState& plan = *state_;
+  GraphState& user = graphAt(plan, toGraph);
+  const std::shared_ptr<PlanArray> source = arrayIn(plan, graphAt(plan, fromGraph), from, "source");
+  const std::shared_ptr<PlanArray> destination = arrayIn(plan, user, to, "destination");
+  if (offset > from.bytes() || to.bytes() > from.bytes() - offset) {
+    fail(ErrorKind::InvalidArgument, "The {} has {} bytes, so it cannot be mapped from byte {} on of the {}, of {}",
+         destination->role, to.bytes(), offset, source->role, from.bytes());
   }
-  return total;
+  const bool shareAlready = &source->owner() == &destination->owner();
+  if (shareAlready && offset == 0) return;
+
+  DeviceQueue& queue = plan.queueOn(plan.deviceOf(user));
+  complete(plan, [&] {
+    Buffer& contents = concerning("The", source->role, [&]() -> Buffer& { return source->bufferOn(queue, true); });
+    if (offset == 0) {
+      destination->mapOnto(source, queue);
+      plan.hasMappedArrays = source->consumed = true;
+      return;
+    }
+    concerning("The", destination->role, [&] {
+      if (destination->isMapped()) destination->takeFromHost();
+      queue.copy(destination->bufferOn(queue, false), 0, queue, contents, offset, to.bytes());
+      destination->markWritten(queue);
+    });
+  });
 }
+
+size_t Plan::deviceBytes() const { return state_->budget.used(); }
 
 void Plan::freeDeviceMemory() {
-  arrays_.forEach([](Residence& array) { array.release(); });
-  for (GraphState& graph : graphs_) {
-    for (TaskState& task : graph.tasks) {
-      if (task.compiled) task.compiled->releaseTemporaries();
-    }
-  }
-  for (DeviceQueue& queue : queues_) queue.releaseIdleMemory();
+  state_->arrays.forEach([](Residence& array) { array.release(); });
+  state_->hasMappedArrays = false;
+  for (GraphState& graph : state_->graphs) graph.releaseOwnBuffers();
+  for (DeviceQueue& queue : state_->queues) queue.releaseIdleMemory();
 }
 
 }  // namespace tornado::runtime

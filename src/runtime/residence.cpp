@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 
 namespace tornado::runtime {
 namespace {
@@ -12,10 +13,11 @@ constexpr size_t kMaxComparedBytes = size_t{1} << 20;
 
 }  // namespace
 
-size_t Residence::deviceBytes() const { return copies_.size() * array_->bytes(); }
+bool Residence::isOnSomeDevice() const { return base_ || std::ranges::any_of(copies_, &Copy::isCurrent); }
 
 void Residence::takeFromHost() {
   for (Copy& copy : copies_) copy.isCurrent = false;
+  base_.reset();
   hostIsStale_ = canBeFetched_ = false;
   lastSeen_.clear();
 }
@@ -43,7 +45,7 @@ void Residence::takeFromHostIfChanged() {
 Residence::Copy& Residence::copyOn(DeviceQueue& queue) {
   const auto found = std::ranges::find(copies_, &queue, &Copy::queue);
   if (found != copies_.end()) return *found;
-  return copies_.emplace_back(Copy{&queue, queue.allocate(array_->bytes())});
+  return copies_.emplace_back(Copy{&queue, budget_.charge(queue.device(), array_->bytes())});
 }
 
 Residence::Copy* Residence::currentCopy() {
@@ -51,51 +53,94 @@ Residence::Copy* Residence::currentCopy() {
   return found == copies_.end() ? nullptr : &*found;
 }
 
-Buffer& Residence::bufferOn(DeviceQueue& queue, bool needsContents) {
-  Copy& copy = copyOn(queue);
-  if (copy.isCurrent || !needsContents) return *copy.buffer;
-  if (const Copy* source = currentCopy()) {
-    // Not by way of the user's array, which must not change unasked.
-    queue.copy(*copy.buffer, 0, *source->queue, *source->buffer, 0, array_->bytes());
-  } else {
-    array_->checkAlive();
-    queue.upload(*copy.buffer, *array_, 0, array_->bytes());
-  }
-  copy.isCurrent = true;
+Buffer& Residence::allocated(Copy& copy) {
+  if (!copy.buffer) copy.buffer = copy.queue->allocate(array_->bytes());
   return *copy.buffer;
 }
 
-Buffer* Residence::aliasOn(DeviceQueue& queue) {
-  if (!copies_.empty()) return nullptr;
+void Residence::reserve(DeviceQueue& queue, bool mayAlias) {
+  if (base_) {
+    base_->reserve(queue, false);
+    return;
+  }
+  Copy& copy = copyOn(queue);
+  if (!copy.buffer && (!mayAlias || findAlias(queue) == nullptr)) allocated(copy);
+}
+
+Buffer& Residence::bufferOn(DeviceQueue& queue, bool needsContents, bool hostIsCurrent) {
+  if (base_) {
+    baseQueue_ = &queue;
+    return base_->bufferOn(queue, needsContents || array_->bytes() < base_->array().bytes());
+  }
+  Copy& copy = copyOn(queue);
+  Buffer& buffer = allocated(copy);
+  if (copy.isCurrent || !needsContents) return buffer;
+  if (const Copy* source = hostIsCurrent && !hostIsStale_ ? nullptr : currentCopy()) {
+    // Not by way of the user's array, which must not change unasked.
+    queue.copy(buffer, 0, *source->queue, *source->buffer, 0, array_->bytes());
+  } else {
+    array_->checkAlive();
+    queue.upload(buffer, *array_, 0, array_->bytes());
+  }
+  copy.isCurrent = true;
+  return buffer;
+}
+
+Buffer* Residence::findAlias(DeviceQueue& queue) {
+  if (base_ || std::ranges::any_of(copies_, [](const Copy& copy) { return copy.buffer != nullptr; })) return nullptr;
   if (aliasQueue_ != &queue) {
     std::byte* address = array_->stableAddress();
     alias_ = address != nullptr ? queue.device().alias({address, array_->bytes()}) : nullptr;
     aliasQueue_ = &queue;
   }
-  if (alias_) array_->checkAlive();
   return alias_.get();
 }
 
+Buffer* Residence::aliasOn(DeviceQueue& queue) {
+  Buffer* alias = findAlias(queue);
+  if (alias != nullptr) array_->checkAlive();
+  return alias;
+}
+
 void Residence::markWritten(DeviceQueue& queue) {
+  if (base_) {
+    base_->markWritten(queue);
+    return;
+  }
   for (Copy& copy : copies_) copy.isCurrent = copy.queue == &queue;
   hostIsStale_ = canBeFetched_ = true;
   lastSeen_.clear();
 }
 
-void Residence::updateHost() {
-  if (!hostIsStale_) return;
-  array_->checkAlive();
+void Residence::mapOnto(std::shared_ptr<Residence> base, DeviceQueue& queue) {
+  release();
+  base_ = std::move(base);
+  baseQueue_ = &queue;
+}
+
+// `to` is this array, or one that is mapped onto it; only then can the contents still have to reach a device.
+DeviceQueue& Residence::download(Array& to, size_t offset, size_t bytes, DeviceQueue* ifOnHost) {
+  if (base_) return base_->download(to, offset, bytes, baseQueue_);
+  to.checkAlive();
+  if (currentCopy() == nullptr) bufferOn(*ifOnHost, true);
   const Copy& source = *currentCopy();
-  source.queue->download(*source.buffer, *array_, 0, array_->bytes());
+  // Another device may still be reading the host's old contents.
+  for (const Copy& copy : copies_) {
+    if (&copy != &source) copy.queue->finish();
+  }
+  source.queue->download(*source.buffer, to, offset, bytes);
+  return *source.queue;
+}
+
+void Residence::updateHost() {
+  if (!hostIsStale()) return;
+  download(*array_, 0, array_->bytes(), nullptr);
   hostIsStale_ = canBeFetched_ = false;
 }
 
 void Residence::fetch(size_t offset, size_t bytes) {
-  if (!canBeFetched_) return;
-  array_->checkAlive();
-  const Copy& source = *currentCopy();
-  source.queue->download(*source.buffer, *array_, offset, bytes);
-  source.queue->finish();
+  if (!canBeFetched_ && !base_) return;
+  download(*array_, offset, bytes, nullptr).finish();
   if (bytes == array_->bytes()) hostIsStale_ = false;
 }
 
@@ -105,5 +150,7 @@ void Residence::release() {
   alias_.reset();
   aliasQueue_ = nullptr;
 }
+
+void Residence::releaseOutdatedBuffers() { std::erase_if(copies_, std::not_fn(&Copy::isCurrent)); }
 
 }  // namespace tornado::runtime

@@ -1,13 +1,15 @@
 package uk.ac.manchester.tornado.api;
 
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 
 import uk.ac.manchester.tornado.api.common.TornadoDevice;
+import uk.ac.manchester.tornado.api.enums.ProfilerMode;
 import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
+import uk.ac.manchester.tornado.api.exceptions.TornadoRuntimeException;
+import uk.ac.manchester.tornado.internal.JavaGraph;
 import uk.ac.manchester.tornado.internal.NativePlan;
 import uk.ac.manchester.tornado.internal.Platform;
 
@@ -30,11 +32,17 @@ public class TornadoExecutionPlan implements AutoCloseable {
     private final long id = PLANS.incrementAndGet();
     private final NativePlan plan;
     private final TornadoExecutionResult result;
-    private final AtomicLong executions = new AtomicLong();
 
     /** Creates a plan that runs the graphs in order. Its options are the system properties as they are now. */
     public TornadoExecutionPlan(ImmutableTaskGraph... graphs) {
-        plan = new NativePlan(Arrays.stream(graphs).map(ImmutableTaskGraph::graph).toList());
+        JavaGraph[] contents = new JavaGraph[Objects.requireNonNull(graphs, "A plan's graphs are null").length];
+        for (int i = 0; i < graphs.length; i++) {
+            if (graphs[i] == null) {
+                throw new TornadoRuntimeException("Graph " + i + " of a new plan is null");
+            }
+            contents[i] = graphs[i].graph();
+        }
+        plan = new NativePlan(contents);
         result = new TornadoExecutionResult(plan);
     }
 
@@ -62,7 +70,6 @@ public class TornadoExecutionPlan implements AutoCloseable {
      */
     public TornadoExecutionResult execute() {
         plan.execute();
-        executions.incrementAndGet();
         return result;
     }
 
@@ -81,7 +88,7 @@ public class TornadoExecutionPlan implements AutoCloseable {
     /** Compiles the selected graphs now, without running them. */
     public TornadoExecutionPlan withPreCompilation() {
         plan.prepare();
-        return this;
+        return traced("compilation", "withPreCompilation()");
     }
 
     /** Executes the selected graphs that many times. */
@@ -90,9 +97,9 @@ public class TornadoExecutionPlan implements AutoCloseable {
             throw new IllegalArgumentException("Cannot warm up for " + iterations + " iterations");
         }
         for (int i = 0; i < iterations; i++) {
-            plan.execute();
+            plan.warmUp();
         }
-        return this;
+        return traced("warm-up", "withWarmUpIterations(" + iterations + ")");
     }
 
     /** Executes the selected graphs again and again, at least once, until that much time has passed. */
@@ -105,21 +112,21 @@ public class TornadoExecutionPlan implements AutoCloseable {
             if (Thread.interrupted()) {
                 throw new InterruptedException("The warm-up was interrupted");
             }
-            plan.execute();
+            plan.warmUp();
         } while (Duration.ofNanos(System.nanoTime() - start).toMillis() < milliseconds);
-        return this;
+        return traced("warm-up", "withWarmUpTime(" + milliseconds + ")");
     }
 
     /** Runs the tasks of the selected graphs on that device. Their data goes with them. */
     public TornadoExecutionPlan withDevice(TornadoDevice device) {
         plan.setDevice(device);
-        return this;
+        return traced("device", "withDevice(" + device + ")");
     }
 
     /** Runs the task {@code "graph.task"} on that device. */
     public TornadoExecutionPlan withDevice(String taskName, TornadoDevice device) {
         plan.setDevice(taskName, device);
-        return this;
+        return traced(taskName, "withDevice(" + taskName + ", " + device + ")");
     }
 
     /** {@return the device of the first task of a graph} */
@@ -142,31 +149,131 @@ public class TornadoExecutionPlan implements AutoCloseable {
     /** Gives flags, separated by spaces, to the compiler of that backend: NVRTC, or for {@code JAVA} the C compiler. */
     public TornadoExecutionPlan withCompilerFlags(TornadoVMBackendType backend, String compilerFlags) {
         plan.setCompilerFlags(backend, compilerFlags);
-        return this;
+        return traced(backend, "withCompilerFlags(" + backend + ", " + compilerFlags + ")");
     }
 
     /** Prints the source of the kernels that are compiled from now on. */
     public TornadoExecutionPlan withPrintKernel() {
-        plan.setPrintKernel(true);
-        return this;
+        return option("tornado.printKernel", true, "withPrintKernel()");
     }
 
     /** Stops printing kernels. */
     public TornadoExecutionPlan withoutPrintKernel() {
-        plan.setPrintKernel(false);
-        return this;
+        return option("tornado.printKernel", false, "withoutPrintKernel()");
     }
 
     /** Prints the device and the sizes of each launch. */
     public TornadoExecutionPlan withThreadInfo() {
-        plan.setThreadInfo(true);
-        return this;
+        return option("tornado.threadInfo", true, "withThreadInfo()");
     }
 
     /** Stops printing launches. */
     public TornadoExecutionPlan withoutThreadInfo() {
-        plan.setThreadInfo(false);
-        return this;
+        return option("tornado.threadInfo", false, "withoutThreadInfo()");
+    }
+
+    /**
+     * Runs the selected graphs a part of their arrays at a time, so that the arrays need not fit on the device. Indices
+     * and lengths stay those of the whole arrays. If a graph cannot be split, {@link #execute()} throws
+     * {@code TornadoBailoutRuntimeException} with the reason.
+     *
+     * @param batchSize the most of each array that one batch takes, such as {@code "512MB"}; the units are decimal
+     */
+    public TornadoExecutionPlan withBatch(String batchSize) {
+        plan.setBatch(batchSize);
+        return traced("batch", "withBatch(" + batchSize + ")");
+    }
+
+    /**
+     * Makes {@link #execute()} throw {@code TornadoMemoryException} rather than let the plan's buffers exceed a size.
+     *
+     * @param memoryLimit such as {@code "1GB"}; the units are decimal
+     */
+    public TornadoExecutionPlan withMemoryLimit(String memoryLimit) {
+        plan.setMemoryLimit(memoryLimit);
+        return traced("limit", "withMemoryLimit(" + memoryLimit + ")");
+    }
+
+    /** Lets the plan use all of a device's memory, as at first. */
+    public TornadoExecutionPlan withoutMemoryLimit() {
+        plan.clearMemoryLimit();
+        return traced("limit", "withoutMemoryLimit()");
+    }
+
+    /** Lets tasks on different devices run at the same time, unless one needs what the other writes. */
+    public TornadoExecutionPlan withConcurrentDevices() {
+        return option("tornado.concurrent.devices", true, "withConcurrentDevices()");
+    }
+
+    /** Makes each device wait for the one before it, as at first. */
+    public TornadoExecutionPlan withoutConcurrentDevices() {
+        return option("tornado.concurrent.devices", false, "withoutConcurrentDevices()");
+    }
+
+    /** Lets a GPU overlap the copies and tasks that do not depend on each other, on several streams. */
+    public TornadoExecutionPlan withIntraPlanConcurrency() {
+        return option("tornado.concurrent.tasks", true, "withIntraPlanConcurrency()");
+    }
+
+    /** Keeps to one stream, as at first. */
+    public TornadoExecutionPlan withoutIntraPlanConcurrency() {
+        return option("tornado.concurrent.tasks", false, "withoutIntraPlanConcurrency()");
+    }
+
+    /** Records each graph's copies and launches as a CUDA graph, which later executions replay with one launch. */
+    public TornadoExecutionPlan withCUDAGraph() {
+        return option("tornado.cuda.graph", true, "withCUDAGraph()");
+    }
+
+    /** Sends large uploads through a ring of pinned buffers, and so spares their arrays being pinned. */
+    public TornadoExecutionPlan withStagedTransfers() {
+        return option("tornado.staged.transfers", true, "withStagedTransfers()");
+    }
+
+    /** Copies off-heap arrays directly, as at first. */
+    public TornadoExecutionPlan withoutStagedTransfers() {
+        return option("tornado.staged.transfers", false, "withoutStagedTransfers()");
+    }
+
+    /** Times the executions that follow; {@link ProfilerMode#CONSOLE} also prints each one's profile. */
+    public TornadoExecutionPlan withProfiler(ProfilerMode profilerMode) {
+        boolean isSilent = Objects.requireNonNull(profilerMode, "profilerMode") == ProfilerMode.SILENT;
+        plan.setOption("tornado.log.profiler", isSilent);
+        return option("tornado.profiler", true, isSilent ? "withProfiler(SILENT)" : "withProfiler(CONSOLE)");
+    }
+
+    /** Stops timing executions. */
+    public TornadoExecutionPlan withoutProfiler() {
+        return option("tornado.profiler", false, "withoutProfiler()");
+    }
+
+    /** Forgets the profiles that have been collected. */
+    public TornadoExecutionPlan clearProfiles() {
+        plan.clearProfiles();
+        return traced("profiles", "clearProfiles()");
+    }
+
+    /**
+     * Gives an array the device's contents of another, without the host in between. At offset 0 the two share one
+     * buffer from then on, until the destination is next uploaded; at any other offset the elements are copied once.
+     *
+     * @param offset the element of the source that becomes the destination's first
+     * @param fromGraphIndex a graph that uses the source
+     * @param toGraphIndex a graph that uses the destination
+     */
+    public void mapOnDeviceMemoryRegion(Object destTornadoArray, Object srcTornadoArray, long offset,
+            int fromGraphIndex, int toGraphIndex) {
+        plan.mapRegion(destTornadoArray, srcTornadoArray, offset, fromGraphIndex, toGraphIndex);
+    }
+
+    /** {@return the calls that made the plan what it is now, one to a line} */
+    public String getTraceExecutionPlan() {
+        return plan.trace();
+    }
+
+    /** Prints {@link #getTraceExecutionPlan()}. */
+    public void printTraceExecutionPlan() {
+        System.out.println(getTraceExecutionPlan());
     }
 
     /** Frees the plan's buffers. What only they held is lost, and the next execution copies its inputs again. */
@@ -187,7 +294,7 @@ public class TornadoExecutionPlan implements AutoCloseable {
 
     /** {@return the result of an earlier call of {@link #execute()}, counting from 0} */
     public TornadoExecutionResult getPlanResult(int index) {
-        Objects.checkIndex(index, executions.get());
+        Objects.checkIndex(index, plan.executions());
         return result;
     }
 
@@ -210,5 +317,15 @@ public class TornadoExecutionPlan implements AutoCloseable {
     @Override
     public String toString() {
         return "TornadoExecutionPlan " + id + " " + plan;
+    }
+
+    private TornadoExecutionPlan option(String name, boolean on, String call) {
+        plan.setOption(name, on);
+        return traced(name, call);
+    }
+
+    private TornadoExecutionPlan traced(Object subject, String call) {
+        plan.noteCall(subject, call);
+        return this;
     }
 }

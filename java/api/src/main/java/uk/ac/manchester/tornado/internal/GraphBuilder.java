@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -21,6 +22,8 @@ public final class GraphBuilder {
     private final Set<String> taskIds = new HashSet<>();
     private final List<JavaTask> tasks = new ArrayList<>();
     private final List<Transfer> transfers = new ArrayList<>();
+    private final AtomicBoolean hasGrid = new AtomicBoolean();
+    private boolean concurrent;
 
     public GraphBuilder(String name) {
         this.name = Objects.requireNonNull(name, "A task graph needs a name");
@@ -33,7 +36,8 @@ public final class GraphBuilder {
     /** Adds a task from its lambda, followed by the arguments. */
     public void addTask(String id, Object[] parameters) {
         if (id == null || parameters[0] == null) {
-            throw new TornadoTaskRuntimeException("A task of the graph " + name + " has a null id or lambda");
+            throw new TornadoTaskRuntimeException(id == null ? "A task of the graph " + name + " has a null id"
+                    : "The lambda of the task " + name + "." + id + " is null");
         }
         if (!taskIds.add(id)) {
             throw new TornadoTaskRuntimeException("The graph " + name + " already has a task named " + id);
@@ -75,8 +79,16 @@ public final class GraphBuilder {
         return transfers.stream().filter(each -> each.upload() == Transfer.NO_UPLOAD).map(Transfer::object).toList();
     }
 
+    public void setConcurrent(boolean on) {
+        concurrent = on;
+    }
+
+    public boolean hasGrid() {
+        return hasGrid.get();
+    }
+
     public JavaGraph build() {
-        return new JavaGraph(name, tasks, transfers);
+        return new JavaGraph(name, tasks, transfers, concurrent, hasGrid);
     }
 
     /** Java passes a lone {@code float[][]} or {@code Cell[]} as the varargs array itself, yet it is one object. */
@@ -86,7 +98,7 @@ public final class GraphBuilder {
         }
         List<Object> all = new ArrayList<>(Arrays.asList(objects));
         if (objects.getClass() != Object[].class) {
-            all.removeIf(Objects::isNull);
+            all.removeAll(Collections.singleton(null));
             all.add(objects);
         }
         return all;
@@ -101,9 +113,9 @@ public final class GraphBuilder {
         return all;
     }
 
-    private static void checkMode(int mode) {
+    private void checkMode(int mode) {
         if (mode < DataTransferMode.FIRST_EXECUTION || mode > DataTransferMode.UNDER_DEMAND) {
-            throw new TornadoRuntimeException(mode + " is not a DataTransferMode");
+            throw new TornadoRuntimeException(mode + " is not a DataTransferMode, in the graph " + name);
         }
     }
 

@@ -4,6 +4,7 @@ import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,25 +20,39 @@ import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
 import uk.ac.manchester.tornado.api.exceptions.TornadoRuntimeException;
 import uk.ac.manchester.tornado.api.types.arrays.TornadoNativeArray;
 
-/** Owns a plan of the native library, and lets one thread at a time use it. */
+/**
+ * Owns a plan of the native library, and lets one thread at a time use it. Creating, executing and closing use no
+ * lambdas, each of which would add milliseconds to a program's start.
+ */
 public final class NativePlan {
     private static final Cleaner CLEANER = Cleaner.create();
 
     private final JavaGraph[] graphs;
-    private final GraphGrids[] grids;
+    private final PlanGrids grids;
     private final byte[][] settings = Platform.configure();
-    /** What the native plan has been told, by subject, to tell it again if the plan is used after it was closed. */
+    // What the native plan has been told, to tell it again if the plan is used after it was closed.
+    private final Map<String, Boolean> options = new HashMap<>();
     private final Map<Object, LongConsumer> choices = new HashMap<>();
+    /** The latest call on each subject. */
+    private final Map<Object, String> calls = new LinkedHashMap<>();
     private long handle;
     private Cleaner.Cleanable cleanable;
     private int firstSelected;
     private int endSelected;
+    private long executions;
     private boolean inUse;
 
-    public NativePlan(List<JavaGraph> graphs) {
-        this.graphs = graphs.toArray(JavaGraph[]::new);
-        grids = graphs.stream().map(GraphGrids::new).toArray(GraphGrids[]::new);
-        endSelected = graphs.size();
+    private record Destroyer(long plan) implements Runnable {
+        @Override
+        public void run() {
+            Natives.destroyPlan(plan);
+        }
+    }
+
+    public NativePlan(JavaGraph[] graphs) {
+        this.graphs = graphs;
+        grids = new PlanGrids(graphs);
+        endSelected = graphs.length;
         open();
     }
 
@@ -52,45 +67,44 @@ public final class NativePlan {
     }
 
     public synchronized void execute() {
+        warmUp();
+        executions++;
+    }
+
+    /** Executes, without that being counted. */
+    public synchronized void warmUp() {
         enter();
         try {
-            for (int graph = firstSelected; graph < endSelected; graph++) {
-                grids[graph].send(handle, graph);
-                Natives.execute(handle, graph);
-            }
+            sendGrids();
+            Natives.execute(handle, firstSelected, endSelected);
         } finally {
             leave();
         }
     }
 
-    public void prepare() {
-        run(plan -> {
-            for (int graph = firstSelected; graph < endSelected; graph++) {
-                grids[graph].send(plan, graph);
-                Natives.prepare(plan, graph);
-            }
-        });
+    public synchronized long executions() {
+        return executions;
+    }
+
+    public synchronized void prepare() {
+        enter();
+        try {
+            sendGrids();
+            Natives.prepare(handle, firstSelected, endSelected);
+        } finally {
+            leave();
+        }
     }
 
     public synchronized void setScheduler(GridScheduler scheduler) {
-        boolean namesATask = scheduler.keySet().isEmpty();
-        // Those that are selected are the likeliest to be named.
-        for (int i = 0; i < grids.length && !namesATask; i++) {
-            namesATask = grids[(firstSelected + i) % grids.length].isNamedIn(scheduler);
-        }
-        if (!namesATask) {
+        if (!grids.offer(scheduler)) {
             throw new TornadoRuntimeException("The grids are for " + new TreeSet<>(scheduler.keySet())
                     + ", but the plan's tasks are " + taskNames());
-        }
-        for (GraphGrids graph : grids) {
-            graph.offer(scheduler);
         }
     }
 
     public synchronized void clearScheduler() {
-        for (GraphGrids graph : grids) {
-            graph.clear();
-        }
+        grids.clear();
     }
 
     public synchronized void setDevice(TornadoDevice device) {
@@ -98,7 +112,7 @@ public final class NativePlan {
     }
 
     public void setDevice(String taskName, TornadoDevice device) {
-        if (!taskNames().contains(taskName)) {
+        if (taskName == null || !taskNames().contains(taskName)) {
             throw new TornadoRuntimeException("There is no task " + taskName + ": the plan's tasks are " + taskNames());
         }
         setDevice(0, graphs.length, taskName::equals, device);
@@ -108,12 +122,18 @@ public final class NativePlan {
         return NativeDevice.of(DeviceFacts.of(ask(plan -> Natives.deviceOf(plan, checkGraph(graph)))));
     }
 
-    public void setPrintKernel(boolean on) {
-        choose("printKernel", plan -> Natives.setPrintKernel(plan, on));
-    }
-
-    public void setThreadInfo(boolean on) {
-        choose("threadInfo", plan -> Natives.setThreadInfo(plan, on));
+    /** Sets one of the {@code tornado.*} options for this plan. */
+    public synchronized void setOption(String name, boolean on) {
+        if (Boolean.valueOf(on).equals(options.get(name))) {
+            return;
+        }
+        enter();
+        try {
+            sendOption(handle, name, on);
+            options.put(name, on);
+        } finally {
+            leave();
+        }
     }
 
     public void setCompilerFlags(TornadoVMBackendType backend, String flags) {
@@ -121,17 +141,58 @@ public final class NativePlan {
         choose(backend, plan -> Natives.setCompilerFlags(plan, name, Platform.utf8(flags)));
     }
 
-    public void fetch(Object[] objects) {
-        for (Object object : GraphBuilder.spread(objects)) {
-            if (object == null) {
-                throw new TornadoRuntimeException("An object given to transferToHost is null");
-            }
-            fetch(plan -> Natives.fetch(plan, object));
+    public synchronized void setBatch(String size) {
+        long bytes = bytesOf("withBatch", size);
+        for (int i = firstSelected; i < endSelected; i++) {
+            int graph = i;
+            choose(List.of("batch", graph), plan -> Natives.setBatch(plan, graph, bytes));
         }
     }
 
-    public void fetch(TornadoNativeArray array, long offset, long count) {
-        fetch(plan -> Natives.fetchRange(plan, array, offset * array.getElementSize(), count * array.getElementSize()));
+    public void setMemoryLimit(String size) {
+        long bytes = bytesOf("withMemoryLimit", size);
+        choose("limit", plan -> Natives.setMemoryLimit(plan, bytes));
+    }
+
+    public void clearMemoryLimit() {
+        choose("limit", plan -> Natives.setMemoryLimit(plan, 0));
+    }
+
+    public void mapRegion(Object destination, Object source, long offset, int fromGraph, int toGraph) {
+        Object to = onlyArrayIn("destination", destination);
+        Object from = onlyArrayIn("source", source);
+        int elementSize = Reachable.elementSize(from);
+        if (Reachable.elementSize(to) != elementSize || offset < 0 || offset > Integer.MAX_VALUE) {
+            throw new TornadoRuntimeException("mapOnDeviceMemoryRegion cannot map a " + to.getClass().getSimpleName()
+                    + " onto a " + from.getClass().getSimpleName() + " from element " + offset);
+        }
+        run(plan -> Natives.mapRegion(plan, to, from, offset * elementSize, checkGraph(fromGraph),
+                checkGraph(toGraph)));
+    }
+
+    public synchronized void fetch(Object[] objects) {
+        List<Object> all = GraphBuilder.spread(objects);
+        if (all.contains(null)) {
+            throw new TornadoRuntimeException(
+                    "Object " + all.indexOf(null) + " given to transferToHost by the plan of " + this + " is null");
+        }
+        enterWithResults();
+        try {
+            for (Object object : all) {
+                Natives.fetch(handle, object);
+            }
+        } finally {
+            leave();
+        }
+    }
+
+    public synchronized void fetch(TornadoNativeArray array, long offset, long count) {
+        enterWithResults();
+        try {
+            Natives.fetchRange(handle, array, offset * array.getElementSize(), count * array.getElementSize());
+        } finally {
+            leave();
+        }
     }
 
     public synchronized long deviceBytes() {
@@ -144,11 +205,41 @@ public final class NativePlan {
         }
     }
 
+    public synchronized void clearProfiles() {
+        if (isOpen()) {
+            run(Natives::clearProfiles);
+        }
+    }
+
     public synchronized void close() {
         if (isOpen()) {
-            run(plan -> cleanable.clean());
-            handle = 0;
+            enter();
+            try {
+                handle = 0;
+                cleanable.clean();
+            } finally {
+                leave();
+            }
         }
+    }
+
+    /** Notes a call for the trace, in place of any earlier one on that subject. */
+    public synchronized void noteCall(Object subject, String call) {
+        calls.put(subject, call);
+    }
+
+    public synchronized String trace() {
+        StringBuilder trace = new StringBuilder("Root");
+        for (String call : calls.values()) {
+            trace.append("\n -> ").append(call);
+        }
+        if (grids.latest() != null) {
+            trace.append("\n -> withGridScheduler(").append(grids.latest()).append(')');
+        }
+        if (endSelected - firstSelected < graphs.length) {
+            trace.append("\n -> withGraph(").append(firstSelected).append(')');
+        }
+        return trace.toString();
     }
 
     @Override
@@ -156,8 +247,35 @@ public final class NativePlan {
         return taskNames().toString();
     }
 
+    private static long bytesOf(String call, String size) {
+        long bytes = size == null ? 0 : Natives.parseSize(Platform.utf8(size));
+        if (bytes == 0) {
+            throw new IllegalArgumentException(call + " takes a size above 0 such as 512MB or 2GB, not " + size);
+        }
+        return bytes;
+    }
+
+    private static Object onlyArrayIn(String role, Object object) {
+        Object[] arrays = object == null ? new Object[0] : Upcalls.arraysIn(object);
+        if (arrays.length != 1 || !Reachable.isFlatArray(arrays[0])) {
+            throw new TornadoRuntimeException("The " + role + " of mapOnDeviceMemoryRegion must be or hold one array, "
+                    + "but is " + (object == null ? "null" : "a " + object.getClass().getSimpleName()));
+        }
+        return arrays[0];
+    }
+
+    private static void sendOption(long plan, String name, boolean on) {
+        Natives.setOption(plan, Platform.utf8(name), Platform.utf8(Boolean.toString(on)));
+    }
+
+    private void sendGrids() {
+        for (int graph = firstSelected; graph < endSelected; graph++) {
+            grids.send(handle, graph);
+        }
+    }
+
     private void setDevice(int firstGraph, int endGraph, Predicate<String> isChosen, TornadoDevice device) {
-        TornadoDeviceContext place = Objects.requireNonNull(device, "device").getDeviceContext();
+        TornadoDeviceContext place = Objects.requireNonNull(device, "withDevice was given null").getDeviceContext();
         for (int graph = firstGraph; graph < endGraph; graph++) {
             String[] names = graphs[graph].taskNames();
             for (int task = 0; task < names.length; task++) {
@@ -178,24 +296,20 @@ public final class NativePlan {
         choices.put(subject, choice);
     }
 
-    private synchronized void fetch(LongConsumer call) {
-        if (!isOpen()) {
-            throw new TornadoRuntimeException("The plan is closed, so its results are no longer on the device");
-        }
-        run(call);
-    }
-
     private boolean isOpen() {
         return handle != 0;
     }
 
     private void open() {
         long plan = Natives.createPlan(settings, graphs);
-        cleanable = CLEANER.register(this, () -> Natives.destroyPlan(plan));
-        choices.values().forEach(choice -> choice.accept(plan));
-        for (GraphGrids graph : grids) {
-            graph.forgetSent();
+        cleanable = CLEANER.register(this, new Destroyer(plan));
+        for (Map.Entry<String, Boolean> option : options.entrySet()) {
+            sendOption(plan, option.getKey(), option.getValue());
         }
+        for (LongConsumer choice : choices.values()) {
+            choice.accept(plan);
+        }
+        grids.forgetSent();
         handle = plan;
     }
 
@@ -224,6 +338,14 @@ public final class NativePlan {
         } finally {
             leave();
         }
+    }
+
+    private void enterWithResults() {
+        if (!isOpen()) {
+            throw new TornadoRuntimeException(
+                    "The plan of " + this + " is closed, so its results are no longer on the device");
+        }
+        enter();
     }
 
     /** The lock does not keep out the user's code that native code calls, such as a task that runs on the JVM. */

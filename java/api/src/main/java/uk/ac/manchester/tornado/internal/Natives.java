@@ -30,13 +30,22 @@ final class Natives {
 
     static native void destroyPlan(long plan);
 
-    static native void prepare(long plan, int graph);
+    /** Takes the graphs from {@code first} up to, but not including, {@code end}; as does {@link #execute}. */
+    static native void prepare(long plan, int first, int end);
 
-    static native void execute(long plan, int graph);
+    static native void execute(long plan, int first, int end);
 
-    static native void setPrintKernel(long plan, boolean on);
+    static native void setOption(long plan, byte[] name, byte[] value);
 
-    static native void setThreadInfo(long plan, boolean on);
+    /** Returns the bytes of a text such as 512MB, or 0 if it is no size. */
+    static native long parseSize(byte[] text);
+
+    static native void setBatch(long plan, int graph, long bytes);
+
+    /** Takes 0 for no limit. */
+    static native void setMemoryLimit(long plan, long bytes);
+
+    static native void mapRegion(long plan, Object to, Object from, long byteOffset, int fromGraph, int toGraph);
 
     static native void setCompilerFlags(long plan, byte[] backend, byte[] flags);
 
@@ -50,6 +59,8 @@ final class Natives {
     static native long deviceBytes(long plan);
 
     static native void freeDeviceMemory(long plan);
+
+    static native void clearProfiles(long plan);
 
     static native void fetch(long plan, Object object);
 

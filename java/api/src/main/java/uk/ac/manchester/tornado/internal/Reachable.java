@@ -38,6 +38,17 @@ final class Reachable {
                 || object instanceof Object[] && isArrayOfPrimitives(object.getClass().componentType());
     }
 
+    /** Returns the bytes of one element of a flat array. */
+    static int elementSize(Object array) {
+        return switch (array.getClass().getName()) {
+            case "[Z", "[B" -> Byte.BYTES;
+            case "[C", "[S" -> Short.BYTES;
+            case "[I", "[F" -> Integer.BYTES;
+            case "[J", "[D" -> Long.BYTES;
+            default -> ((TornadoNativeArray) array).getElementSize();
+        };
+    }
+
     private static boolean isArrayOfPrimitives(Class<?> type) {
         return type.isArray() && type.componentType().isPrimitive();
     }

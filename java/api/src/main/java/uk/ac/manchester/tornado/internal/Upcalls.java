@@ -2,6 +2,8 @@ package uk.ac.manchester.tornado.internal;
 
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 
 import uk.ac.manchester.tornado.api.KernelContext;
@@ -57,19 +59,24 @@ final class Upcalls {
     }
 
     static Object[] arraysIn(Object object) {
-        return Reachable.isFlatArray(object) ? new Object[] {object}
-                : Reachable.from(object).stream().filter(Reachable::isArray).toArray();
+        if (Reachable.isFlatArray(object)) {
+            return new Object[] {object};
+        }
+        List<Object> arrays = new ArrayList<>();
+        for (Object part : Reachable.from(object)) {
+            if (Reachable.isArray(part)) {
+                arrays.add(part);
+            }
+        }
+        return arrays.toArray();
     }
 
     static boolean holdsKernelContext(Object object) {
         return Reachable.from(object).stream().anyMatch(KernelContext.class::isInstance);
     }
 
-    static void requireAlive(Object array) {
-        if (!((TornadoNativeArray) array).getSegment().scope().isAlive()) {
-            throw new IllegalStateException(
-                    "The arena of a " + array.getClass().getSimpleName() + " is closed, but a plan still uses it");
-        }
+    static boolean isAlive(Object array) {
+        return ((TornadoNativeArray) array).getSegment().scope().isAlive();
     }
 
     static void run(JavaTask task) {

@@ -151,5 +151,22 @@ public class TaskGraph implements TaskGraphInterface {
     public Collection<?> getOutputs() {
         return builder.outputs();
     }
+
+    /** {@return whether a plan of this graph has been given a grid for one of its tasks} */
+    public boolean isGridRegistered() {
+        return builder.hasGrid();
+    }
+
+    /** Does for this graph alone what {@link TornadoExecutionPlan#withIntraPlanConcurrency()} does for a plan. */
+    public TaskGraph withCUDAStreams() {
+        builder.setConcurrent(true);
+        return this;
+    }
+
+    /** Undoes {@link #withCUDAStreams()}. */
+    public TaskGraph withoutCUDAStreams() {
+        builder.setConcurrent(false);
+        return this;
+    }
 }
 </@javaFile>

@@ -1,0 +1,74 @@
+#include "runtime/memory_budget.h"
+
+#include <array>
+#include <charconv>
+#include <limits>
+#include <map>
+#include <mutex>
+
+#include "runtime/plan_errors.h"
+#include "support/options.h"
+
+namespace tornado::runtime {
+namespace {
+
+std::atomic<size_t>& bytesOn(const Device& device) {
+  struct Totals {
+    std::mutex mutex;
+    std::map<const Device*, std::atomic<size_t>> bytes;
+  };
+  static auto* totals = new Totals;  // outlives plans that still run at exit
+  const std::scoped_lock lock(totals->mutex);
+  return totals->bytes[&device];
+}
+
+}  // namespace
+
+std::optional<size_t> parseSize(std::string_view text, size_t kilo) {
+  size_t bytes = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
+  const Words unit = splitWords(toLowerCase(text.substr(end - text.data())));
+  if (error != std::errc() || unit.size() != 1) return std::nullopt;
+  for (const std::string_view name : std::array{"b", "kb", "mb", "gb", "tb"}) {
+    if (unit[0] == name) return bytes;
+    if (bytes > std::numeric_limits<int64_t>::max() / kilo) break;
+    bytes *= kilo;
+  }
+  return std::nullopt;
+}
+
+void MemoryBudget::Refund::operator()(MemoryBudget* budget) const {
+  budget->used_ -= bytes;
+  *onDevice -= bytes;
+}
+
+void MemoryBudget::setDeviceCap(std::string_view text) {
+  const std::optional<size_t> cap = parseSize(text, 1024);
+  if (!cap && !text.empty()) {
+    fail(ErrorKind::InvalidArgument, "tornado.device.memory must be a size such as 512MB or 8GB, not '{}'", text);
+  }
+  deviceCap_ = cap;
+}
+
+void MemoryBudget::checkLimit(size_t moreBytes) const {
+  if (!limit_ || used_ + moreBytes <= *limit_) return;
+  throw MemoryLimitExceeded(fmt::format("The plan's buffers would take {} bytes, which is over its memory limit of {}",
+                                        used_ + moreBytes, *limit_));
+}
+
+MemoryBudget::Charge MemoryBudget::charge(const Device& device, size_t bytes) {
+  checkLimit(bytes);
+  std::atomic<size_t>& onDevice = bytesOn(device);
+  const size_t total = onDevice += bytes;
+  used_ += bytes;
+  Charge charge(this, {&onDevice, bytes});
+  if (deviceCap_ && total > *deviceCap_) {
+    fail(ErrorKind::OutOfMemory,
+         "The buffers on {} would take {} bytes, but tornado.device.memory allows {}. Raise that, close other plans, "
+         "or use batches.",
+         device.info().name, total, *deviceCap_);
+  }
+  return charge;
+}
+
+}  // namespace tornado::runtime

@@ -1,0 +1,144 @@
+#include "runtime/prepare.h"
+
+#include <algorithm>
+
+#include "runtime/overlap.h"
+#include "runtime/plan_errors.h"
+#include "support/log.h"
+
+namespace tornado::runtime {
+namespace {
+
+bool isOutdated(const TaskState& task) { return task.compiled && !task.compiled->code().isCurrent(); }
+bool needsCompiling(const TaskState& task) { return !task.compiled && !task.fallsBack; }
+
+// Those of all graphs, so that no array that has been replaced seems to overlap its replacement.
+void discardOutdatedTasks(PlanState& plan) {
+  for (GraphState& graph : plan.graphs) {
+    for (TaskState& task : graph.tasks) {
+      if (!isOutdated(task)) continue;
+      if (plan.options.debug) {
+        note("The task {} is translated again, as an object that it uses has changed.", task.name);
+      }
+      task.compiled.reset();
+    }
+  }
+}
+
+bool isRecoverable(const Error& error) {
+  return error.kind() != ErrorKind::InvalidArgument && error.kind() != ErrorKind::OutOfMemory;
+}
+
+// Code that could not be read may be written for the threads of its grid.
+bool mayFallBack(const PlanState& plan, const TaskState& task) {
+  return plan.options.recoverBailout && !task.grid && task.task.fallback && task.task.fallback->isFaithful();
+}
+
+// Runs a step of the task's compilation. If that fails, the task runs through its Fallback from then on, or this
+// throws.
+template <typename Step>
+void orBailOut(const PlanState& plan, TaskState& task, const Step& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    if (!isRecoverable(error)) concerning("The task", task.name, [] { throw; });
+    if (!mayFallBack(plan, task)) {
+      fail(ErrorKind::Unsupported, "The task {} cannot run on a device: {}", task.name, error.what());
+    }
+    warn("The task {} cannot run on a device, so it runs on {}, on one thread: {}", task.name,
+         task.task.fallback->place(), error.what());
+    task.fallsBack = true;
+  }
+}
+
+std::shared_ptr<TaskCode> translate(const TaskState& task) {
+  const int64_t start = nowInNanos();
+  std::shared_ptr<TaskCode> code = task.task.translate();
+  code->translationNanos = nowInNanos() - start;
+  return code;
+}
+
+void compileTask(PlanState& plan, DeviceQueue& queue, TaskState& task, std::shared_ptr<TaskCode> code) {
+  const Words& flags = plan.compilerFlags[plan.backends.all()[queue.id().backend].name];
+  auto compiled =
+      std::make_unique<CompiledTask>(task.name, std::move(code), task.grid, queue, plan.budget, plan.options, flags);
+  OverlapCheck overlaps(*compiled);
+  for (const GraphState& graph : plan.graphs) {
+    for (const TaskState& other : graph.tasks) {
+      if (other.compiled) overlaps.against(*other.compiled);
+    }
+  }
+  task.compiled = std::move(compiled);
+}
+
+void compileTasks(PlanState& plan, GraphState& graph) {
+  for (TaskState& task : graph.tasks) {
+    if (!needsCompiling(task)) continue;
+    graph.isLinked = false;
+    orBailOut(plan, task, [&] {
+      DeviceQueue& queue = plan.queueOn(plan.deviceOf(graph, task));
+      compileTask(plan, queue, task, translate(task));
+    });
+  }
+}
+
+// The tasks are split together, so they are compiled together, or not at all.
+void compileBatches(PlanState& plan, GraphState& graph) {
+  std::vector<Batches::NamedCode> codes;
+  codes.reserve(graph.tasks.size());
+  for (const TaskState& task : graph.tasks) codes.push_back({task.name, translate(task)});
+  if (!Batches::areNeeded(codes, graph.batchBytes)) return;
+
+  const DeviceId device = plan.deviceOf(graph);
+  for (const TaskState& task : graph.tasks) {
+    if (plan.deviceOf(graph, task) != device)
+      fail(ErrorKind::Unsupported, "the task {} is on another device", task.name);
+  }
+  DeviceQueue& queue = plan.queueOn(device);
+  graph.batches = std::make_unique<Batches>(codes, graph.batchBytes, queue, plan.budget);
+  for (size_t i = 0; i < codes.size(); ++i) compileTask(plan, queue, graph.tasks[i], std::move(codes[i].code));
+}
+
+void compileBatchesOrBailOut(PlanState& plan, GraphState& graph) {
+  graph.isLinked = false;
+  graph.forgetCompilations();
+  try {
+    compileBatches(plan, graph);
+  } catch (const Error& error) {
+    graph.forgetCompilations();
+    if (!isRecoverable(error)) concerning("The graph", graph.name, [] { throw; });
+    if (!std::ranges::all_of(graph.tasks, [&](const TaskState& task) { return mayFallBack(plan, task); })) {
+      fail(ErrorKind::Unsupported, "The graph {} cannot run in batches of {} bytes: {}", graph.name, graph.batchBytes,
+           error.what());
+    }
+    warn("The graph {} cannot run in batches of {} bytes, so it runs on {}, on one thread: {}", graph.name,
+         graph.batchBytes, graph.tasks.front().task.fallback->place(), error.what());
+    for (TaskState& task : graph.tasks) task.fallsBack = true;
+  } catch (...) {
+    graph.forgetCompilations();
+    throw;
+  }
+}
+
+void link(PlanState& plan, GraphState& graph) {
+  graph.arrays.link(plan.arrays, graph.name, graph.transfers(), graph.compiledTasks());
+  const bool needsHome = graph.arrays.suppliesOthers() && !plan.backends.all().empty();
+  graph.home = needsHome ? &plan.queueOn(plan.deviceOf(graph)) : nullptr;
+  graph.isLinked = true;
+}
+
+}  // namespace
+
+void prepareGraphs(PlanState& plan, std::span<GraphState> graphs) {
+  const auto hasOutdatedTask = [](const GraphState& graph) { return std::ranges::any_of(graph.tasks, isOutdated); };
+  if (std::ranges::any_of(graphs, hasOutdatedTask)) discardOutdatedTasks(plan);
+  for (GraphState& graph : graphs) {
+    if (graph.batchBytes != 0 && std::ranges::any_of(graph.tasks, needsCompiling)) compileBatchesOrBailOut(plan, graph);
+  }
+  for (GraphState& graph : graphs) compileTasks(plan, graph);
+  for (GraphState& graph : graphs) {
+    if (!graph.isLinked) link(plan, graph);
+  }
+}
+
+}  // namespace tornado::runtime

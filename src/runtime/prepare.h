@@ -1,0 +1,13 @@
+// Makes graphs ready to run: translates and compiles their tasks, and links them to the plan's arrays.
+#pragma once
+
+#include <span>
+
+#include "runtime/plan_state.h"
+
+namespace tornado::runtime {
+
+// Does only what is still needed, so it is cheap for graphs that are ready. The queues must be idle.
+void prepareGraphs(PlanState& plan, std::span<GraphState> graphs);
+
+}  // namespace tornado::runtime

@@ -32,10 +32,11 @@ public final class FirstResult {
                     .transferToHost(DataTransferMode.EVERY_EXECUTION, result);
             try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot())) {
                 plan.execute();
+                System.out.println(result.get(LENGTH - 1));
             }
         } else {
             twice(x, result);
+            System.out.println(result.get(LENGTH - 1));
         }
-        System.out.println(result.get(LENGTH - 1));
     }
 }

@@ -28,7 +28,7 @@ import tornado.benchmarks.twins.Nvrtc;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 
-/** Kernel times on a GPU, by the host's clock around a launch and wait. On the simulator it only rehearses, and judges nothing. */
+/** Kernel times on a GPU. On the simulator it only rehearses, and judges nothing. */
 final class GpuTable {
     /** Enough of the heap for any workload and its reference. */
     private static final long BYTES_PER_WORKLOAD = 3L << 29;

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import tornado.benchmarks.report.Report;
 import tornado.benchmarks.report.Target;
+import uk.ac.manchester.tornado.api.exceptions.TornadoBackendNotFound;
 
 /** The tables. Each is measured in a JVM of its own, since a process chooses its devices only once. */
 enum Table {
@@ -80,8 +81,8 @@ enum Table {
             System.out.printf("== %s: %s; JDK %s, %d processors%n", this, Plans.deviceName(), Runtime.version(),
                     Runtime.getRuntime().availableProcessors());
             return true;
-        } catch (RuntimeException e) {
-            System.out.printf("== %s: not measured. %s%n", this, e.getMessage().lines().findFirst().orElse(""));
+        } catch (TornadoBackendNotFound e) {
+            System.out.printf("== %s: not measured. %s%n", this, e.getMessage().split("(?<=\\.) |\n")[0]);
             return false;
         }
     }

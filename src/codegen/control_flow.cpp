@@ -154,6 +154,7 @@ void Printer::loop(const Op& op) {
   }
   shareResultsWithArguments(op);
   declareResults(op);
+  if (!pragma_.empty()) plainLine(std::exchange(pragma_, {}));
   if (counted == nullptr) {
     open("while (true)");
   } else {

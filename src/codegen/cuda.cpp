@@ -102,8 +102,16 @@ class CudaDialect final : public Dialect {
   }
 
   bool statement(const Op& op, Printer& printer) const override {
+    const bool threadForEach = printer.kernel().groupWidth != 0;
+    if (op.code == Loop && op.attribute != 0) printer.pragmaForLoop(fmt::format("#pragma unroll {}", op.attribute));
     if (op.code == Parallel) {
-      gridStrideLoop(op, printer);
+      threadForEach ? oneIteration(op, printer) : gridStrideLoop(op, printer);
+    } else if (threadForEach && op.code == Continue && op.target->code == Parallel) {
+      if (&op != op.target->body().terminator()) printer.plainLine("return;");
+    } else if (op.code == WarpBarrier) {
+      printer.line("__syncwarp();");
+    } else if (op.code == Sin && op.results.size() == 2) {
+      sineAndCosine(op, printer);
     } else if (op.code == Check) {
       check(op, printer);
     } else if (op.code == Barrier) {
@@ -121,8 +129,10 @@ class CudaDialect final : public Dialect {
 
   void function(const ir::Function& kernel, Printer& printer) const override {
     needsFaultFlag_ = hasFaultFlags(kernel);
-    const std::string bounds =
-        kernel.schedule == ir::Schedule::FixedGroups ? fmt::format("__launch_bounds__({}) ", kernel.groupSize) : "";
+    const std::string resident = kernel.residentGroups != 0 ? fmt::format(", {}", kernel.residentGroups) : "";
+    const std::string bounds = kernel.schedule == ir::Schedule::FixedGroups
+                                   ? fmt::format("__launch_bounds__({}{}) ", kernel.groupSize, resident)
+                                   : "";
     std::string head = fmt::format("extern \"C\" __global__ void {}{}(", bounds, printer.symbol());
     const std::vector<std::string> list = parameters(kernel, printer);
     for (const std::string& parameter : list) {
@@ -142,7 +152,7 @@ class CudaDialect final : public Dialect {
  private:
   std::vector<std::string> parameters(const ir::Function& kernel, Printer& printer) const {
     std::vector<std::string> list;
-    const bool synchronises = has(kernel, Barrier);
+    const bool synchronises = has(kernel, Barrier) || has(kernel, WarpBarrier);
     for (const ir::Memory* buffer : kernel.buffers) {
       const bool written = anyOp(kernel, [&](const Op& op) { return op.memory == buffer && op.code != Load; });
       // __restrict__ would let the compiler keep a value across the barrier at which another thread changes it.
@@ -153,6 +163,22 @@ class CudaDialect final : public Dialect {
       list.push_back(typeName(scalar->type) + " " + printer.name(scalar));
     if (canFault(kernel)) list.insert(list.end(), {"tornado_faults* tornado_record", "unsigned tornado_launch"});
     return list;
+  }
+
+  static void oneIteration(const Op& op, Printer& printer) {
+    const std::string index = printer.name(op.body().arguments[0]);
+    printer.line(fmt::format("int {0} = blockIdx.{1} * blockDim.{1} + threadIdx.{1};", index, kAxes[op.attribute]));
+    printer.plainLine(fmt::format("if ({} >= {}) return;", index, printer.value(op.operands[0]).text));
+    printer.loopBody(op);
+  }
+
+  static void sineAndCosine(const Op& op, Printer& printer) {
+    const ir::Type type = op.result()->type;
+    const std::string sine = printer.name(op.results[0]);
+    const std::string cosine = printer.name(op.results[1]);
+    printer.plainLine(fmt::format("{} {}, {};", type.isWide() ? "double" : "float", sine, cosine));
+    printer.line(fmt::format("sincos{}({}, &{}, &{});", type.isWide() ? "" : "f", printer.value(op.operands[0]).text,
+                             sine, cosine));
   }
 
   // The counter is unsigned so that the last step cannot overflow.

@@ -25,6 +25,22 @@ constexpr auto kFunctions = std::to_array<Function>({
   if (fabs(b) < fabs(a) * 0x1p-27) return fabs(a);
   return fabs(a) < fabs(b) * 0x1p-27 ? fabs(b) : hypot(a, b);
 })"},
+    {"float", "java_min_f32", R"((float a, float b) {
+#if __CUDA_ARCH__ >= 800
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+#else
+  return a == 0 && b == 0 ? -(-a - b) : a < b || a != a ? a : b;
+#endif
+})"},
+    {"float", "java_max_f32", R"((float a, float b) {
+#if __CUDA_ARCH__ >= 800
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+#else
+  return a == 0 && b == 0 ? a + b : a > b || a != a ? a : b;
+#endif
+})"},
     {"int", "java_ctz_i32", "(int a) { return __clz(__brev(a)); }"},
     {"int", "java_ctz_i64", "(long long a) { return __clzll(__brevll(a)); }"},
     {"float", "java_half_to_float_i32", R"((int bits) {

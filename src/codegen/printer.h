@@ -54,6 +54,8 @@ class Printer {
   // Prints a function's body. A final `return` is left to the closing brace.
   void region(const ir::Region& region);
   // Prints a `parallel` op's region as the body of the C loop that the dialect has opened.
+  // A line to stand before the head of the next loop.
+  void pragmaForLoop(std::string pragma) { pragma_ = std::move(pragma); }
   void loopBody(const ir::Op& parallel);
 
  private:
@@ -98,6 +100,7 @@ class Printer {
   std::string symbol_;
   Namer namer_;
   Layout layout_;
+  std::string pragma_;
   std::unordered_map<const ir::Value*, Expression> spellings_;
   std::unordered_map<const ir::Memory*, std::string> memoryNames_;
   std::deque<ir::Value> copies_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "passes/rewrite.h"
+#include "passes/specialize/expectation.h"
 
 namespace tornado::passes {
 namespace {
@@ -16,6 +17,7 @@ void forEachCertainOp(const ir::Region& region, const Visit& visit) {
   for (Op* op : region.ops) {
     if (!escapesFrom(*op).empty()) return;
     visit(*op);
+    if (op->code == Opcode::If && op->attribute == kChoosesVersion) forEachCertainOp(op->regions[1], visit);
   }
 }
 

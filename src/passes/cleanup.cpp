@@ -12,15 +12,17 @@ namespace {
 using ir::Op;
 using ir::Opcode;
 
-void removeUnusedParameters(ir::Function& kernel, Op& launch) {
-  const std::vector<ir::Value*> inputs = freeValues(kernel.body.ops);
-  const ValueSet used(inputs.begin(), inputs.end());
-  const size_t extents = launch.operands.size() - kernel.parameters.size();
-  for (size_t i = kernel.parameters.size(); i-- > 0;) {
-    if (used.contains(kernel.parameters[i])) continue;
-    kernel.parameters.erase(kernel.parameters.begin() + i);
-    launch.operands.erase(launch.operands.begin() + extents + i);
+void removeUnlaunchedKernels(ir::Module& module) {
+  std::map<int32_t, Op*> launches;
+  ir::walk(module.entry.body, [&](Op& op) {
+    if (op.code == Opcode::Launch) launches.emplace(op.attribute, &op);
+  });
+  std::deque<ir::Function> kept;
+  for (const auto& [number, launch] : launches) {
+    launch->attribute = static_cast<int32_t>(kept.size());
+    kept.push_back(std::move(module.kernels[number]));
   }
+  module.kernels = std::move(kept);
 }
 
 void renumberFaultSites(ir::Module& module) {
@@ -48,7 +50,19 @@ void removeChecks(ir::Module& module) {
   });
 }
 
+void removeUnusedParameters(ir::Function& kernel, Op& launch) {
+  const std::vector<ir::Value*> inputs = freeValues(kernel.body.ops);
+  const ValueSet used(inputs.begin(), inputs.end());
+  const size_t extents = launch.operands.size() - kernel.parameters.size();
+  for (size_t i = kernel.parameters.size(); i-- > 0;) {
+    if (used.contains(kernel.parameters[i])) continue;
+    kernel.parameters.erase(kernel.parameters.begin() + i);
+    launch.operands.erase(launch.operands.begin() + extents + i);
+  }
+}
+
 void removeUnused(ir::Module& module) {
+  removeUnlaunchedKernels(module);
   for (ir::Function& kernel : module.kernels) {
     removeDeadCode(module, kernel);
     listBuffers(kernel);

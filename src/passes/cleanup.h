@@ -11,4 +11,6 @@ void removeChecks(ir::Module& module);
 // Removes dead code, the kernels' unused parameters and buffers, and unused fault sites.
 void removeUnused(ir::Module& module);
 
+void removeUnusedParameters(ir::Function& kernel, ir::Op& launch);
+
 }  // namespace tornado::passes

@@ -2,6 +2,7 @@
 
 #include "ir/verifier.h"
 #include "passes/cleanup.h"
+#include "passes/gpu/tune.h"
 #include "passes/hoist.h"
 #include "passes/local_memory.h"
 #include "passes/outline.h"
@@ -9,35 +10,63 @@
 #include "passes/print_log.h"
 #include "passes/ranges.h"
 #include "passes/simplify.h"
+#include "passes/specialize/specialize.h"
 
 namespace tornado::passes {
 
-std::vector<std::string> lower(ir::Module& module, const PipelineOptions& options) {
-  const auto run = [&](std::string_view name, const auto& pass) {
+namespace {
+
+// On a CPU a group is one strand of SIMD lanes, which should stream through memory.
+constexpr ReductionShape kCpuReductions{.groupSize = 32, .iterationsPerGroup = 16384};
+constexpr ReductionShape kGpuReductions{.groupSize = 256, .iterationsPerGroup = 2048};
+
+auto runnerFor(ir::Module& module, const PipelineOptions& options) {
+  return [&](std::string_view name, const std::function<void(ir::Module&)>& pass) {
     pass(module);
     if (options.afterPass) options.afterPass(name, module);
     if (options.verifyEachPass) ir::verify(module, name);
   };
+}
+
+}  // namespace
+
+std::vector<std::string> lower(ir::Module& module, const PipelineOptions& options) {
+  const auto run = runnerFor(module, options);
+  const auto tidy = [](ir::Module& m) { simplify(m); };
+  const bool forGpu = options.gpuMultiprocessors > 0;
   Parallelization loops;
 
   run("front end", [](ir::Module&) {});
   if (!options.checks) run("remove checks", removeChecks);
-  run("simplify", simplify);
+  run("simplify", tidy);
   run("hoist loop bounds", hoistLoopBounds);
-  run("simplify", simplify);
+  run("simplify", tidy);
   run("parallelize", [&](ir::Module& m) { loops = parallelize(m); });
-  run("simplify", simplify);
+  run("simplify", tidy);
   run("outline kernels", outlineKernels);
   run("prepare local memory", prepareLocalMemory);
   run("lower prints", lowerPrints);
   run("apply ranges", applyRanges);
-  run("lower reductions", [&](ir::Module& m) { lowerReductions(m, loops.reductions); });
-  run("simplify", simplify);
+  if (options.specialize)
+    run("specialize", [&](ir::Module& m) { specialize(m, options.expectation, loops.reductions); });
+  if (options.specialize && forGpu)
+    run("coarsen reductions", [&](ir::Module& m) { coarsenReductions(m, options.expectation, loops.reductions); });
+  run("lower reductions",
+      [&](ir::Module& m) { lowerReductions(m, loops.reductions, forGpu ? kGpuReductions : kCpuReductions); });
+  run("simplify", tidy);
   run("apply ranges", applyRanges);
   run("remove unused", removeUnused);
 
   ir::verify(module, "lowering");
   return loops.warnings;
+}
+
+void tune(ir::Module& module, const PipelineOptions& options) {
+  if (!options.specialize || options.gpuMultiprocessors == 0) return;
+  runnerFor(module, options)("map to threads", [&](ir::Module& m) {
+    mapToThreads(m, options.expectation, {{options.gpuMultiprocessors}, options.tiling, options.reassociate});
+  });
+  ir::verify(module, "tuning");
 }
 
 }  // namespace tornado::passes

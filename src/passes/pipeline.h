@@ -1,4 +1,4 @@
-// From the front end's one function to a host program and its kernels. The result suits every device.
+// From the front end's one function to a host program and its kernels.
 #pragma once
 
 #include <functional>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/ir.h"
+#include "passes/specialize/expectation.h"
 
 namespace tornado::passes {
 
@@ -14,10 +15,19 @@ struct PipelineOptions {
   bool checks = true;           // of indices and divisors
   bool verifyEachPass = false;  // the result is always verified
   std::function<void(std::string_view pass, const ir::Module&)> afterPass;
+  bool specialize = true;
+  bool tiling = true;
+  bool reassociate = false;
+  int gpuMultiprocessors = 0;  // 0 for a CPU
+  Expectation expectation;
 };
 
+// The result runs on every device, and its element-wise kernels are still plain loop nests.
 // Returns the warnings, each a whole message: one for every @Parallel loop that has to run in order.
 // Throws Error(Unsupported) for what no device can run.
 std::vector<std::string> lower(ir::Module& module, const PipelineOptions& options = {});
+
+// Then fits the launches to a GPU, if that is the device.
+void tune(ir::Module& module, const PipelineOptions& options);
 
 }  // namespace tornado::passes

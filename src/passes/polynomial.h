@@ -12,6 +12,7 @@ namespace tornado::passes {
 class Polynomial {
  public:
   using Variable = uint32_t;
+  using Terms = std::map<std::vector<Variable>, uint32_t>;  // coefficients by their sorted factors; none is zero
 
   static Polynomial constant(int64_t value);
   static Polynomial variable(Variable variable);
@@ -20,6 +21,13 @@ class Polynomial {
   Polynomial operator-(const Polynomial& other) const { return *this + (other * constant(-1)); }
   Polynomial operator*(const Polynomial& other) const;
 
+  bool operator==(const Polynomial&) const = default;
+
+  const Terms& terms() const { return terms_; }
+  // The term that has no variable.
+  int32_t offset() const { return terms_.contains({}) ? static_cast<int32_t>(terms_.at({})) : 0; }
+  Polynomial withoutOffset() const { return *this - constant(offset()); }
+  bool isConstant() const { return withoutOffset().isZero(); }
   bool isZero() const { return terms_.empty(); }
   // Its terms and their factors.
   size_t size() const;
@@ -31,7 +39,7 @@ class Polynomial {
  private:
   void add(std::vector<Variable> factors, uint32_t coefficient);
 
-  std::map<std::vector<Variable>, uint32_t> terms_;  // by their sorted factors; none is zero
+  Terms terms_;
 };
 
 }  // namespace tornado::passes

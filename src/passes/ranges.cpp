@@ -158,8 +158,8 @@ class Analysis {
     if (!op.isPure() || op.result()->type != ir::kI32) return true;
     const Range range = resultOf(op);
     if (range.fitsInt()) narrow(op.result(), range);
-    if (op.code == Add || op.code == Sub || op.code == Mul || op.code == Neg) op.exact = range.fitsInt();
-    if (op.code == Div || op.code == Rem) op.exact = of(op.operands[1]).low > 0;
+    if (op.code == Add || op.code == Sub || op.code == Mul || op.code == Neg) op.exact |= range.fitsInt();
+    if (op.code == Div || op.code == Rem) op.exact |= of(op.operands[1]).low > 0;
     return true;
   }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/ir.h"
+#include "ir/builder.h"
 
 namespace tornado::passes {
 
@@ -19,8 +19,19 @@ struct Reduction {
 // One for each element of `memory` that the loop stores, or none if any is used in another way.
 std::optional<std::vector<Reduction>> matchReductions(const ir::Op& loop, ir::Memory& memory);
 
+std::vector<Reduction> reductionsOf(const ir::Function& kernel, const std::vector<Reduction>& all);
+void copyReductions(const ir::Function& from, const ir::Function& to, std::vector<Reduction>& all);
+
+// The value that changes nothing when it is combined with another.
+ir::Value* identityOf(ir::Builder& builder, ir::Opcode combine, ir::Type type);
+
+struct ReductionShape {
+  int groupSize = 256;  // whole warps
+  int iterationsPerGroup = 4096;
+};
+
 // Makes each such loop's kernel reduce within groups, and adds a second that combines the groups. The order of
-// combining depends only on the count. Precondition: the kernels are outlined.
-void lowerReductions(ir::Module& module, const std::vector<Reduction>& reductions);
+// combining depends only on the count and the shape. Precondition: the kernels are outlined.
+void lowerReductions(ir::Module& module, const std::vector<Reduction>& reductions, ReductionShape shape);
 
 }  // namespace tornado::passes

@@ -19,19 +19,7 @@ using ir::Value;
 using enum ir::Opcode;
 
 constexpr int kWarpSize = 32;
-constexpr int kGroupSize = 256;
 constexpr int kMaxGroups = 1024;
-constexpr int kIterationsPerGroup = 16 * kGroupSize;
-
-Value* identityOf(Builder& b, Opcode combine, ir::Type type) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  // Converting saturates, and -0.0 is the float that adds nothing even to -0.0.
-  double value = -0.0;
-  if (combine == Mul || combine == And) value = combine == Mul ? 1 : -1;
-  if (combine == Min || combine == Lt) value = kInfinity;
-  if (combine == Max || combine == Gt) value = -kInfinity;
-  return b.convert(b.module.constant(ir::kF64, ir::bitsOf(value)), type);
-}
 
 Value* combined(Builder& b, Opcode combine, Value* earlier, Value* later) {
   return combine == Lt || combine == Gt ? b.select(b.apply(combine, {later, earlier}), later, earlier)
@@ -44,7 +32,7 @@ struct Share {
 };
 
 // Leaves each warp's totals in shared memory, for groupTotal().
-std::vector<Memory*> reduceWarps(Builder& b, const std::vector<Share>& shares) {
+std::vector<Memory*> reduceWarps(Builder& b, const std::vector<Share>& shares, int groupSize) {
   std::vector<Memory*> totals;
   std::vector<Value*> values;
   for (auto [combine, value] : shares) {
@@ -53,7 +41,7 @@ std::vector<Memory*> reduceWarps(Builder& b, const std::vector<Share>& shares) {
                        b.module.addResult(*b.append(ShuffleDown, {value, b.i32(distance)}), value->type));
     }
     values.push_back(value);
-    totals.push_back(b.module.newMemory("warp_totals", value->type, ir::Space::Shared, kGroupSize / kWarpSize));
+    totals.push_back(b.module.newMemory("warp_totals", value->type, ir::Space::Shared, groupSize / kWarpSize));
   }
   Value* thread = b.threadIndex(LocalId, 0);
   Op* leader = b.guard(b.apply(Eq, {b.apply(And, {thread, b.i32(kWarpSize - 1)}), b.i32(0)}));
@@ -74,8 +62,8 @@ Value* groupTotal(Builder& b, Opcode combine, Memory* warpTotals) {
 
 class ReductionKernels {
  public:
-  ReductionKernels(ir::Module& module, std::vector<Reduction> reductions)
-      : module_(module), reductions_(std::move(reductions)) {
+  ReductionKernels(ir::Module& module, std::vector<Reduction> reductions, ReductionShape shape)
+      : module_(module), shape_(shape), reductions_(std::move(reductions)) {
     for (const Reduction& reduction : reductions_) {
       partials_.push_back(module.newMemory(reduction.memory->name + "_partials", reduction.memory->element,
                                            ir::Space::Temporary, kMaxGroups));
@@ -90,7 +78,8 @@ class ReductionKernels {
     Builder outer(module_, replacement, launch.location);
     Op* nonEmpty = outer.guard(outer.apply(Gt, {launch.operands[0], outer.i32(0)}));
     Builder b = outer.inside(nonEmpty);
-    Value* wanted = b.add(b.apply(Div, {b.sub(launch.operands[0], b.i32(1)), b.i32(kIterationsPerGroup)}), b.i32(1));
+    Value* wanted =
+        b.add(b.apply(Div, {b.sub(launch.operands[0], b.i32(1)), b.i32(shape_.iterationsPerGroup)}), b.i32(1));
     Value* groups = launch.operands[0] = b.apply(Min, {wanted, b.i32(kMaxGroups)});
     groups->name = groups->isConstant() ? "" : "groups";
     b.region->ops.push_back(&launch);
@@ -99,7 +88,7 @@ class ReductionKernels {
     for (ir::Function* function : {&kernel, &second}) {
       function->schedule = ir::Schedule::FixedGroups;
       function->dimensions = 0;
-      function->groupSize = kGroupSize;
+      function->groupSize = shape_.groupSize;
       listBuffers(*function);
     }
     b.breakTo(nonEmpty);
@@ -138,12 +127,13 @@ class ReductionKernels {
 
     Value* count = parallel.operands[0];
     Value* group = b.threadIndex(GroupId, 0);
-    Value* rounds =
-        b.add(b.apply(Div, {b.sub(count, b.i32(1)), b.mul(b.threadIndex(GroupCount, 0), b.i32(kGroupSize))}), b.i32(1));
-    Value* size = b.mul(rounds, b.i32(kGroupSize));
+    Value* rounds = b.add(
+        b.apply(Div, {b.sub(count, b.i32(1)), b.mul(b.threadIndex(GroupCount, 0), b.i32(shape_.groupSize))}), b.i32(1));
+    Value* size = b.mul(rounds, b.i32(shape_.groupSize));
     Value* first = b.mul(group, size);
     LoopBody body = beginCountedLoop(b, b.threadIndex(LocalId, 0), b.apply(Min, {size, b.sub(count, first)}));
     Value* index = body.builder.add(first, body.counter);
+    index->op->exact = true;
     index->name = parallel.body().arguments[0]->name;
     substitute(parallel.body().ops, {{parallel.body().arguments[0], index}});
     for (Op* jump : jumpsTo(parallel, Continue)) jump->code = Break;
@@ -151,12 +141,12 @@ class ReductionKernels {
     parallel.operands.clear();
     parallel.body().arguments.clear();
     body.builder.region->ops.push_back(&parallel);
-    endCountedLoop(body, b.i32(kGroupSize));
+    endCountedLoop(body, b.i32(shape_.groupSize));
     const std::vector<Op*> checks = deferChecks(b, *body.loop, body.counter);
 
     std::vector<Share> shares = sharesOf(b, accumulators);
     if (!checks.empty()) shares.push_back({Min, body.loop->results[0]});
-    const std::vector<Memory*> totals = reduceWarps(b, shares);
+    const std::vector<Memory*> totals = reduceWarps(b, shares, shape_.groupSize);
     if (!checks.empty()) reportEarliestFault(b, *body.loop, checks, groupTotal(b, Min, totals.back()));
     Op* leader = b.guard(b.apply(Eq, {b.threadIndex(LocalId, 0), b.i32(0)}));
     Builder lead = b.inside(leader);
@@ -214,8 +204,8 @@ class ReductionKernels {
     LoopBody body = beginCountedLoop(b, b.threadIndex(LocalId, 0), groups);
     for (size_t i = 0; i < reductions_.size(); i++)
       accumulate(body.builder, i, accumulators[i], b.i32(0), body.builder.load(partials_[i], body.counter));
-    endCountedLoop(body, b.i32(kGroupSize));
-    const std::vector<Memory*> totals = reduceWarps(b, sharesOf(b, accumulators));
+    endCountedLoop(body, b.i32(shape_.groupSize));
+    const std::vector<Memory*> totals = reduceWarps(b, sharesOf(b, accumulators), shape_.groupSize);
     Op* leader = b.guard(b.apply(Eq, {b.threadIndex(LocalId, 0), b.i32(0)}));
     Builder lead = b.inside(leader);
     for (size_t i = 0; i < reductions_.size(); i++) {
@@ -228,26 +218,45 @@ class ReductionKernels {
   }
 
   ir::Module& module_;
+  ReductionShape shape_;
   std::vector<Reduction> reductions_;
   std::vector<Memory*> partials_;
 };
 
-void lowerIn(ir::Module& module, ir::Region& host, const std::vector<Reduction>& reductions) {
+void lowerIn(ir::Module& module, ir::Region& host, const std::vector<Reduction>& reductions, ReductionShape shape) {
   for (size_t i = host.ops.size(); i-- > 0;) {
-    for (ir::Region& nested : host.ops[i]->regions) lowerIn(module, nested, reductions);
+    for (ir::Region& nested : host.ops[i]->regions) lowerIn(module, nested, reductions, shape);
     if (host.ops[i]->code != Launch) continue;
-    const Op* loop = module.kernels[host.ops[i]->attribute].body.ops[0];
-    std::vector<Reduction> own;
-    std::ranges::copy_if(reductions, std::back_inserter(own),
-                         [&](const Reduction& reduction) { return reduction.loop == loop; });
-    if (!own.empty()) ReductionKernels(module, std::move(own)).rewrite(host, i);
+    std::vector<Reduction> own = reductionsOf(module.kernels[host.ops[i]->attribute], reductions);
+    if (!own.empty()) ReductionKernels(module, std::move(own), shape).rewrite(host, i);
   }
 }
 
 }  // namespace
 
-void lowerReductions(ir::Module& module, const std::vector<Reduction>& reductions) {
-  lowerIn(module, module.entry.body, reductions);
+Value* identityOf(Builder& b, Opcode combine, ir::Type type) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  // Converting saturates, and -0.0 is the float that adds nothing even to -0.0.
+  double value = -0.0;
+  if (combine == Mul || combine == And) value = combine == Mul ? 1 : -1;
+  if (combine == Min || combine == Lt) value = kInfinity;
+  if (combine == Max || combine == Gt) value = -kInfinity;
+  return b.convert(b.module.constant(ir::kF64, ir::bitsOf(value)), type);
+}
+
+std::vector<Reduction> reductionsOf(const ir::Function& kernel, const std::vector<Reduction>& all) {
+  std::vector<Reduction> own;
+  std::ranges::copy_if(all, std::back_inserter(own),
+                       [&](const Reduction& reduction) { return reduction.loop == kernel.body.ops[0]; });
+  return own;
+}
+
+void copyReductions(const ir::Function& from, const ir::Function& to, std::vector<Reduction>& all) {
+  for (const Reduction& reduction : reductionsOf(from, all)) all.emplace_back(reduction).loop = to.body.ops[0];
+}
+
+void lowerReductions(ir::Module& module, const std::vector<Reduction>& reductions, ReductionShape shape) {
+  lowerIn(module, module.entry.body, reductions, shape);
 }
 
 }  // namespace tornado::passes

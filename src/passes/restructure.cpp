@@ -42,6 +42,11 @@ bool onlyFaults(const Region& arm) {
          std::all_of(arm.ops.begin(), arm.ops.end() - 2, isCheap);
 }
 
+// What kept their arithmetic from overflowing may have been the condition that they now go without.
+void speculate(Region& region, std::span<Op* const> ops) {
+  for (Op* op : ops) region.ops.emplace_back(op)->exact = false;
+}
+
 void takeResults(Op& to, Op& from) {
   to.results = std::move(from.results);
   for (Value* result : to.results) result->op = &to;
@@ -187,7 +192,7 @@ void Restructurer::appendIf(Region& region, Op& branch) {
   Value*& condition = branch.operands[0];
   std::vector<Region>& arms = branch.regions;
   if (onlyComputes(arms[0], branch) && onlyComputes(arms[1], branch)) {
-    for (const Region& arm : arms) region.ops.insert(region.ops.end(), arm.ops.begin(), arm.ops.end() - 1);
+    for (const Region& arm : arms) speculate(region, std::span(arm.ops).first(arm.ops.size() - 1));
     for (size_t i = 0; i < branch.results.size(); i++) {
       replaced_[branch.results[i]] =
           builder.select(condition, arms[0].terminator()->operands[i], arms[1].terminator()->operands[i]);
@@ -207,7 +212,7 @@ void Restructurer::appendIf(Region& region, Op& branch) {
   }
   Op& check = **(arms[0].ops.end() - 2);
   check.operands[0] = builder.negate(condition);
-  region.ops.insert(region.ops.end(), arms[0].ops.begin(), arms[0].ops.end() - 1);
+  speculate(region, std::span(arms[0].ops).first(arms[0].ops.size() - 1));
   branch.code = Opcode::Block;
   branch.operands.clear();
   arms.erase(arms.begin());
@@ -237,6 +242,7 @@ void Restructurer::joinGuards(Region& region, const Op* owner) {
       }
       if (areSameJump(*earlierJump, *ir::guardedJump(guard)) &&
           (!isLoopTest || boundSameValue(earlier.operands[0], guard.operands[0]))) {
+        for (Op* between : std::span(out).last(previous - out.rbegin())) between->exact = false;
         std::erase(out, &earlier);
         guard.operands[0] = builder.apply(Opcode::Or, {earlier.operands[0], guard.operands[0]});
         changed = true;

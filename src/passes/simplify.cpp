@@ -21,6 +21,15 @@ using ir::Value;
 // Every round leaves valid IR, so stopping early only leaves it less tidy.
 constexpr int kMaxRounds = 32;
 
+// Whether `folded` is (x + a) + b as one addition, where neither overflowed.
+bool joinsExactOffsets(const Op& outer, const Value& folded) {
+  if (!outer.exact || (outer.code != Opcode::Add && outer.code != Opcode::Sub)) return false;
+  const Op* inner = outer.operands[0]->op;
+  const auto isSmall = [](const Value* value) { return value->isConstant() && std::abs(value->bits / 2) < (1 << 28); };
+  return folded.producer(Opcode::Add) != nullptr && inner != nullptr && inner->exact && folded.op != inner &&
+         folded.op->operands[0] == inner->operands[0] && isSmall(inner->operands.back()) && isSmall(outer.operands[1]);
+}
+
 class Round {
  public:
   Round(ir::Module& module, ir::Function& function)
@@ -96,6 +105,7 @@ class Round {
   void appendComputation(Region& region, Op& op) {
     ir::Builder builder(module_, region, op.location);
     Value* equal = ir::fold(builder, op.code, op.result()->type, op.operands);
+    if (equal != nullptr && joinsExactOffsets(op, *equal)) equal->op->exact = true;
     if (equal == nullptr) {
       const auto [entry, isNew] =
           available_.emplace(Key{op.code, op.result()->type.scalar, op.isPure() ? op.attribute : versionOf(op.memory),
@@ -144,14 +154,16 @@ class Round {
 
 }  // namespace
 
+void simplify(ir::Module& module, ir::Function& function) {
+  removeDeadCode(module, function);
+  for (int round = 0; round < kMaxRounds; round++) {
+    const bool rewrote = Round(module, function).changed();
+    if (!removeDeadCode(module, function) && !rewrote) break;
+  }
+}
+
 void simplify(ir::Module& module) {
-  forEachFunction(module, [&](ir::Function& function) {
-    removeDeadCode(module, function);
-    for (int round = 0; round < kMaxRounds; round++) {
-      const bool rewrote = Round(module, function).changed();
-      if (!removeDeadCode(module, function) && !rewrote) break;
-    }
-  });
+  forEachFunction(module, [&](ir::Function& function) { simplify(module, function); });
 }
 
 }  // namespace tornado::passes

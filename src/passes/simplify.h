@@ -6,5 +6,6 @@
 namespace tornado::passes {
 
 void simplify(ir::Module& module);
+void simplify(ir::Module& module, ir::Function& function);
 
 }  // namespace tornado::passes

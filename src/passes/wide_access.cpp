@@ -1,47 +1,18 @@
 #include "passes/wide_access.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
+
+#include "passes/dead_code.h"
+#include "passes/gather_loads.h"
+#include "passes/subscripts.h"
+#include "support/remarks.h"
 
 namespace tornado::passes {
 namespace {
 
 using ir::Op;
 using ir::Opcode;
-using ir::Value;
-
-constexpr int kWidestAccess = 16;
-constexpr int kSearchDepth = 8;
-
-// A lower bound on the number of trailing zero bits.
-int knownZeros(const Value* value, int depth = kSearchDepth) {
-  if (value->isConstant()) return std::countr_zero(static_cast<uint32_t>(value->bits));
-  if (value->kind != Value::Kind::Result || depth == 0 || !value->op->isPure() || value->op->operands.size() != 2)
-    return 0;
-  const int left = knownZeros(value->op->operands[0], depth - 1);
-  const Value* right = value->op->operands[1];
-  switch (value->op->code) {
-    case Opcode::Add:
-    case Opcode::Sub: return std::min(left, knownZeros(right, depth - 1));
-    case Opcode::Mul: return left + knownZeros(right, depth - 1);
-    case Opcode::And: return std::max(left, knownZeros(right, depth - 1));
-    case Opcode::Shl: return left + (right->isConstant() ? static_cast<int>(right->bits & 31) : 0);
-    default: return 0;
-  }
-}
-
-struct Index {
-  Value* base;
-  int64_t offset;
-};
-
-Index split(Value* index) {
-  const Op* sum = index->producer(Opcode::Add);
-  if (sum == nullptr || !sum->operands[1]->isConstant()) return {index, 0};
-  const Index inner = split(sum->operands[0]);
-  return {inner.base, inner.offset + sum->operands[1]->bits};
-}
 
 bool isCandidate(const Op& op) {
   const bool single =
@@ -51,10 +22,10 @@ bool isCandidate(const Op& op) {
 
 // The accesses to `width` elements in a row, of which ops[first] is the lowest, if they can all wait for the last one:
 // by then every index has been checked. Outputs are unspecified after a fault, so a store may wait too.
-std::vector<size_t> findRun(const std::vector<Op*>& ops, size_t first, int width) {
+std::vector<size_t> findRun(const std::vector<Op*>& ops, size_t first, int width, Subscripts& subscripts) {
   const Op& lead = *ops[first];
-  const auto [base, offset] = split(lead.operands[0]);
-  if (offset % width != 0 || knownZeros(base) < std::countr_zero(static_cast<unsigned>(width))) return {};
+  const Polynomial& start = subscripts.of(lead.operands[0]);
+  if (!subscripts.isMultiple(start, width)) return {};
   std::vector<size_t> run{first};
   for (size_t i = first + 1; i < ops.size() && std::ssize(run) < width; i++) {
     if (ops[i] == nullptr) continue;
@@ -66,8 +37,7 @@ std::vector<size_t> findRun(const std::vector<Op*>& ops, size_t first, int width
     if (lead.code == Opcode::Load && std::ranges::any_of(run, needsEarlier)) return {};
     if (op.memory != lead.memory) continue;
     if (op.code != lead.code || !isCandidate(op)) return {};
-    const Index index = split(op.operands[0]);
-    if (index.base == base && index.offset == offset + std::ssize(run)) {
+    if (subscripts.of(op.operands[0]) == start + Polynomial::constant(std::ssize(run))) {
       run.push_back(i);
     } else if (op.code == Opcode::Store) {
       return {};
@@ -87,16 +57,17 @@ void joinRun(std::vector<Op*>& ops, const std::vector<size_t>& run) {
     }
   }
   ops[run.back()] = wide;
+  remark("wide accesses");
 }
 
-void widen(ir::Region& region) {
+void widen(ir::Region& region, Subscripts& subscripts) {
   for (size_t i = 0; i < region.ops.size(); i++) {
     Op* op = region.ops[i];
     if (op == nullptr) continue;
-    for (ir::Region& nested : op->regions) widen(nested);
+    for (ir::Region& nested : op->regions) widen(nested, subscripts);
     for (int width = 4; width > 1 && isCandidate(*op); width /= 2) {
-      if (width * op->memory->element.bytes() > kWidestAccess) continue;
-      if (const auto run = findRun(region.ops, i, width); !run.empty()) joinRun(region.ops, run);
+      if (width > widestRun(*op->memory)) continue;
+      if (const auto run = findRun(region.ops, i, width, subscripts); !run.empty()) joinRun(region.ops, run);
     }
   }
   std::erase(region.ops, nullptr);
@@ -105,7 +76,12 @@ void widen(ir::Region& region) {
 }  // namespace
 
 void widenAccesses(ir::Module& module) {
-  for (ir::Function& kernel : module.kernels) widen(kernel.body);
+  for (ir::Function& kernel : module.kernels) {
+    gatherLoads(module, kernel);
+    Subscripts subscripts;
+    widen(kernel.body, subscripts);
+    removeDeadCode(module, kernel);
+  }
 }
 
 }  // namespace tornado::passes

@@ -23,6 +23,12 @@ bool sharesWithinGroups(const ir::Module& module) {
                              [](const ir::Memory& memory) { return memory.space == ir::Space::Shared; });
 }
 
+passes::Expectation expectationOf(TaskCode& code, const std::optional<Grid>& grid) {
+  passes::Expectation expectation{std::vector<ir::Bits>(code.module.entry.parameters.size()), factsOf(grid)};
+  code.readScalars(expectation.parameters);
+  return expectation;
+}
+
 // From an element's bytes, in the low end of `raw`.
 ir::Bits widen(ir::Type element, ir::Bits raw) {
   switch (element.scalar) {
@@ -43,7 +49,8 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, con
       budget_(budget),
       options_(options),
       dependsOnGroupSize_(sharesWithinGroups(code_->module)),
-      compilation_(compile(code_->module, name_, queue.device(), options, compilerFlags)),
+      compilation_(
+          compile(code_->module, name_, queue.device(), options, compilerFlags, expectationOf(*code_, grid))),
       buffers_(code_->module.memories.size()) {
   const ir::Module& module = code_->module;
   for (const ir::Memory& memory : module.memories) {
@@ -63,6 +70,7 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, con
 void CompiledTask::setGrid(const std::optional<Grid>& grid) {
   wish_ = grid;
   grid_.reset();
+  compilation_.host->setGrid(factsOf(grid));
   code_->setGrid(grid);
 }
 
@@ -82,6 +90,11 @@ bool CompiledTask::needsContents(const Argument& argument) const {
 void CompiledTask::run() {
   compilation_.times.translation = std::exchange(code_->translationNanos, 0);
   const DeviceQueue::TaskScope scope(queue_, name_, *code_, std::exchange(compilation_.times, {}));
+  const std::deque<ir::Function>& kernels = code_->module.kernels;
+  if (!grid_ && std::ranges::count(kernels, ir::Schedule::UserGrid, &ir::Function::schedule) != 0) {
+    grid_ = completeGrid(wish_, queue_.device().info(), name_, dependsOnGroupSize_);
+    compilation_.host->setGrid(factsOf(grid_));
+  }
   compilation_.host->run(*this);
 }
 
@@ -103,7 +116,7 @@ Buffer& CompiledTask::bufferOf(const ir::Memory& memory) {
 void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::span<const ir::Bits> scalars) {
   const ir::Module& module = code_->module;
   const ir::Function& function = module.kernels[kernel];
-  Launch launch{.program = compilation_.program.get(), .kernel = static_cast<size_t>(kernel), .scalars = scalars};
+  Launch launch{.scalars = scalars};
   // A loop of no iterations may have others around it, or a count that is only a guess: the kernel knows.
   std::ranges::transform(extent, launch.extent.begin(), [](ir::Bits count) { return std::max<int64_t>(count, 1); });
 
@@ -113,7 +126,6 @@ void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::
       if (wish_ && !isEmpty(*wish_)) launch.grid = &*wish_;
       break;
     case ir::Schedule::UserGrid:
-      if (!grid_) grid_ = completeGrid(wish_, queue_.device().info(), name_, dependsOnGroupSize_);
       if (isEmpty(*grid_)) return;
       launch.grid = &*grid_;
       if (hasSurplusThreads(*grid_)) surplusOf = launch.grid;
@@ -123,6 +135,9 @@ void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::
       break;
   }
 
+  const KernelSet::Entry& compiled = compilation_.kernels->at(kernel);
+  launch.program = compiled.program.get();
+  launch.kernel = compiled.index;
   launchBuffers_.clear();
   for (const ir::Memory* memory : function.buffers) {
     const bool isOnlyRead = memory->space == ir::Space::Argument && !compilation_.access[memory->id].written;

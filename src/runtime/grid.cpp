@@ -56,6 +56,18 @@ Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std
   return grid;
 }
 
+passes::GridFacts factsOf(const std::optional<Grid>& grid) {
+  if (!grid) return {};
+  passes::GridFacts facts{.given = true};
+  Extent local = grid->local.value_or(Extent{kDefaultGroupSize, 1, 1});
+  local[0] = std::clamp<int64_t>(grid->global[0], 1, local[0]);
+  for (size_t d = 0; d < local.size(); d++) {
+    facts.groupSize[d] = static_cast<int32_t>(local[d]);
+    facts.groupCount[d] = static_cast<int32_t>((grid->global[d] + local[d] - 1) / local[d]);
+  }
+  return facts;
+}
+
 bool isEmpty(const Grid& grid) { return std::ranges::min(grid.global) == 0; }
 
 bool hasSurplusThreads(const Grid& grid) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "passes/specialize/expectation.h"
 #include "runtime/device.h"
 
 namespace tornado::runtime {
@@ -15,6 +16,9 @@ void checkGrid(const Grid& grid, std::string_view task);
 // large is replaced, unless the kernel depends on it: then this throws Error(InvalidArgument).
 Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std::string_view task,
                   bool dependsOnLocalSize = false);
+
+// What a host program sees of a grid: exactly so once the grid is complete.
+passes::GridFacts factsOf(const std::optional<Grid>& grid);
 
 bool isEmpty(const Grid& grid);
 // Whether the last groups of a complete grid reach beyond its global size.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "ir/evaluate.h"
 #include "support/error.h"
@@ -16,6 +17,7 @@ class HostProgram::Flattener {
 
   void flatten(const ir::Function& function) {
     slotsOf(function.parameters);
+    fixed_.insert(function.parameters.begin(), function.parameters.end());
     flatten(function.body);
   }
 
@@ -40,6 +42,7 @@ class HostProgram::Flattener {
       default:
         if (!runsOnHost(op)) fail(ErrorKind::Internal, "The host cannot run '{}'", ir::info(op.code).mnemonic);
         add({.op = &op, .inputs = slotsOf(op.operands), .outputs = slotsOf(op.results)});
+        if (op.isPure()) moveToSetupIfFixed(op);
     }
   }
 
@@ -57,7 +60,16 @@ class HostProgram::Flattener {
     place(labels.end);
   }
 
+  void moveToSetupIfFixed(const ir::Op& op) {
+    const auto isFixed = [&](const ir::Value* value) { return value->isConstant() || fixed_.contains(value); };
+    if (!std::ranges::all_of(op.operands, isFixed)) return;
+    fixed_.insert(op.result());
+    program_.setup_.push_back(std::move(program_.steps_.back()));
+    program_.steps_.pop_back();
+  }
+
   static bool runsOnHost(const ir::Op& op) {
+    if (op.code == Opcode::GroupSize || op.code == Opcode::GroupCount || op.code == Opcode::HasGrid) return true;
     if (op.memory != nullptr && !op.memory->isGlobal()) return false;
     return ir::canEvaluate(op.code) || op.code == Opcode::Load || op.code == Opcode::Clear ||
            op.code == Opcode::Check || op.code == Opcode::Print || op.code == Opcode::Launch ||
@@ -93,17 +105,33 @@ class HostProgram::Flattener {
   HostProgram& program_;
   std::unordered_map<const ir::Value*, uint32_t> slots_;
   std::unordered_map<const ir::Op*, Labels> labels_;
+  std::unordered_set<const ir::Value*> fixed_;
 };
 
 HostProgram::HostProgram(const ir::Module& module) : parameterCount_(module.entry.parameters.size()) {
   Flattener(*this).flatten(module.entry);
 }
 
+void HostProgram::setGrid(const passes::GridFacts& grid) {
+  if (grid != grid_) setUpFor_.reset();
+  grid_ = grid;
+}
+
+std::span<ir::Bits> HostProgram::gather(const Step& step) {
+  const std::span<ir::Bits> inputs(inputs_.data(), step.inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = slots_[step.inputs[i]];
+  return inputs;
+}
+
 void HostProgram::run(Effects& effects) {
+  if (!setUpFor_ || !std::ranges::equal(*setUpFor_, parameters())) {
+    for (const Step& step : setup_) perform(step, gather(step), effects);
+    if (!setUpFor_) setUpFor_.emplace();
+    setUpFor_->assign(parameters().begin(), parameters().end());
+  }
   for (size_t next = 0;;) {
     const Step& step = steps_[next++];
-    const std::span<ir::Bits> inputs(inputs_.data(), step.inputs.size());
-    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = slots_[step.inputs[i]];
+    const std::span<ir::Bits> inputs = gather(step);
     switch (step.kind) {
       case Step::Kind::Op: perform(step, inputs, effects); break;
       case Step::Kind::Jump:
@@ -131,6 +159,9 @@ void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Ef
     case Opcode::Check:
       if (inputs[0] == 0) effects.fault(op.attribute, static_cast<int32_t>(inputs[1]), static_cast<int32_t>(inputs[2]));
       break;
+    case Opcode::GroupSize:
+    case Opcode::GroupCount:
+    case Opcode::HasGrid: slots_[step.outputs[0]] = grid_.valueOf(op); break;
     case Opcode::Print: effects.print(op.attribute, inputs); break;
     case Opcode::Unreachable:
       fail(ErrorKind::Internal, "A task reached code that was taken to be unreachable{}", ir::callChain(op.location));

@@ -2,10 +2,12 @@
 // allocates.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "ir/ir.h"
+#include "passes/specialize/expectation.h"
 
 namespace tornado::runtime {
 
@@ -28,6 +30,7 @@ class HostProgram {
 
   // To be set before run(), which leaves them as they are.
   std::span<ir::Bits> parameters() { return {slots_.data(), parameterCount_}; }
+  void setGrid(const passes::GridFacts& grid);
   void run(Effects& effects);
 
  private:
@@ -42,8 +45,14 @@ class HostProgram {
     size_t label = 0;               // of a jump
   };
 
+  std::span<ir::Bits> gather(const Step& step);
   void perform(const Step& step, std::span<const ir::Bits> inputs, Effects& effects);
 
+  // What follows from the parameters and the grid alone, such as the tests that choose a kernel's version. It runs
+  // only when they have changed.
+  std::vector<Step> setup_;
+  std::optional<std::vector<ir::Bits>> setUpFor_;
+  passes::GridFacts grid_;
   std::vector<Step> steps_;
   std::vector<size_t> labels_;  // places in steps_
   std::vector<ir::Bits> slots_;

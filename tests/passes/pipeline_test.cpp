@@ -13,7 +13,7 @@ namespace {
 
 using enum ir::Opcode;
 
-// A task with one @Parallel loop, in the form that the front end gives it.
+// A task with one @Parallel loop, in the form that the front end gives it, lowered to its general kernels.
 class Lowered {
  public:
   explicit Lowered(const std::string& body, const std::string& before = "", bool checks = true)
@@ -38,7 +38,7 @@ class Lowered {
           }
           return
         })")),
-        warnings(lower(module, {.checks = checks, .verifyEachPass = true})) {}
+        warnings(lower(module, {.checks = checks, .verifyEachPass = true, .specialize = false})) {}
 
   int count(ir::Opcode code) const {
     int total = 0;

@@ -29,8 +29,8 @@ int64_t blockThreadsFor(const Extent& threads, int preferred, const Limits& limi
 
 // A warp runs along x, where neighbours touch neighbouring memory. The block then grows along y and z, so that its
 // threads share rows and columns in the cache, and what those leave goes back to x.
-Extent arrangeBlock(const Extent& threads, int64_t budget, const Limits& limits) {
-  const int64_t run = std::min({threads[0], kWarp, budget});
+Extent arrangeBlock(const Extent& threads, int64_t budget, int64_t width, const Limits& limits) {
+  const int64_t run = std::min({threads[0], width, budget});
   const int64_t y = std::min({threads[1], budget / run, limits.blockSize[1]});
   const int64_t z = std::min({threads[2], budget / (run * y), limits.blockSize[2]});
   return {run * std::min(ceilDiv(threads[0], run), budget / (run * y * z)), y, z};
@@ -49,7 +49,8 @@ LaunchShape loopShape(const KernelTraits& kernel, const Extent& extent, const ru
   if (grid != nullptr && grid->local && !objectionToBlock(*grid->local, limits)) {
     std::copy_n(grid->local->begin(), kernel.dimensions, shape.groupSize.begin());
   } else {
-    shape.groupSize = arrangeBlock(threads, blockThreadsFor(threads, kernel.preferredThreads, limits), limits);
+    shape.groupSize = arrangeBlock(threads, blockThreadsFor(threads, kernel.preferredThreads, limits),
+                                   kernel.groupWidth != 0 ? kernel.groupWidth : kWarp, limits);
   }
   for (int axis = 0; axis < kernel.dimensions; ++axis) {
     const int64_t size = shape.groupSize[axis];

@@ -25,6 +25,7 @@ struct KernelTraits {
   int dimensions = 0;
   int groupSize = 0;
   int preferredThreads = 0;  // in a block, for the best occupancy
+  int groupWidth = 0;        // as in ir::Function
 };
 
 inline int64_t volume(const runtime::Extent& extent) { return extent[0] * extent[1] * extent[2]; }

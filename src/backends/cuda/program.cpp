@@ -5,6 +5,7 @@
 #include <set>
 
 #include "codegen/cuda.h"
+#include "passes/gpu/sincos.h"
 #include "passes/wide_access.h"
 #include "support/error.h"
 #include "support/large_stack.h"
@@ -54,6 +55,7 @@ codegen::Source sourceOf(ir::Module& module, const Limits& limits) {
   }
   for (const ir::Function& kernel : module.kernels) checkMemoryFits(kernel, limits);
   passes::widenAccesses(module);
+  passes::pairSinesAndCosines(module);
   return codegen::generateCuda(module);
 }
 
@@ -90,6 +92,7 @@ CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOpti
                   generated.symbols[kernels_.size()],
                   codegen::canFault(function)};
     kernel.signature = function.signature;
+    kernel.traits.groupWidth = function.groupWidth;
     kernel.function = find(*module_, kernel);
     kernel.mostThreads = attribute(kernel.function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     if (function.schedule == ir::Schedule::Loops) {

@@ -1,0 +1,57 @@
+#include "passes/gpu/emit.h"
+
+#include <bit>
+#include <utility>
+
+namespace tornado::passes {
+namespace {
+
+using ir::Builder;
+using ir::Value;
+using enum ir::Opcode;
+
+Value* exactly(Builder& builder, ir::Opcode code, Value* a, Value* b) {
+  const uint32_t firstNew = builder.module.valueCount();
+  Value* result = builder.apply(code, {a, b});
+  if (result->id >= firstNew && result->op != nullptr) result->op->exact = true;
+  return result;
+}
+
+}  // namespace
+
+Value* plus(Builder& builder, Value* a, Value* b) { return exactly(builder, Add, a, b); }
+Value* plus(Builder& builder, Value* a, int b) { return plus(builder, a, builder.i32(b)); }
+Value* times(Builder& builder, Value* a, Value* b) { return exactly(builder, Mul, a, b); }
+Value* times(Builder& builder, Value* a, int b) { return times(builder, a, builder.i32(b)); }
+
+Value* quotient(Builder& builder, Value* a, int divisor) {
+  return builder.apply(Shr, {a, builder.i32(std::countr_zero(static_cast<unsigned>(divisor)))});
+}
+
+Value* modulo(Builder& builder, Value* a, int divisor) { return builder.apply(And, {a, builder.i32(divisor - 1)}); }
+
+Value* named(Value* value, std::string name) {
+  if (value->kind == Value::Kind::Result) value->name = std::move(name);
+  return value;
+}
+
+Fold::Fold(Builder& outside, Value* count, const std::vector<Value*>& initial, int unroll)
+    : loop(outside.append(Loop, {outside.i32(0)})),
+      body(outside.inside(loop)),
+      counter(outside.module.addArgument(*loop, ir::kI32, "step")) {
+  loop->attribute = unroll;
+  for (Value* value : initial) {
+    loop->operands.push_back(value);
+    carried.push_back(body.module.addArgument(*loop, value->type, value->name));
+    body.module.addResult(*loop, value->type, value->name);
+  }
+  body.inside(body.guard(body.apply(Ge, {counter, count}))).breakTo(loop, carried);
+}
+
+std::vector<Value*> Fold::end(std::vector<Value*> next) {
+  next.insert(next.begin(), plus(body, counter, 1));
+  body.continueTo(loop, std::move(next));
+  return loop->results;
+}
+
+}  // namespace tornado::passes

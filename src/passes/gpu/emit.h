@@ -1,0 +1,48 @@
+// What the GPU's passes build their kernels from.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/builder.h"
+
+namespace tornado::passes {
+
+inline constexpr int kWarpThreads = 32;
+inline constexpr int kRun = 4;  // elements in one wide access
+
+struct GpuTraits {
+  int multiprocessors = 1;
+};
+
+// Index arithmetic that the caller knows not to overflow.
+ir::Value* plus(ir::Builder& builder, ir::Value* a, ir::Value* b);
+ir::Value* plus(ir::Builder& builder, ir::Value* a, int b);
+ir::Value* times(ir::Builder& builder, ir::Value* a, ir::Value* b);
+ir::Value* times(ir::Builder& builder, ir::Value* a, int b);
+// Of a value that is not negative, by a power of two.
+ir::Value* quotient(ir::Builder& builder, ir::Value* a, int divisor);
+ir::Value* modulo(ir::Builder& builder, ir::Value* a, int divisor);
+// Gives a computed value a name for the generated code.
+ir::Value* named(ir::Value* value, std::string name);
+
+// A loop from 0 to count - 1 that carries values.
+class Fold {
+ public:
+  Fold(ir::Builder& outside, ir::Value* count, const std::vector<ir::Value*>& initial, int unroll = 0);
+  // Gives the values after the loop.
+  std::vector<ir::Value*> end(std::vector<ir::Value*> next);
+
+  ir::Op* loop;
+  ir::Builder body;
+  ir::Value* counter;
+  std::vector<ir::Value*> carried;
+};
+
+}  // namespace tornado::passes
+
+#include <cstdlib>
+inline int knob(const char* name, int otherwise) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : otherwise;
+}  // KNOB

@@ -1,0 +1,102 @@
+#include "passes/gpu/tune.h"
+
+#include <algorithm>
+#include <map>
+
+#include "passes/gpu/coarsen.h"
+#include "passes/gpu/rows.h"
+#include "passes/gpu/tile.h"
+#include "passes/simplify.h"
+#include "passes/specialize/unroll.h"
+#include "passes/subscripts.h"
+
+namespace tornado::passes {
+namespace {
+
+using ir::Op;
+using ir::Value;
+using enum ir::Opcode;
+
+// In groups, along y and z.
+constexpr int kMaxGridSize = 65535;
+
+// Masks the row lengths and offsets that are expected to be multiples of a run. That changes no value, but shows the
+// alignment to later passes.
+void showAlignment(Version& version, const Nest& nest) {
+  Subscripts subscripts;
+  std::map<uint32_t, Value*> factors;
+  ir::walk(nest.loops[0]->body(), [&](const Op& op) {
+    if (op.memory == nullptr || op.operands.empty()) return;
+    for (const auto& [variables, coefficient] : subscripts.of(op.operands[0]).terms()) {
+      for (const uint32_t variable : variables) factors[variable] = subscripts.valueOf(variable);
+    }
+  });
+  ir::Region start;
+  ir::Builder b(version.module, start, nest.loops[0]->location);
+  ValueMap masked;
+  for (const auto& [id, factor] : factors) {
+    Value* onHost = version.onHost(factor);
+    if (onHost != nullptr && version.assumeMultiple(onHost, kRun))
+      masked[factor] = named(b.apply(And, {version.inKernel(onHost, factor->name), b.i32(-kRun)}), factor->name);
+  }
+  substitute(nest.body(), masked);
+  nest.body().insert(nest.body().begin(), start.ops.begin(), start.ops.end());
+}
+
+std::optional<Nest> prepare(Version& version) {
+  std::optional<Nest> nest = makeNest(version, version.kernel);
+  if (nest) showAlignment(version, *nest);
+  return nest;
+}
+
+// Saves the loops that stride over the iterations.
+bool giveEachIterationAThread(Version& version) {
+  if (version.kernel.schedule != ir::Schedule::Loops || version.kernel.dimensions == 0 || !version.assumeNoGrid() ||
+      ir::contains(*version.kernel.body.ops[0], [](const Op& op) { return op.ragged; })) {
+    return false;
+  }
+  for (int d = 0; d < version.kernel.dimensions; d++) {
+    const int most = d == 0 ? INT32_MAX - 1024 : kMaxGridSize;
+    if (!version.assume(version.host(Le, {version.extent[d], version.i32(most)}))) return false;
+  }
+  if (version.kernel.groupWidth == 0) version.kernel.groupWidth = kWarpThreads;
+  return true;
+}
+
+bool unrollAndCoarsen(Version& version) {
+  const std::optional<Nest> nest = makeNest(version, version.kernel);
+  if (!nest || !isPlain(nest->body())) return false;
+  if (unrollShortLoops(version, *nest)) simplify(version.module, version.kernel);
+  showAlignment(version, *nest);
+  return coarsen(version, *nest);
+}
+
+}  // namespace
+
+void mapToThreads(ir::Module& module, const Expectation& expectation, const TuningOptions& options) {
+  const auto tile = [&](Version& version) {
+    const std::optional<Nest> nest = options.tiling ? prepare(version) : std::nullopt;
+    return nest && tileContraction(version, *nest, options.gpu);
+  };
+  const auto rows = [&](Version& version) {
+    const std::optional<Nest> nest = prepare(version);
+    return nest && shareRows(version, *nest, options.gpu, options.reassociate);
+  };
+  const auto runs = [](Version& version) { return unrollAndCoarsen(version) && giveEachIterationAThread(version); };
+  const auto isLoops = [](const ir::Function& kernel) {
+    return kernel.schedule == ir::Schedule::Loops && kernel.dimensions > 0;
+  };
+  addVersions(module, expectation, isLoops, {tile, rows, runs, giveEachIterationAThread});
+}
+
+void coarsenReductions(ir::Module& module, const Expectation& expectation, std::vector<Reduction>& reductions) {
+  const auto reduces = [&](const ir::Function& kernel) { return !reductionsOf(kernel, reductions).empty(); };
+  addVersions(module, expectation, reduces, {[&](Version& version) {
+                if (!unrollAndCoarsen(version)) return false;
+                version.kernel.groupWidth = 0;
+                copyReductions(version.original, version.kernel, reductions);
+                return true;
+              }});
+}
+
+}  // namespace tornado::passes

@@ -1,0 +1,64 @@
+#include "passes/specialize/nest.h"
+
+#include <algorithm>
+
+namespace tornado::passes {
+
+using ir::Op;
+using ir::Value;
+using enum ir::Opcode;
+
+std::optional<Nest> makeNest(Version& version, ir::Function& kernel) {
+  if (kernel.schedule != ir::Schedule::Loops || kernel.body.ops[0]->code != Parallel) return std::nullopt;
+  Nest nest;
+  std::vector<Op*> sunk;
+  for (Op* loop = kernel.body.ops[0];;) {
+    nest.loops.insert(nest.loops.begin(), loop);
+    nest.indices.insert(nest.indices.begin(), loop->body().arguments[0]);
+    nest.counts.insert(nest.counts.begin(), version.onHost(loop->operands[0]));
+    if (nest.counts.front() == nullptr) return std::nullopt;
+    if (std::ssize(nest.loops) == kernel.dimensions) break;
+    const std::vector<Op*>& ops = loop->body().ops;
+    if (ops.size() < 2 || ops[ops.size() - 2]->code != Parallel) return std::nullopt;
+    sunk.insert(sunk.end(), ops.begin(), ops.end() - 2);
+    loop = ops[ops.size() - 2];
+  }
+  const auto onlyReads = [](const Op* op) { return op->isPure() || (op->code == Load && op->memory->isGlobal()); };
+  if (!std::ranges::all_of(sunk, onlyReads)) return std::nullopt;
+  for (size_t i = 0; i < nest.depth(); i++) {
+    std::vector<Op*>& ops = nest.loops[i]->body().ops;
+    if (i > 0) ops.erase(ops.begin(), ops.end() - 2);
+    nest.loops[i]->operands[0] = version.inKernel(nest.counts[i], "count");
+  }
+  nest.body().insert(nest.body().begin(), sunk.begin(), sunk.end());
+  return nest;
+}
+
+bool isPlain(std::span<Op* const> ops) {
+  return std::ranges::none_of(ops, [](const Op* outer) {
+    return ir::contains(*outer, [](const Op& op) {
+      if (op.memory != nullptr) return !op.memory->isGlobal() || (op.code != Load && op.code != Store);
+      return op.code == Check || op.effect() == ir::Effect::Sync;
+    });
+  });
+}
+
+int weightOf(std::span<Op* const> ops) {
+  constexpr int kFunction = 20;
+  constexpr int kDivision = 8;
+  int weight = 0;
+  for (Op* outer : ops) {
+    walkFrom(*outer, [&](const Op& op) {
+      const bool divides = op.code == Div || op.code == Rem || op.code == Sqrt;
+      weight += ir::isInexactFunction(op.code) ? kFunction : divides ? kDivision : 1;
+    });
+  }
+  return weight;
+}
+
+bool assumeNotEmpty(Version& version, const Nest& nest) {
+  return std::ranges::all_of(nest.counts,
+                             [&](Value* count) { return version.assume(version.host(Gt, {count, version.i32(0)})); });
+}
+
+}  // namespace tornado::passes

@@ -1,0 +1,27 @@
+#include "passes/specialize/specialize.h"
+
+#include "passes/specialize/hoist_checks.h"
+#include "passes/specialize/interchange.h"
+#include "passes/specialize/promote.h"
+
+namespace tornado::passes {
+
+void specialize(ir::Module& module, const Expectation& expectation, std::vector<Reduction>& reductions) {
+  // One thread gains too little to pay for a second kernel.
+  const auto hasThreads = [](const ir::Function& kernel) {
+    return kernel.schedule != ir::Schedule::Loops || kernel.dimensions > 0;
+  };
+  const auto rewrite = [&](Version& version) {
+    bool changed = hoistChecks(version);
+    const bool reduces = !reductionsOf(version.original, reductions).empty();
+    if (std::optional<Nest> nest = reduces ? std::nullopt : makeNest(version, version.kernel)) {
+      changed |= promoteAccumulators(version, *nest);
+      changed |= interchange(version, *nest);
+    }
+    if (changed) copyReductions(version.original, version.kernel, reductions);
+    return changed;
+  };
+  addVersions(module, expectation, hasThreads, {rewrite});
+}
+
+}  // namespace tornado::passes

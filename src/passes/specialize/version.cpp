@@ -1,0 +1,140 @@
+#include "passes/specialize/version.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/evaluate.h"
+#include "passes/cleanup.h"
+#include "passes/clone.h"
+#include "passes/dead_code.h"
+#include "passes/outline.h"
+#include "passes/simplify.h"
+
+namespace tornado::passes {
+
+using ir::Op;
+using ir::Value;
+using enum ir::Opcode;
+
+Version::Version(ir::Module& module, const Op& launch, Forecast& forecast)
+    : module(module),
+      original(module.kernels[launch.attribute]),
+      kernel(cloneKernel(module, original)),
+      extent{launch.operands[0], launch.operands[1], launch.operands[2]},
+      forecast_(forecast),
+      builder_(module, computed_, launch.location),
+      arguments_(launch.operands.begin() + 3, launch.operands.end()),
+      guard_(builder_.boolean(true)) {
+  for (size_t i = 0; i < arguments_.size(); i++) onHost_[kernel.parameters[i]] = arguments_[i];
+}
+
+Value* Version::host(ir::Opcode code, std::vector<Value*> operands) {
+  Value*& made = made_[{code, ir::Scalar::Bool, 0, operands}];
+  if (made == nullptr) made = builder_.apply(code, std::move(operands));
+  return made;
+}
+
+Value* Version::convert(Value* value, ir::Type type) {
+  Value*& made = made_[{Convert, type.scalar, 0, {value}}];
+  if (made == nullptr) made = builder_.convert(value, type);
+  return made;
+}
+
+Value* Version::divideUp(Value* value, int divisor) {
+  return host(Add, {host(Div, {host(Sub, {value, i32(1)}), i32(divisor)}), i32(1)});
+}
+
+Value* Version::grid(ir::Opcode code, int dimension) {
+  Value*& made = made_[{code, ir::Scalar::I32, dimension, {}}];
+  if (made == nullptr) made = builder_.threadIndex(code, dimension);
+  return made;
+}
+
+Value* Version::onHost(Value* value) { return onHost(value, onHost_); }
+
+Value* Version::onHost(Value* value, ValueMap& map) {
+  if (value->isConstant()) return value;
+  if (const auto found = map.find(value); found != map.end()) return found->second;
+  if (value->kind == Value::Kind::Parameter) return onHost_.at(value);
+  if (value->kind != Value::Kind::Result) return nullptr;
+  const Op& op = *value->op;
+  if ((op.code == GroupSize || op.code == GroupCount) && kernel.schedule == ir::Schedule::UserGrid)
+    return grid(op.code, op.attribute);
+  // A device may round floats differently, by fusing.
+  if (!ir::canEvaluate(op.code) || value->type.isFloat()) return nullptr;
+  std::vector<Value*> operands;
+  for (Value* operand : op.operands) {
+    if (operands.emplace_back(onHost(operand, map)) == nullptr) return map[value] = nullptr;
+  }
+  Value* result = op.code == Convert ? convert(operands[0], value->type) : host(op.code, std::move(operands));
+  return map[value] = result;
+}
+
+Value* Version::inKernel(Value* value, std::string name) {
+  if (value->isConstant()) return value;
+  const auto known = std::ranges::find(arguments_, value);
+  if (known != arguments_.end()) return kernel.parameters[known - arguments_.begin()];
+  Value* parameter = module.newValue(value->type, Value::Kind::Parameter, nullptr, std::move(name));
+  kernel.parameters.push_back(parameter);
+  arguments_.push_back(value);
+  onHost_[parameter] = value;
+  return parameter;
+}
+
+bool Version::assume(Value* condition) {
+  if (expected(condition) == 0) return false;
+  if (assumed_.insert(condition).second) guard_ = builder_.apply(And, {guard_, condition});
+  return true;
+}
+
+std::optional<ir::Bits> Version::assumeConstant(Value* value) {
+  const std::optional<ir::Bits> likely = expected(value);
+  if (likely) assume(host(Eq, {value, module.constant(value->type, *likely)}));
+  return likely;
+}
+
+bool Version::assumeMultiple(Value* value, int powerOfTwo) {
+  return expected(value) && assume(host(Eq, {host(And, {value, i32(powerOfTwo - 1)}), i32(0)}));
+}
+
+std::vector<Op*> Version::install(Op& launch) {
+  Op* choice = builder_.append(If, {guard_});
+  choice->attribute = kChoosesVersion;
+  ir::Builder special = builder_.inside(choice);
+  Op* twin = special.append(Launch, {extent.begin(), extent.end()});
+  twin->operands.insert(twin->operands.end(), arguments_.begin(), arguments_.end());
+  twin->attribute = static_cast<int32_t>(module.kernels.size());
+  special.breakTo(choice);
+  choice->regions[1].ops.push_back(&launch);
+  builder_.inside(choice, 1).breakTo(choice);
+  simplify(module, kernel);
+  removeUnusedParameters(kernel, *twin);
+  listBuffers(module.kernels.emplace_back(std::move(kernel)));
+  return computed_.ops;
+}
+
+void addVersions(ir::Module& module, const Expectation& expectation,
+                 const std::function<bool(const ir::Function&)>& suits,
+                 const std::vector<std::function<bool(Version&)>>& rewrites) {
+  Forecast forecast(module, expectation);
+  const auto visit = [&](const auto& self, ir::Region& region) -> void {
+    for (Op* op : std::exchange(region.ops, {})) {
+      for (ir::Region& nested : op->regions) {
+        if (forecast.isLikely(*op, nested)) self(self, nested);
+      }
+      std::vector<Op*> replacement{op};
+      for (const auto& rewrite : rewrites) {
+        if (op->code != Launch || !suits(module.kernels[op->attribute])) break;
+        Version version(module, *op, forecast);
+        if (!rewrite(version)) continue;
+        replacement = version.install(*op);
+        break;
+      }
+      region.ops.insert(region.ops.end(), replacement.begin(), replacement.end());
+    }
+  };
+  visit(visit, module.entry.body);
+  removeDeadCode(module, module.entry);
+}
+
+}  // namespace tornado::passes

@@ -32,15 +32,15 @@ Result evaluate(Opcode code, Operand first, More... more) {
 }
 
 template <typename Function>
-void bind(const SharedLibrary& kernels, Opcode code, ir::Type type, Function* function) {
-  const std::string name = fmt::format("tornado_{}_{}", info(code).mnemonic, toString(type));
+void bind(const SharedLibrary& kernels, std::string_view op, ir::Type type, Function* function) {
+  const std::string name = fmt::format("tornado_{}_{}", op, toString(type));
   if (auto* pointer = kernels.find<Function*>(name.c_str())) *pointer = function;
 }
 
 template <Opcode kCode, typename Result, typename Operand, typename... More>
 void bindScalar(const SharedLibrary& kernels) {
   bind(
-      kernels, kCode, kTypeOf<Operand>,
+      kernels, info(kCode).mnemonic, kTypeOf<Operand>,
       +[](Operand first, More... more) { return evaluate<Result>(kCode, first, more...); });
 }
 
@@ -55,16 +55,19 @@ void bindByArity(const SharedLibrary& kernels) {
   }
 }
 
+void bindVectors(const SharedLibrary& kernels, std::string_view op, const VectorFunctions& functions) {
+  bind(kernels, op, {ir::Scalar::F64, 4}, functions.f64x4);
+  bind(kernels, op, {ir::Scalar::F32, 4}, functions.f32x4);
+  bind(kernels, op, {ir::Scalar::F32, 8}, functions.f32x8);
+}
+
 // The math functions from `kCode` on.
 template <Opcode kCode>
 void bindFrom(const SharedLibrary& kernels, codegen::c::Target target) {
   bindByArity<kCode, float>(kernels);
   bindByArity<kCode, double>(kernels);
   if (ir::isInexactFunction(kCode) && target == codegen::c::Target::Avx2) {
-    const VectorFunctions functions = vectorFunctions(kCode);
-    bind(kernels, kCode, {ir::Scalar::F64, 4}, functions.f64x4);
-    bind(kernels, kCode, {ir::Scalar::F32, 4}, functions.f32x4);
-    bind(kernels, kCode, {ir::Scalar::F32, 8}, functions.f32x8);
+    bindVectors(kernels, info(kCode).mnemonic, vectorFunctions(kCode));
   }
   constexpr auto kNext = static_cast<Opcode>(static_cast<int>(kCode) + 1);
   if constexpr (ir::isMathFunction(kNext)) bindFrom<kNext>(kernels, target);
@@ -76,6 +79,7 @@ double scalarFunction(Opcode code, double a, double b) { return evaluate<double>
 
 void bindMathImports(const SharedLibrary& kernels, codegen::c::Target target) {
   bindFrom<Opcode::Sqrt>(kernels, target);
+  if (target == codegen::c::Target::Avx2) bindVectors(kernels, "sincos", sineWithCosine());
   bindByArity<Opcode::Rem, float>(kernels);
   bindByArity<Opcode::Rem, double>(kernels);
   bindScalar<Opcode::HalfToFloat, float, int>(kernels);

@@ -347,6 +347,39 @@ __m256 onEightFloats(__m256 x, More... more) {
                          _mm256_cvtpd_ps(complete(kCode, low(x), low(y), first)));
 }
 
+struct Both {
+  Reals sin;
+  Reals cos;
+};
+
+TORNADO_INLINE Both both(Reals x, const Rotation& ofSize) {
+  const Both result{negateIf(bits(x), sinOf(ofSize, 0)), sinOf(ofSize, 1)};
+  const int valid = lanesOf(abs(x) < 0x1p30);
+  if (valid == 15) return result;
+  return {repair(Opcode::Sin, x, x, result.sin, valid), repair(Opcode::Cos, x, x, result.cos, valid)};
+}
+
+Reals bothOnDoubles(Reals x, Reals* cosine) {
+  const Both result = both(x, rotation(abs(x)));
+  *cosine = result.cos;
+  return result.sin;
+}
+
+TORNADO_INLINE __m128 bothOnFourFloats(__m128 floats, __m128* cosine) {
+  const Reals x = _mm256_cvtps_pd(floats);
+  const Both result = both(x, roughRotation(abs(x)));
+  *cosine = _mm256_cvtpd_ps(result.cos);
+  return _mm256_cvtpd_ps(result.sin);
+}
+
+__m256 bothOnEightFloats(__m256 x, __m256* cosine) {
+  __m128 halves[2];
+  const __m128 low = bothOnFourFloats(_mm256_castps256_ps128(x), &halves[0]);
+  const __m128 high = bothOnFourFloats(_mm256_extractf128_ps(x, 1), &halves[1]);
+  *cosine = _mm256_set_m128(halves[1], halves[0]);
+  return _mm256_set_m128(high, low);
+}
+
 template <Opcode kCode>
 VectorFunctions functionsFrom(Opcode code) {
   using Any = void (*)();
@@ -369,5 +402,11 @@ VectorFunctions functionsFrom(Opcode code) {
 }  // namespace
 
 VectorFunctions vectorFunctions(Opcode code) { return functionsFrom<Opcode::Sin>(code); }
+
+VectorFunctions sineWithCosine() {
+  using Any = void (*)();
+  return {reinterpret_cast<Any>(bothOnDoubles), reinterpret_cast<Any>(bothOnFourFloats),
+          reinterpret_cast<Any>(bothOnEightFloats)};
+}
 
 }  // namespace tornado::cpu

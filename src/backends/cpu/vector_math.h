@@ -14,6 +14,9 @@ struct VectorFunctions {
 // Precondition: the processor has AVX2 and FMA.
 VectorFunctions vectorFunctions(ir::Opcode code);
 
+// The sine, with the cosine stored through a second argument. Each is the same as when computed alone.
+VectorFunctions sineWithCosine();
+
 // What they fall back on for unusual arguments.
 double scalarFunction(ir::Opcode code, double a, double b);
 

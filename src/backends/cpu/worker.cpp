@@ -57,7 +57,7 @@ void Worker::runGroup(const std::array<int32_t, 3>& id) {
 void Worker::runRange(const std::array<int32_t, 3>& from, const std::array<int32_t, 3>& to) {
   begin = from;
   end = to;
-  groupFaulted_ = false;
+  firstFault = INT32_MAX;
   for (size_t i = 0; i < strands_.size(); ++i) {
     strands_[i].state = Strand::State::Ready;
     strands_[i].fiber.prepare(stacks_.top(i), strandMain, this);
@@ -95,7 +95,7 @@ Worker::Strand* Worker::nextStrand() {
   if (Strand* next = firstReady(running_ + 1)) return next;
   ++round_;
   if (Strand* next = firstReady(strands_.data())) return next;
-  if (groupFaulted_) return nullptr;
+  if (firstFault != INT32_MAX) return nullptr;
   for (Strand& strand : strands_) {
     if (strand.state == Strand::State::AtBarrier) strand.state = Strand::State::Ready;
   }
@@ -104,7 +104,10 @@ Worker::Strand* Worker::nextStrand() {
 
 void Worker::fault(Work* work, int site, int first, int second, int x, int y, int z) {
   Worker& self = *static_cast<Worker*>(work);
-  self.groupFaulted_ = true;
+  if (self.kernel_->schedule != ir::Schedule::Loops) {
+    const auto& size = self.groupSize;
+    self.firstFault = std::min(self.firstFault, (z % size[2] * size[1] + y % size[1]) * size[0] + x % size[0]);
+  }
   const Position position{z, y, x};
   if (!self.earliest_ || position < self.earliest_->position) self.earliest_ = {position, {0, site, first, second}};
 }

@@ -67,7 +67,6 @@ class Worker : public codegen::c::Work {
   // Strands take turns. What a warp publishes in one round it reads in the next, while it publishes in the other half.
   unsigned round_ = 0;
   std::array<std::array<WarpValues, kMaxGroupThreads / kWarpSize>, 2> exchanged_{};
-  bool groupFaulted_ = false;
   std::optional<PlacedFault> earliest_;
 };
 

@@ -47,8 +47,10 @@ std::string placeholder(char letter, Type element) {
     case 'M': return typeName(value.with(Scalar::Bool));
     case 'N': return typeName(value.with(Scalar::I32));
     case 'F': return typeName(value.with(Scalar::F32));
+    case 'H': return typeName({value.scalar, 4});
     case 'S': return toString(element);
     case 's': return toString(Type{element.scalar});
+    case 'W': return toString(value);
     case 'L': return std::to_string(element.lanes);
     case 'B': return std::to_string(element.bytes());
     case 'P': return value.isWide() ? "pd" : "ps";
@@ -109,6 +111,7 @@ void addRuntime(std::vector<Helper>& helpers) {
   const long long* scalars;
   char* shared;
   int range_begin[3], range_end[3], group_id[3], group_size[3], group_count[3];
+  int first_fault;
 } tornado_range;
 )"});
   helpers.push_back({kFaultImport, "void (*tornado_fault)(tornado_range*, int, int, int, int, int, int);\n"});
@@ -146,6 +149,9 @@ void addInexactFunctions(std::vector<Helper>& helpers, Target target) {
       for (const Type type : typesOf(set)) helpers.push_back(instantiate(family, type, target));
     }
   }
+  const Family both{"sincos", kFloats, "$V", "$V a, $V* cosine",
+                    target == Target::Avx2 ? "" : "*cosine = tornado_cos_$S(a);\nreturn tornado_sin_$S(a);"};
+  for (const Type type : typesOf(both.types)) helpers.push_back(instantiate(both, type, target));
 }
 
 }  // namespace

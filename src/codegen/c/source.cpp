@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <ranges>
 
 #include "codegen/c/prelude.h"
 #include "codegen/printer.h"
@@ -85,6 +86,7 @@ class CDialect final : public Dialect {
       case GroupId:
       case GroupSize:
       case GroupCount: return {fmt::format("tornado_own.{}[{}]", info(op.code).mnemonic, op.attribute)};
+      case FirstFault: return {"tornado_work->first_fault"};
       case LaneId: return helper("lane_id", to, {{std::to_string(op.attribute)}});
       case Splat: return helper(info(op.code).mnemonic, to, arguments);
       case Extract: return subscript(atLeast(Precedence::Primary, arguments[0]), arguments[1]);
@@ -101,17 +103,11 @@ class CDialect final : public Dialect {
   }
 
   bool statement(const Op& op, Printer& printer) const override {
-    if (op.code == Gather && op.results.size() == 2) {
-      const std::string& second = printer.name(op.results[1]);
-      printer.line(fmt::format("{} {};", typeName(op.result()->type), second));
-      printer.define(op.result(), helper("gather_pairs", op.result()->type,
-                                         {{printer.name(op.memory)},
-                                          printer.value(op.operands[0]),
-                                          printer.value(op.operands[1]),
-                                          {"&" + second}}));
+    if (op.results.size() > 1 && op.regions.empty()) {
+      defineResults(op, printer);
       return true;
     }
-    if (op.code != Set && op.code != StoreLanes && op.code != Scatter && op.code != Report &&
+    if (op.code != Set && op.code != StoreLanes && op.code != Scatter && op.code != StoreRun && op.code != Report &&
         op.effect() != ir::Effect::Sync) {
       return false;
     }
@@ -202,6 +198,20 @@ class CDialect final : public Dialect {
     }
   }
 
+  // The helper returns the first result, and is given the addresses of the others.
+  void defineResults(const Op& op, Printer& printer) const {
+    const Type type = op.result()->type;
+    std::vector<Expression> arguments;
+    if (op.memory) arguments.push_back({printer.name(op.memory)});
+    for (const ir::Value* operand : op.operands) arguments.push_back(printer.value(operand));
+    for (const ir::Value* result : op.results | std::views::drop(1)) {
+      printer.line(fmt::format("{} {};", typeName(type), printer.name(result)));
+      arguments.push_back({"&" + printer.name(result)});
+    }
+    const std::string_view name = op.code == Gather ? "gather_pairs" : op.code == Sin ? "sincos" : "load_run";
+    printer.define(op.result(), helper(name, op.memory ? type.with(op.memory->element.scalar) : type, arguments));
+  }
+
   static Expression access(const Op& op, std::vector<Expression> operands, Printer& printer) {
     Expression memory{printer.name(op.memory)};
     if (op.code == Get) return memory;
@@ -217,7 +227,8 @@ class CDialect final : public Dialect {
       name = op.code == LoadLanes ? "load" : "store";
     }
     if ((op.code == AtomicAdd || op.code == ScatterAdd) && !op.memory->isGlobal()) name = "local_" + name;
-    if (scattered && !op.operands[1]->type.isVector()) name += op.operands[1]->is(1) ? "_likely" : "_strided";
+    if (scattered && op.code != StoreRun && !op.operands[1]->type.isVector())
+      name += op.operands[1]->is(1) ? "_likely" : "_strided";
     const Type values = op.results.empty() ? op.operands.back()->type : op.result()->type;
     return helper(name, values.with(op.memory->element.scalar), operands);
   }

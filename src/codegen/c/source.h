@@ -20,6 +20,7 @@ struct Work {
   std::array<int32_t, 3> groupId{};
   std::array<int32_t, 3> groupSize{};
   std::array<int32_t, 3> groupCount{};
+  int32_t firstFault = INT32_MAX;  // the earliest thread of the running group that has faulted
 };
 
 using KernelFunction = void(Work* work);

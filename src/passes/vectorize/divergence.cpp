@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_set>
 
 namespace tornado::passes {
 namespace {
@@ -26,10 +27,10 @@ Shape strided(int64_t stride) { return {static_cast<int32_t>(stride)}; }
 }  // namespace
 
 // Starts from the hope that all is uniform. Facts only ever get worse, so this ends.
-Divergence::Divergence(const Function& kernel) {
+Divergence::Divergence(const Region& region, MemorySet varyingMemories) : varyingMemories_(std::move(varyingMemories)) {
   do {
     changed_ = false;
-    visit(kernel.body);
+    visit(region);
   } while (changed_);
 }
 
@@ -44,6 +45,20 @@ bool Divergence::isDivergent(Join join) const {
 }
 
 bool Divergence::needsBlend(Join join, size_t index) const { return joins_.at(join).blended[index]; }
+
+bool Divergence::keepsLanes(const Op& op) const {
+  std::unordered_set<const Op*> inside;
+  bool parts = false;
+  bool leaves = false;
+  contains(op, [&](const Op& nested) {
+    if (!nested.regions.empty()) inside.insert(&nested);
+    const bool checks = nested.code == Opcode::Require;
+    parts |= (checks || nested.code == Opcode::If) && !shape(nested.operands[0]).isUniform();
+    leaves |= checks || (nested.isTerminator() && !inside.contains(nested.target));
+    return parts && leaves;
+  });
+  return !(parts && leaves);
+}
 
 bool Divergence::lanesWait() const {
   return std::ranges::any_of(scopes_, [&](const Scope& scope) { return lanesWaitAt(scope); });
@@ -124,6 +139,7 @@ void Divergence::visitWrite(const Op& op) {
 
 Shape Divergence::resultShape(const Op& op) const {
   if (op.code == Opcode::LaneId) return strided(1);
+  if (op.code == Opcode::LocalId || op.code == Opcode::LoadRun) return kVarying;
   if (isAtomic(op.code) || op.effect() == Effect::Sync || isVarying(op.memory)) return kVarying;
   if (hasUniformOperands(op)) return {};
   const bool linear = std::ranges::none_of(op.operands, [&](const Value* value) { return shape(value).isVarying(); });

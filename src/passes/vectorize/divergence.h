@@ -5,11 +5,11 @@
 #include <map>
 #include <optional>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "ir/ir.h"
+#include "passes/rewrite.h"
 
 namespace tornado::passes {
 
@@ -32,8 +32,11 @@ class Divergence {
  public:
   // All lanes are alike.
   Divergence() = default;
-  // Precondition: buildThreadLoops has run.
-  explicit Divergence(const ir::Function& kernel);
+  // Between the lanes that run these ops together, where `lane_id` tells them apart. What comes from outside is
+  // uniform.
+  explicit Divergence(const ir::Region& region) : Divergence(region, {}) {}
+  // Between all threads of a group, which `local_id` tells apart, and which do not run in step.
+  static Divergence withinGroup(const ir::Function& kernel) { return {kernel.body, writtenIn(kernel.body)}; }
 
   Shape shape(const ir::Value* value) const;
   // Whether each lane needs its own copy of this private memory.
@@ -45,6 +48,9 @@ class Divergence {
   // The arm of a varying `if` that runs first, while the other lanes wait. If all its lanes leave the `if`, the second
   // arm runs as if there had been no branch.
   int firstArm(const ir::Op& branch) const { return firstArms_.at(&branch); }
+
+  // Whether all lanes that enter a control op get to its end, unless none does.
+  bool keepsLanes(const ir::Op& op) const;
 
   bool hasVaryingWideValue() const { return varyingWideValue_; }
   // Whether some lanes can reach a barrier while others wait elsewhere.
@@ -58,6 +64,8 @@ class Divergence {
   };
   // What encloses the op being visited. With no join, the first arm of a varying `if`.
   using Scope = std::optional<Join>;
+
+  Divergence(const ir::Region& region, MemorySet varyingMemories);
 
   void visit(const ir::Region& region);
   void visitControl(const ir::Op& op);
@@ -73,7 +81,7 @@ class Divergence {
   std::unordered_map<const ir::Value*, Shape> shapes_;
   std::map<Join, JoinFacts> joins_;
   std::unordered_map<const ir::Op*, int> firstArms_;
-  std::unordered_set<const ir::Memory*> varyingMemories_;
+  MemorySet varyingMemories_;
   std::vector<Scope> scopes_;
   bool varyingWideValue_ = false;
   bool divergentBarrier_ = false;

@@ -12,7 +12,17 @@ using namespace ir;
 
 LaneBuilder::LaneBuilder(Module& module, Region& region, const Divergence& divergence, int lanes)
     : Builder(module, region), divergence_(divergence), lanes_(lanes) {
-  if (lanes > 1) mask_ = variable("active", module.constant(maskType(), 1));
+  if (lanes > 1) mask_ = variable("active", allLanes());
+}
+
+void LaneBuilder::setMask(Value* mask) {
+  set(mask_, mask);
+  allActive_ = mask == allLanes();
+}
+
+void LaneBuilder::activateFirst(Value* count) {
+  Value* lanes = make(Opcode::LaneId, widen(kI32), {});
+  setMask(make(Opcode::Lt, maskType(), {lanes, splat(count)}));
 }
 
 Type LaneBuilder::formType(const Value* old) const {
@@ -20,7 +30,8 @@ Type LaneBuilder::formType(const Value* old) const {
 }
 
 Value* LaneBuilder::form(Value* old) const {
-  return old->isConstant() || old->kind == Value::Kind::Parameter ? old : forms_.at(old);
+  const auto found = forms_.find(old);
+  return found == forms_.end() ? old : found->second;
 }
 
 Value* LaneBuilder::vector(Value* old) {
@@ -70,7 +81,7 @@ Value* LaneBuilder::make(Opcode code, Type type, std::vector<Value*> operands, M
 }
 
 Value* LaneBuilder::blend(Value* mask, Value* ifSet, Value* ifClear) {
-  return make(Opcode::Select, ifSet->type, {mask, ifSet, ifClear});
+  return mask->is(1) ? ifSet : make(Opcode::Select, ifSet->type, {mask, ifSet, ifClear});
 }
 
 Memory* LaneBuilder::variable(std::string name, Value* initial) {
@@ -102,12 +113,15 @@ void LaneBuilder::translate(const Op& old) {
   if (old.code == Opcode::LaneId) return define(old.result(), i32(0));
   if (old.code == Opcode::LaneCount) return define(old.result(), i32(lanes_));
   if (old.code == Opcode::WarpRead || old.code == Opcode::WarpDown) return readFromWarp(old);
+  if (old.code == Opcode::LoadRun || old.code == Opcode::StoreRun) return accessRun(old);
   if (divergence_.isVarying(old.memory)) return accessPerLane(old);
   if (old.memory && lanes_ > 1) return accessCommon(old);
   if (old.results.empty() || !divergence_.shape(old.result()).isVarying()) return copy(old);
   Value* result = compute(old);
   result->name = old.result()->name;
   define(old.result(), result);
+  if (old.results.size() == 2)
+    define(old.results[1], module.addResult(*result->op, result->type, old.results[1]->name));
 }
 
 void LaneBuilder::copy(const Op& old) {
@@ -121,8 +135,8 @@ void LaneBuilder::copy(const Op& old) {
   op->attribute = old.attribute;
   op->memory = old.memory;
   // What is proven of a thread that gets here need not hold for an inactive first lane.
-  op->exact = old.exact && divergence_.shape(old.operands.front()).isUniform() &&
-              divergence_.shape(old.operands.back()).isUniform();
+  op->exact = old.exact && (allActive_ || (divergence_.shape(old.operands.front()).isUniform() &&
+                                           divergence_.shape(old.operands.back()).isUniform()));
   for (const Value* result : old.results) define(result, module.addResult(*op, result->type, result->name));
 }
 
@@ -186,11 +200,20 @@ void LaneBuilder::accessCommon(const Op& old) {
     if (shape.isVarying() && isOftenConsecutive(index, 0)) place.push_back(i32(1));
     return accessScattered(old, old.memory, std::move(place));
   }
-  if (old.code == Opcode::Load) {
-    define(old.result(), make(Opcode::LoadLanes, formType(old.result()), {form(index), mask()}, old.memory));
-  } else {
-    append(Opcode::StoreLanes, {form(index), vector(old.operands[1]), mask()})->memory = old.memory;
-  }
+  const bool loads = old.code == Opcode::Load;
+  std::vector<Value*> operands{form(index)};
+  if (!loads) operands.push_back(vector(old.operands[1]));
+  if (!allActive_) operands.push_back(mask());
+  Op* op = access(loads ? Opcode::LoadLanes : Opcode::StoreLanes, old.memory, std::move(operands));
+  if (loads) define(old.result(), module.addResult(*op, formType(old.result()), old.result()->name));
+}
+
+void LaneBuilder::accessRun(const Op& old) {
+  std::vector<Value*> operands{vector(old.operands[0]), form(old.operands[1])};
+  for (size_t i = 2; i < old.operands.size(); ++i) operands.push_back(vector(old.operands[i]));
+  operands.push_back(mask());
+  Op* op = access(old.code, old.memory, std::move(operands));
+  for (const Value* result : old.results) define(result, module.addResult(*op, formType(result)));
 }
 
 // The lanes' copies of a private array are interleaved, so that the same element of all of them is one vector.

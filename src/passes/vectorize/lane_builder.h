@@ -12,6 +12,7 @@
 namespace tornado::passes {
 
 // An "old" value is one of the scalar kernel. Its form is a vector if it is varying, and otherwise its first lane.
+// A value from outside the code that is being translated is its own form.
 class LaneBuilder : public ir::Builder {
  public:
   LaneBuilder(ir::Module& module, ir::Region& region, const Divergence& divergence, int lanes);
@@ -31,7 +32,7 @@ class LaneBuilder : public ir::Builder {
   // An op with one result, not folded.
   ir::Value* make(ir::Opcode code, ir::Type type, std::vector<ir::Value*> operands, ir::Memory* memory = nullptr);
   ir::Value* blend(ir::Value* mask, ir::Value* ifSet, ir::Value* ifClear);
-  ir::Value* both(ir::Value* a, ir::Value* b) { return make(ir::Opcode::And, a->type, {a, b}); }
+  ir::Value* both(ir::Value* a, ir::Value* b) { return a->is(1) ? b : make(ir::Opcode::And, a->type, {a, b}); }
   ir::Value* invert(ir::Value* mask) { return make(ir::Opcode::Not, mask->type, {mask}); }
   ir::Value* any(ir::Value* mask) { return make(ir::Opcode::AnyLane, ir::kBool, {mask}); }
 
@@ -40,8 +41,14 @@ class LaneBuilder : public ir::Builder {
   void set(ir::Memory* variable, ir::Value* value) { append(ir::Opcode::Set, {value})->memory = variable; }
 
   ir::Type maskType() const { return widen(ir::kBool); }
-  ir::Value* mask() { return get(mask_); }
-  void setMask(ir::Value* mask) { set(mask_, mask); }
+  ir::Value* allLanes() { return module.constant(maskType(), 1); }
+  ir::Value* mask() { return allActive_ ? allLanes() : get(mask_); }
+  void setMask(ir::Value* mask);
+  // Leaves only that many lanes active.
+  void activateFirst(ir::Value* count);
+  // Whether the mask is known to be full here. Where paths meet, the caller has to say.
+  bool allActive() const { return allActive_; }
+  void assumeAllActive(bool known) { allActive_ = known; }
 
   // Has `fill` build a region of `op`, then comes back.
   void fillRegion(ir::Op* op, int index, const std::function<void()>& fill);
@@ -57,6 +64,7 @@ class LaneBuilder : public ir::Builder {
   ir::Value* compute(const ir::Op& old);
   bool isOftenConsecutive(const ir::Value* old, int depth) const;
   void readFromWarp(const ir::Op& old);
+  void accessRun(const ir::Op& old);
   void accessCommon(const ir::Op& old);
   void accessPerLane(const ir::Op& old);
   void accessScattered(const ir::Op& old, ir::Memory* memory, std::vector<ir::Value*> place);
@@ -66,6 +74,7 @@ class LaneBuilder : public ir::Builder {
   const Divergence& divergence_;
   int lanes_;
   ir::Memory* mask_ = nullptr;
+  bool allActive_ = true;
   std::unordered_map<const ir::Value*, ir::Value*> forms_;
   std::unordered_map<const ir::Memory*, ir::Memory*> interleaved_;
 };

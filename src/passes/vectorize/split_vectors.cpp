@@ -117,8 +117,6 @@ class Splitter {
 
 }  // namespace
 
-void splitVectors(Module& module, Function& kernel, int parts) {
-  Splitter(module, kernel.body, parts).split(kernel.body);
-}
+void splitVectors(Module& module, Region& region, int parts) { Splitter(module, region, parts).split(region); }
 
 }  // namespace tornado::passes

@@ -6,6 +6,6 @@
 namespace tornado::passes {
 
 // Replaces every vector by `parts` vectors of consecutive lanes, and every op on it by one for each part.
-void splitVectors(ir::Module& module, ir::Function& kernel, int parts);
+void splitVectors(ir::Module& module, ir::Region& region, int parts);
 
 }  // namespace tornado::passes

@@ -2,11 +2,10 @@
 
 #include <array>
 #include <climits>
-#include <functional>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "ir/builder.h"
+#include "passes/rewrite.h"
 #include "passes/vectorize/vectorize.h"
 
 namespace tornado::passes {
@@ -41,75 +40,51 @@ class ThreadLoops {
     }
     const std::vector<Op*> body = std::exchange(kernel_.body.ops, {});
     position_.fill(out_.i32(0));
-    if (kernel_.schedule == Schedule::Loops) return rewrite(body);
-    if (waits) return oneThread(body);
-    everyThread(body, 2);
-    out_.append(Opcode::Return);
-  }
-
- private:
-  using Body = std::function<void(Value* index, Op* iteration)>;
-
-  Value* query(Opcode code, int dimension = 0) {
-    Op* op = out_.append(code);
-    op->attribute = dimension;
-    return out_.module.addResult(*op, kI32);
-  }
-
-  // Runs `body` for the range's indices below `count`. Breaking from `iteration` goes on to the next index.
-  void loopOverRange(int dimension, Value* count, const std::string& name, const Body& body) {
-    Region* outer = out_.region;
-    Value* end = query(Opcode::RangeEnd, dimension);
-    if (count) end = out_.apply(Opcode::Min, {end, out_.apply(Opcode::Max, {count, out_.i32(0)})});
-    Op* loop = out_.append(Opcode::Loop, {query(Opcode::RangeBegin, dimension)});
-    Value* first = out_.module.addArgument(*loop, kI32, name);
-    out_.region = &loop->body();
-    Value* index = dimension == 0 ? out_.add(first, query(Opcode::LaneId)) : first;
-    Value* step = dimension == 0 ? query(Opcode::LaneCount) : out_.i32(1);
-    // Unsigned, as the last step may pass the greatest int.
-    out_.inside(out_.guard(out_.negate(out_.apply(Opcode::ULt, {index, end})))).breakTo(loop);
-    Op* iteration = out_.append(Opcode::Block);
-    out_.region = &iteration->body();
-    body(index, iteration);
-    out_.region = &loop->body();
-    out_.continueTo(loop, {out_.add(first, step)});
-    out_.region = outer;
-  }
-
-  void setLocalId(int dimension, Value* id) {
-    localId_[dimension] = id;
-    position_[dimension] =
-        out_.add(out_.mul(query(Opcode::GroupId, dimension), query(Opcode::GroupSize, dimension)), id);
-  }
-
-  void oneThread(const std::vector<Op*>& body) {
-    setLocalId(0, out_.add(query(Opcode::RangeBegin), query(Opcode::LaneId)));
-    for (int dimension : {1, 2}) setLocalId(dimension, query(Opcode::RangeBegin, dimension));
-    out_.inside(out_.guard(out_.apply(Opcode::Ge, {localId_[0], query(Opcode::RangeEnd)}))).append(Opcode::Return);
+    if (waits) startThread();
     rewrite(body);
   }
 
-  void everyThread(const std::vector<Op*>& body, int dimension) {
-    loopOverRange(dimension, nullptr, std::string("local_") + "xyz"[dimension], [&](Value* index, Op* iteration) {
-      setLocalId(dimension, index);
-      if (dimension == 0) {
-        threadEnd_ = iteration;
-        return rewrite(body);
-      }
-      everyThread(body, dimension - 1);
-      out_.breakTo(iteration);
-    });
+ private:
+  Value* query(Opcode code, int dimension = 0) { return out_.threadIndex(code, dimension); }
+
+  void setIndex(int dimension, Value* index) {
+    localId_[dimension] = position_[dimension] = index;
+    if (kernel_.schedule == Schedule::Loops) return;
+    position_[dimension] =
+        out_.add(out_.mul(query(Opcode::GroupId, dimension), query(Opcode::GroupSize, dimension)), index);
+  }
+
+  void startThread() {
+    setIndex(0, out_.add(query(Opcode::RangeBegin), query(Opcode::LaneId)));
+    for (int dimension : {1, 2}) setIndex(dimension, query(Opcode::RangeBegin, dimension));
+    if (kernel_.schedule == Schedule::FixedGroups && kernel_.groupSize % kWarpSize == 0) return;
+    out_.inside(out_.guard(out_.apply(Opcode::Ge, {localId_[0], query(Opcode::RangeEnd)}))).append(Opcode::Return);
   }
 
   void parallel(Op& op) {
     const int dimension = op.attribute;
+    Region* outer = out_.region;
+    const std::vector<Op*> body = std::exchange(op.body().ops, {});
     Value* argument = op.body().arguments.front();
-    loopOverRange(dimension, op.operands.front(), argument->name, [&](Value* index, Op* iteration) {
-      replaced_[argument] = position_[dimension] = index;
+    const auto iteration = [&](Region& into, Value* index) {
+      out_.region = &into;
+      setIndex(dimension, replaced_[argument] = index);
       std::fill_n(position_.begin(), dimension, out_.i32(0));
-      iterations_[&op] = iteration;
-      rewrite(op.body().ops);
-    });
+      out_.region = &(iterations_[&op] = out_.append(Opcode::Block))->body();
+      rewrite(body);
+    };
+    const IndexRange range = rangeOf(out_, op);
+    if (dimension == 0) {
+      op.operands[0] = range.end;
+      outer->ops.push_back(&op);
+      iteration(op.body(), argument);
+    } else {
+      LoopBody loop = beginCountedLoop(out_, range.begin, range.end);
+      loop.counter->name = argument->name;
+      iteration(loop.loop->body(), loop.counter);
+      endCountedLoop(loop, out_.i32(1));
+    }
+    out_.region = outer;
     // A check that follows the loop comes after all of its iterations.
     std::fill_n(position_.begin(), dimension + 1, out_.i32(INT32_MAX));
   }
@@ -155,9 +130,6 @@ class ThreadLoops {
     } else if (info(op.code).signature == Signature::Shuffle) {
       op.operands[1] = sourceLane(op);
       op.code = Opcode::WarpRead;
-    } else if (op.code == Opcode::Return && threadEnd_) {
-      op.code = Opcode::Break;
-      op.target = threadEnd_;
     } else if (op.code == Opcode::Continue && op.target->code == Opcode::Parallel) {
       op.code = Opcode::Break;
       op.target = iterations_.at(op.target);
@@ -174,7 +146,6 @@ class ThreadLoops {
   Builder out_;
   std::array<Value*, 3> localId_{};
   std::array<Value*, 3> position_{};  // orders the faults
-  Op* threadEnd_ = nullptr;           // what a `return` breaks from, if a lane runs several threads
   std::unordered_map<const Value*, Value*> replaced_;
   std::unordered_map<const Op*, Op*> iterations_;
 };
@@ -185,6 +156,12 @@ bool synchronizes(const Function& kernel) {
   bool found = false;
   walk(kernel.body, [&](const Op& op) { found |= op.effect() == Effect::Sync; });
   return found;
+}
+
+IndexRange rangeOf(Builder& b, const Op& parallel) {
+  Value* count = b.apply(Opcode::Max, {parallel.operands[0], b.i32(0)});
+  Value* begin = b.threadIndex(Opcode::RangeBegin, parallel.attribute);
+  return {begin, b.apply(Opcode::Min, {b.threadIndex(Opcode::RangeEnd, parallel.attribute), count})};
 }
 
 void buildThreadLoops(Module& module, Function& kernel) { ThreadLoops(module, kernel).build(); }

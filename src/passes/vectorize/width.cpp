@@ -16,8 +16,9 @@ constexpr int kMostVectorOps = 200;
 constexpr int kRegisterBytes = 32;
 
 struct Survey {
-  bool hasLanes = false;
   bool mayLock = false;
+  bool synchronizes = false;
+  int gain = 0;  // of vectors over scalars, in the loops that the lanes leave one by one
   int64_t privateBytes = 0;
   int vectorOps = 0;
   bool callsMath = false;
@@ -26,7 +27,24 @@ struct Survey {
   bool loopsScatter = false;
 };
 
-Survey survey(const Function& kernel, const Divergence& divergence) {
+// In scalar instructions for each lane. A gather costs more than its loads, and some lanes are idle.
+int gainOf(const Op& op, const Divergence& divergence) {
+  constexpr int kGather = -4;
+  constexpr int kDivision = 4;
+  constexpr int kFunction = 20;
+  if (op.memory && op.memory->isGlobal() && !op.operands.empty()) {
+    return divergence.shape(op.operands[0]).isVarying() ? kGather : 1;
+  }
+  if (!op.isPure() || divergence.shape(op.result()).isUniform()) return 0;
+  if (op.code == Opcode::Div || op.code == Opcode::Sqrt) return kDivision;
+  return isInexactFunction(op.code) ? kFunction : 1;
+}
+
+int registerLanes(const Divergence& divergence, const VectorOptions& options) {
+  return divergence.hasVaryingWideValue() ? options.wideLanes : options.narrowLanes;
+}
+
+Survey survey(const Region& code, const Divergence& divergence) {
   Survey facts;
   std::unordered_set<const Memory*> arrays;
   const auto isVarying = [&](const Value* value) { return divergence.shape(value).isVarying(); };
@@ -35,17 +53,18 @@ Survey survey(const Function& kernel, const Divergence& divergence) {
     return isAtomic(op.code) || (!index.isUniform() && index.stride != 1);
   };
   const auto updatesOwn = [&](const Op& op) { return op.code == Opcode::Store && divergence.isVarying(op.memory); };
-  walk(kernel.body, [&](const Op& op) {
-    facts.hasLanes |= op.code == Opcode::LaneId;
+  walk(code, [&](const Op& op) {
+    facts.synchronizes |= op.effect() == Effect::Sync;
+    if (op.code == Opcode::Loop && divergence.isDivergent({&op, Opcode::Break})) {
+      walk(op.body(), [&](const Op& nested) { facts.gain += gainOf(nested, divergence); });
+    }
     facts.mayLock |= op.code == Opcode::AtomicCas || op.code == Opcode::AtomicExchange;
     if (op.memory && op.memory->space == Space::Private && arrays.insert(op.memory).second) {
       facts.privateBytes += int64_t{op.memory->length} * op.memory->element.bytes();
     }
     if (std::ranges::any_of(op.operands, isVarying) || std::ranges::any_of(op.results, isVarying)) ++facts.vectorOps;
     facts.callsMath |= isInexactFunction(op.code) && isVarying(op.result());
-    const bool isInnerLoop =
-        op.code == Opcode::Loop && !(op.operands.size() == 1 && op.operands[0]->producer(Opcode::RangeBegin));
-    if (isInnerLoop && (std::ranges::any_of(op.body().arguments, isVarying) || contains(op, updatesOwn))) {
+    if (op.code == Opcode::Loop && (std::ranges::any_of(op.body().arguments, isVarying) || contains(op, updatesOwn))) {
       facts.carriesVectors = true;
       facts.loopsDiverge |= divergence.isDivergent({&op, Opcode::Break});
       facts.loopsScatter |= contains(op, scatters);
@@ -55,11 +74,10 @@ Survey survey(const Function& kernel, const Divergence& divergence) {
 }
 
 // A loop that carries a value, or a chain of math functions, waits for its own results unless it has other registers.
-int registersFor(const Function& kernel, const Survey& facts) {
+int registersFor(Schedule schedule, const Survey& facts) {
   if (!(facts.carriesVectors || facts.callsMath) || facts.loopsScatter || facts.privateBytes > kRegisterBytes) return 1;
   // Users' groups are often only 16 wide, and lanes that have left a loop wait for the rest.
-  const bool wastesLanes =
-      kernel.schedule == Schedule::Loops ? facts.loopsDiverge : kernel.schedule == Schedule::UserGrid;
+  const bool wastesLanes = schedule == Schedule::Loops ? facts.loopsDiverge : schedule == Schedule::UserGrid;
   int registers = wastesLanes || !facts.carriesVectors ? 2 : 4;
   while (registers > 1 && registers * facts.vectorOps > kMostVectorOps) registers /= 2;
   return registers;
@@ -67,13 +85,18 @@ int registersFor(const Function& kernel, const Survey& facts) {
 
 }  // namespace
 
-Width chooseWidth(const Function& kernel, const Divergence& divergence, const VectorOptions& options) {
-  const Survey facts = survey(kernel, divergence);
-  const int lanes = divergence.hasVaryingWideValue() ? options.wideLanes : options.narrowLanes;
+bool mayUseLanes(const Region& code, const VectorOptions& options) {
+  const Divergence divergence(code);
+  const Survey facts = survey(code, divergence);
   // A lane that spins on a lock, or waits at a barrier, would keep the others from running.
-  const bool blocks = facts.mayLock || divergence.hasDivergentBarrier();
-  if (!facts.hasLanes || blocks || facts.privateBytes * lanes > kMostPrivateBytes) return {};
-  return {lanes, options.registers > 0 ? options.registers : registersFor(kernel, facts)};
+  if (facts.mayLock || divergence.hasDivergentBarrier()) return false;
+  if (options.registers == 0 && !facts.synchronizes && facts.gain < 0) return false;
+  return facts.privateBytes * registerLanes(divergence, options) <= kMostPrivateBytes;
+}
+
+Width chooseWidth(const Region& code, Schedule schedule, const Divergence& divergence, const VectorOptions& options) {
+  const int registers = options.registers > 0 ? options.registers : registersFor(schedule, survey(code, divergence));
+  return {registerLanes(divergence, options), registers};
 }
 
 }  // namespace tornado::passes

@@ -1,4 +1,4 @@
-// How many threads a kernel runs at once.
+// How many threads run at once.
 #pragma once
 
 #include "ir/ir.h"
@@ -14,6 +14,10 @@ struct Width {
   int lanes() const { return registerLanes * registers; }
 };
 
-Width chooseWidth(const ir::Function& kernel, const Divergence& divergence, const VectorOptions& options);
+// Whether code that is the program of one lane can run as vectors, and would gain by it.
+bool mayUseLanes(const ir::Region& code, const VectorOptions& options);
+
+Width chooseWidth(const ir::Region& code, ir::Schedule schedule, const Divergence& divergence,
+                  const VectorOptions& options);
 
 }  // namespace tornado::passes

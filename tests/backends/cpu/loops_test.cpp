@@ -182,7 +182,7 @@ TEST_P(Loops, ALinearIndexIsOneContiguousAccess) {
     }
     store @b %i, %sum)"));
   const std::string& source = compiled.program().source();
-  EXPECT_NE(source.find("(&a[at], "), std::string::npos) << source;
+  EXPECT_NE(source.find("(&a[at])"), std::string::npos) << source;
   EXPECT_NE(source.find("int k = 0"), std::string::npos) << source;
   std::vector<int> a = countFrom(0, 12);
   std::vector<int> b(10);

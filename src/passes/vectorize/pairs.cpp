@@ -1,7 +1,10 @@
-#include "passes/vectorize/pair_loads.h"
+#include "passes/vectorize/pairs.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
+
+#include "support/remarks.h"
 
 namespace tornado::passes {
 namespace {
@@ -47,6 +50,22 @@ void pairLoads(Region& region, const Divergence& divergence) {
                          !divergence.isVarying(op.memory) && divergence.shape(op.operands[0]).isVarying();
     if (!gathers || !pairWithLater(region.ops, i)) ++i;
   }
+}
+
+void pairAngles(Region& region, const Divergence& divergence) {
+  std::unordered_map<const Value*, Op*> firstOf;
+  std::erase_if(region.ops, [&](Op* op) {
+    for (Region& nested : op->regions) pairAngles(nested, divergence);
+    if ((op->code != Opcode::Sin && op->code != Opcode::Cos) || divergence.shape(op->result()).isUniform())
+      return false;
+    Op& first = *firstOf.try_emplace(op->operands[0], op).first->second;
+    if (first.code == op->code || first.results.size() > 1) return false;
+    first.results.insert(op->code == Opcode::Sin ? first.results.begin() : first.results.end(), op->result());
+    first.code = Opcode::Sin;
+    op->result()->op = &first;
+    remark("sine with cosine");
+    return true;
+  });
 }
 
 }  // namespace tornado::passes

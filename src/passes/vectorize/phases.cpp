@@ -1,0 +1,332 @@
+#include "passes/vectorize/phases.h"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <deque>
+#include <utility>
+
+#include "ir/loops.h"
+#include "passes/rewrite.h"
+#include "passes/vectorize/divergence.h"
+#include "support/remarks.h"
+
+namespace tornado::passes {
+namespace {
+
+using namespace ir;
+
+// The largest group, and a cache line more so that one thread's values do not all compete for the same cache set.
+constexpr int kSlotLength = 1024 + 16;
+// A copy of larger private arrays for every thread would not stay in the cache.
+constexpr int64_t kMostPrivateElements = 256;
+
+// Whether the whole group has to take the op's paths together.
+bool isCollective(Op& op) { return containsOp(op, Opcode::Barrier) || !escapesFrom(op).empty(); }
+
+// Threads may part ways after a region's last barrier, if they all leave it for the same place. That becomes one jump.
+void joinExits(Module& module, Region& region) {
+  Op& end = *region.terminator();
+  const auto leavesAlike = [&](Op* op) {
+    return !containsOp(*op, Opcode::Barrier) && std::ranges::all_of(escapesFrom(*op), [&](const Op* jump) {
+      return jump->code == end.code && jump->target == end.target;
+    });
+  };
+  const auto tail = std::find_if_not(region.ops.rbegin(), region.ops.rend(), leavesAlike).base();
+  const auto first = std::find_if(tail, region.ops.end(), [](Op* op) { return isCollective(*op); });
+  if (first != region.ops.end() && *first != &end) {
+    Op* block = module.newOp(Opcode::Block, {}, end.location);
+    block->body().ops.assign(first, region.ops.end());
+    region.ops.erase(first, region.ops.end());
+    region.ops.push_back(block);
+    for (const Value* value : end.operands) module.addResult(*block, value->type);
+    Builder(module, region, end.location).append(end.code, block->results)->target = end.target;
+    for (Op* jump : escapesFrom(*block)) {
+      jump->code = Opcode::Break;
+      jump->target = block;
+    }
+  }
+  for (Op* op : region.ops) {
+    if (!containsOp(*op, Opcode::Barrier)) continue;
+    for (Region& nested : op->regions) joinExits(module, nested);
+  }
+}
+
+// An index that starts differently in each thread and moves by common steps need not be kept for each: the loop carries
+// only the distance from the start. That also leaves it recognisably consecutive in the lanes.
+void carryDistances(Module& module, Op& loop, const Divergence& divergence) {
+  const LoopInfo info(loop);
+  for (size_t i = 0; i < loop.operands.size(); ++i) {
+    Value* argument = loop.body().arguments[i];
+    const Op* increment = argument->type == kI32 ? info.increment(i) : nullptr;
+    if (!increment || divergence.shape(loop.operands[i]).isUniform()) continue;
+    Region start;
+    Builder b(module, start, loop.location);
+    Value* distance = loop.body().arguments[i] = module.newValue(kI32, Value::Kind::Argument, &loop, "distance");
+    Value* next = b.apply(increment->code, {distance, LoopInfo::step(*increment, argument)});
+    substitute(loop.body().ops, {{argument, b.add(std::exchange(loop.operands[i], b.i32(0)), distance)}});
+    for (Op* jump : info.continues()) jump->operands[i] = next;
+    loop.body().ops.insert(loop.body().ops.begin(), start.ops.begin(), start.ops.end());
+  }
+}
+
+bool branchesAlike(const Region& region, const Divergence& divergence) {
+  return std::ranges::all_of(region.ops, [&](Op* op) {
+    if (op->regions.empty() || !isCollective(*op)) return true;
+    return (op->code != Opcode::If || divergence.shape(op->operands[0]).isUniform()) &&
+           std::ranges::all_of(op->regions, [&](const Region& nested) { return branchesAlike(nested, divergence); });
+  });
+}
+
+class Splitter {
+ public:
+  Splitter(Module& module, Function& kernel, const Divergence& divergence, bool hasBarriers)
+      : module_(module), divergence_(divergence) {
+    walk(kernel.body, [&](const Op& op) { tracksFaults_ |= hasBarriers && op.code == Opcode::Check; });
+    split(kernel.body);
+    if (hasBarriers) keepPrivateArrays();
+    for (Phase& phase : phases_) finish(phase);
+  }
+
+ private:
+  // Where code is being added, and what the values of other places are called there.
+  struct Place {
+    Builder builder;
+    ValueMap values = {};
+    std::array<Value*, 3> localId = {};
+    Value* thread = nullptr;  // counted through the group
+  };
+  struct Phase : Place {
+    Region* parent;
+    Op* nest;  // a block around its loops
+    Op* innermost;
+  };
+
+  bool isUniform(const Value* value) const { return divergence_.shape(value).isUniform(); }
+
+  void split(Region& region) {
+    Place group{Builder(module_, region)};
+    Phase* phase = nullptr;
+    bool atBarrier = false;
+    const auto current = [&]() -> Phase& { return *(phase ? phase : phase = &begin(group.builder)); };
+    const auto leave = [&] {
+      // Once its first thread has faulted, nothing in the group can fault earlier.
+      if (tracksFaults_ && (phase || atBarrier)) returnIfFaultBelow(group.builder, atBarrier ? INT32_MAX : 1);
+      phase = nullptr;
+      atBarrier = false;
+    };
+    for (Op* op : std::exchange(region.ops, {})) {
+      group.builder.location = op->location;
+      if (op->code == Opcode::Barrier) {
+        atBarrier = true;
+      } else if (!op->isTerminator() && !isCollective(*op)) {
+        // No other thread can tell on which side of a barrier a pure op runs.
+        if (atBarrier && !op->isPure()) leave();
+        append(current(), *op);
+      } else {
+        passOwnValues(*op, current);
+        leave();
+        for (Value*& operand : op->operands) operand = obtain(group, operand);
+        region.ops.push_back(op);
+        for (Region& nested : op->regions) split(nested);
+        const auto isOwn = [&](const Value* value) { return !isUniform(value); };
+        std::erase_if(op->results, isOwn);
+        if (op->code == Opcode::Loop) std::erase_if(op->body().arguments, isOwn);
+      }
+    }
+  }
+
+  // The values of a jump or a loop that differ between threads go through their receivers' slots.
+  void passOwnValues(Op& op, const auto& currentPhase) {
+    if (op.operands.empty() || op.code == Opcode::If) return;
+    const Op& target = op.target ? *op.target : op;
+    const std::vector<Value*>& receivers = op.code == Opcode::Break ? target.results : target.body().arguments;
+    std::vector<std::pair<const Value*, Value*>> moves;
+    const std::vector<Value*> operands = std::exchange(op.operands, {});
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (isUniform(receivers[i])) {
+        op.operands.push_back(operands[i]);
+      } else {
+        moves.emplace_back(receivers[i], obtain(currentPhase(), operands[i]));
+      }
+    }
+    for (const auto& [receiver, value] : moves) save(currentPhase(), receiver, value);
+  }
+
+  void returnIfFaultBelow(Builder& b, int32_t thread) {
+    b.inside(b.guard(b.apply(Opcode::Lt, {b.threadIndex(Opcode::FirstFault, 0), b.i32(thread)})))
+        .append(Opcode::Return);
+  }
+
+  Phase& begin(Builder& group) {
+    Op* nest = group.append(Opcode::Block);
+    Phase& phase = phases_.emplace_back(Phase{{group.inside(nest)}, group.region, nest, nullptr});
+    Builder& b = phase.builder;
+    phase.thread = b.i32(0);
+    Op* outer = nest;
+    for (const int dimension : {2, 1, 0}) {
+      Value* count = b.threadIndex(Opcode::GroupSize, dimension);
+      Value* before = b.mul(phase.thread, count);
+      // The threads after one that has faulted cannot fault earlier, and the rest go on to the next barrier.
+      if (dimension == 0 && tracksFaults_) count = b.sub(b.threadIndex(Opcode::FirstFault, 0), before);
+      Op* loop = b.append(Opcode::Parallel, {count});
+      loop->attribute = dimension;
+      b.append(outer == nest ? Opcode::Break : Opcode::Continue)->target = outer;
+      outer = loop;
+      b.region = &loop->body();
+      phase.localId[dimension] = module_.addArgument(*loop, kI32, std::string("local_") + "xyz"[dimension]);
+      phase.thread = b.add(before, phase.localId[dimension]);
+    }
+    phase.innermost = outer;
+    return phase;
+  }
+
+  static void finish(Phase& phase) {
+    const bool hasEffect = std::ranges::any_of(
+        phase.innermost->body().ops, [](const Op* op) { return !op->isPure() && op->effect() != Effect::Read; });
+    phase.builder.continueTo(phase.innermost);
+    if (!hasEffect) std::erase(phase.parent->ops, phase.nest);
+  }
+
+  void append(Phase& phase, Op& op) {
+    Op* const ops[] = {&op};
+    phase.builder.location = op.location;
+    // Pure ops are made where they are needed, from their original operands.
+    if (op.isPure()) {
+      homes_[op.result()] = &phase;
+      return;
+    }
+    for (Value* value : freeValues(ops)) obtain(phase, value);
+    substitute(ops, phase.values);
+    for (Value* result : op.results) {
+      homes_[result] = &phase;
+      phase.values[result] = result;
+    }
+    phase.builder.region->ops.push_back(&op);
+  }
+
+  // What follows from the ids and uniform values is cheaper to compute again than to keep, and shows its pattern.
+  bool isRecomputed(const Value* value) {
+    if (isUniform(value)) return true;
+    if (value->kind != Value::Kind::Result || !value->op->isPure() || value->type.isFloat()) return false;
+    if (const auto found = recomputed_.find(value); found != recomputed_.end()) return found->second;
+    const bool all = std::ranges::all_of(value->op->operands, [&](const Value* part) { return isRecomputed(part); });
+    return recomputed_[value] = all;
+  }
+
+  Value* obtain(Place& place, Value* value) {
+    if (const auto found = place.values.find(value); found != place.values.end()) return found->second;
+    const auto home = homes_.find(value);
+    if (home == homes_.end()) return isUniform(value) ? value : place.values[value] = restore(place, value);
+    const Op& op = *value->op;
+    if (op.code == Opcode::LocalId) return place.values[value] = place.localId[op.attribute];
+    if (op.isPure() && (home->second == &place || isRecomputed(value))) {
+      std::vector<Value*> operands = op.operands;
+      for (Value*& operand : operands) operand = obtain(place, operand);
+      Op* copy = place.builder.append(op.code, std::move(operands));
+      copy->attribute = op.attribute;
+      copy->exact = op.exact;
+      copy->location = op.location;
+      return place.values[value] = module_.addResult(*copy, value->type, value->name);
+    }
+    if (!slots_.contains(value)) save(*home->second, value, obtain(*home->second, value));
+    return place.values[value] = restore(place, value);
+  }
+
+  Memory* slotOf(const Value* value) {
+    Memory*& slot = slots_[value];
+    if (!slot) {
+      slot = module_.newMemory(value->name.empty() ? "kept" : value->name + "_kept",
+                               value->type.isBool() ? kI32 : value->type, Space::Shared,
+                               isUniform(value) ? 1 : kSlotLength);
+    }
+    return slot;
+  }
+
+  void save(Phase& phase, const Value* owner, Value* value) {
+    Builder& b = phase.builder;
+    if (value->type.isBool()) value = b.select(value, b.i32(1), b.i32(0));
+    b.store(slotOf(owner), isUniform(owner) ? b.i32(0) : phase.thread, value);
+  }
+
+  Value* restore(Place& place, const Value* owner) {
+    Builder& b = place.builder;
+    Value* value = b.load(slotOf(owner), isUniform(owner) ? b.i32(0) : place.thread);
+    return owner->type.isBool() ? b.apply(Opcode::Ne, {value, b.i32(0)}) : value;
+  }
+
+  // A private array that outlives a phase becomes a shared one, with the threads' copies interleaved.
+  void keepPrivateArrays() {
+    std::unordered_map<const Memory*, const Phase*> madeIn;
+    std::unordered_map<const Memory*, Memory*> kept;
+    for (const Phase& phase : phases_) {
+      walk(phase.innermost->body(), [&](const Op& op) {
+        const Memory* array = op.memory;
+        if (!array || array->space != Space::Private || kept.contains(array)) return;
+        const bool makes = op.code == Opcode::Clear && std::ranges::count(phase.innermost->body().ops, &op) == 1;
+        if (madeIn.try_emplace(array, makes ? &phase : nullptr).first->second == &phase) return;
+        kept[array] = module_.newMemory(array->name, array->element, Space::Shared, array->length * kSlotLength);
+      });
+    }
+    for (const Phase& phase : phases_) interleave(phase.innermost->body(), phase.thread, kept);
+  }
+
+  void interleave(Region& region, Value* thread, const std::unordered_map<const Memory*, Memory*>& kept) {
+    for (Op* op : std::exchange(region.ops, {})) {
+      for (Region& nested : op->regions) interleave(nested, thread, kept);
+      Builder b(module_, region, op->location);
+      const auto indexOf = [&](Builder& at, Value* element) {
+        return at.add(at.mul(element, b.i32(kSlotLength)), thread);
+      };
+      if (kept.contains(op->memory) && op->code == Opcode::Clear) {
+        LoopBody body = beginCountedLoop(b, b.i32(0), b.i32(op->memory->length));
+        body.builder.store(kept.at(op->memory), indexOf(body.builder, body.counter),
+                           b.zero(op->memory->element.widened()));
+        endCountedLoop(body, b.i32(1));
+        continue;
+      }
+      if (kept.contains(op->memory)) {
+        op->operands[0] = indexOf(b, op->operands[0]);
+        op->memory = kept.at(op->memory);
+      }
+      region.ops.push_back(op);
+    }
+  }
+
+  Module& module_;
+  const Divergence& divergence_;
+  bool tracksFaults_ = false;
+  std::deque<Phase> phases_;
+  std::unordered_map<const Value*, Phase*> homes_;  // of the values that the phases compute
+  std::unordered_map<const Value*, Memory*> slots_;
+  std::unordered_map<const Value*, bool> recomputed_;
+};
+
+}  // namespace
+
+void splitIntoPhases(Module& module, Function& kernel) {
+  bool shuffles = false;
+  bool hasBarriers = false;
+  MemorySet arrays;
+  int64_t privateElements = 0;
+  walk(kernel.body, [&](const Op& op) {
+    shuffles |= info(op.code).signature == Signature::Shuffle;
+    hasBarriers |= op.code == Opcode::Barrier;
+    if (op.memory && op.memory->space == Space::Private && arrays.insert(op.memory).second) {
+      privateElements += op.memory->length;
+    }
+  });
+  if (shuffles || (hasBarriers && privateElements > kMostPrivateElements)) return;
+  kernel.body.terminator()->code = Opcode::Return;  // it may have been unreachable
+  joinExits(module, kernel.body);
+  Divergence divergence = Divergence::withinGroup(kernel);
+  if (!branchesAlike(kernel.body, divergence)) return;
+  walk(kernel.body, [&](Op& op) {
+    if (op.code == Opcode::Loop && containsOp(op, Opcode::Barrier)) carryDistances(module, op, divergence);
+  });
+  divergence = Divergence::withinGroup(kernel);
+  Splitter(module, kernel, divergence, hasBarriers);
+  if (hasBarriers) remark("barrier phases");
+}
+
+}  // namespace tornado::passes

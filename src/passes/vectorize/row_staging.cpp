@@ -1,0 +1,133 @@
+#include "passes/vectorize/row_staging.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "ir/loops.h"
+#include "passes/rewrite.h"
+#include "passes/vectorize/whole_loop.h"
+#include "support/remarks.h"
+
+namespace tornado::passes {
+namespace {
+
+using namespace ir;
+
+// A cache line of floats: rows that are a power of two apart evict each other, so each line is visited only once.
+constexpr int kStripLength = 16;
+constexpr int kRunLength = 4;
+
+// The accesses of a loop that have one memory and one index.
+struct Row {
+  Memory* memory;
+  Value* index;
+  std::vector<Op*> accesses = {};
+  bool isRead = false;
+  bool isWritten = false;
+  bool isAlwaysAccessed = false;
+  bool isAlwaysWritten = false;
+  Value* start = nullptr;  // the index in the first iteration
+  Memory* strip = nullptr;
+};
+
+std::vector<Row> findRows(const WholeLoop& loop, const Divergence& divergence) {
+  std::vector<Row> rows;
+  for (Op* outer : loop.op->body().ops) {
+    walkFrom(*outer, [&](Op& op) {
+      if (!op.memory) return;
+      Value* index = op.code == Opcode::Load || op.code == Opcode::Store ? op.operands[0] : nullptr;
+      auto row = std::ranges::find_if(rows, [&](const Row& r) { return r.memory == op.memory && r.index == index; });
+      if (row == rows.end()) row = rows.insert(row, {op.memory, index});
+      row->accesses.push_back(&op);
+      (op.code == Opcode::Load ? row->isRead : row->isWritten) = true;
+      row->isAlwaysAccessed |= &op == outer;
+      row->isAlwaysWritten |= &op == outer && op.code == Opcode::Store;
+    });
+  }
+  const MemorySet written = writtenIn(loop.op->body());
+  std::vector<Row> staged;
+  std::ranges::copy_if(rows, std::back_inserter(staged), [&](const Row& row) {
+    if (!row.index || row.memory->space == Space::Private || !row.isAlwaysAccessed) return false;
+    const Shape shape = divergence.shape(row.index);
+    if (shape.isUniform() || shape.stride == 1 || strideIn(row.index, loop.counter, loop.inside) != 1) return false;
+    return !written.contains(row.memory) ||
+           (row.isAlwaysWritten && std::ranges::count(rows, row.memory, &Row::memory) == 1);
+  });
+  return staged;
+}
+
+// Copies `count` elements between each row, from `offset` on, and its strip.
+void copy(Builder& b, std::vector<Row> rows, Value* offset, Value* count, bool intoStrips) {
+  std::erase_if(rows, [&](const Row& row) { return intoStrips ? !row.isRead : !row.isWritten; });
+  Value* inRuns = b.apply(Opcode::And, {count, b.i32(-kRunLength)});
+  for (const Row& row : rows) {
+    LoopBody runs = beginCountedLoop(b, b.i32(0), inRuns);
+    Builder& at = runs.builder;
+    std::vector<Value*> operands{row.start, at.add(offset, runs.counter)};
+    const auto place = [&](int i) { return at.add(runs.counter, at.i32(i)); };
+    for (int i = 0; !intoStrips && i < kRunLength; ++i) operands.push_back(at.load(row.strip, place(i)));
+    Op* run = at.access(intoStrips ? Opcode::LoadRun : Opcode::StoreRun, row.memory, std::move(operands));
+    for (int i = 0; intoStrips && i < kRunLength; ++i) {
+      at.store(row.strip, place(i), b.module.addResult(*run, row.memory->element.widened()));
+    }
+    endCountedLoop(runs, b.i32(kRunLength));
+
+    LoopBody rest = beginCountedLoop(b, inRuns, count);
+    Value* index = rest.builder.add(row.start, rest.builder.add(offset, rest.counter));
+    if (intoStrips) {
+      rest.builder.store(row.strip, rest.counter, rest.builder.load(row.memory, index));
+    } else {
+      rest.builder.store(row.memory, index, rest.builder.load(row.strip, rest.counter));
+    }
+    endCountedLoop(rest, b.i32(1));
+  }
+}
+
+void stage(Builder& b, const WholeLoop& loop, std::vector<Row> rows) {
+  ValueMap atStart{{loop.counter, loop.start}};
+  for (Row& row : rows) {
+    row.start = recompute(b, row.index, loop.inside, atStart);
+    // What is stored and loaded again has to be narrowed on the way.
+    const Type element = row.isWritten ? row.memory->element : row.memory->element.widened();
+    row.strip = b.module.newMemory(row.memory->name + "_strip", element, Space::Private, kStripLength);
+  }
+  Strips strips(b, loop, kStripLength);
+  Value* offset = strips.builder.sub(strips.first, loop.start);
+  copy(strips.builder, rows, offset, strips.count, true);
+  Value* place = strips.appendLoop();
+  for (const Row& row : rows) {
+    for (Op* access : row.accesses) {
+      access->memory = row.strip;
+      access->operands[0] = place;
+    }
+  }
+  copy(strips.builder, rows, offset, strips.count, false);
+  strips.finish();
+}
+
+}  // namespace
+
+bool stageRows(Module& module, Region& code, const Divergence& divergence) {
+  bool found = false;
+  for (Op* op : std::exchange(code.ops, {})) {
+    bool foundInside = false;
+    for (Region& nested : op->regions) foundInside |= stageRows(module, nested, divergence);
+    const std::optional<WholeLoop> loop = foundInside ? std::nullopt : matchWholeLoop(*op);
+    const bool isShort = loop && loop->start->isConstant() && loop->end->isConstant() &&
+                         loop->end->bits - loop->start->bits < kRunLength;
+    const bool inStep = loop && divergence.shape(loop->counter).isUniform() && divergence.shape(loop->end).isUniform();
+    std::vector<Row> rows = inStep && !isShort ? findRows(*loop, divergence) : std::vector<Row>();
+    found |= foundInside || !rows.empty();
+    if (rows.empty()) {
+      code.ops.push_back(op);
+      continue;
+    }
+    Builder b(module, code, op->location);
+    stage(b, *loop, std::move(rows));
+    remark("staged rows");
+  }
+  return found;
+}
+
+}  // namespace tornado::passes

@@ -21,13 +21,13 @@ std::optional<NativeData> nativeDataOf(jobject object) {
                     env()->GetIntField(object, arrays.length)};
 }
 
-Identity::Identity(jobject object) : object_(object), data_(nativeDataOf(object)) {
+Identity::Identity(Ref object) : object_(std::move(object)), data_(nativeDataOf(object_.get())) {
   if (data_) {
     hash_ = std::hash<std::byte*>()(data_->address);
     return;
   }
   jint hash = 0;
-  check(jvmti()->GetObjectHashCode(object, &hash), "GetObjectHashCode");
+  check(jvmti()->GetObjectHashCode(object_.get(), &hash), "GetObjectHashCode");
   hash_ = static_cast<size_t>(hash);
 }
 

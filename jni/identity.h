@@ -25,7 +25,8 @@ class Identity {
     size_t operator()(const Identity& identity) const { return identity.hash_; }
   };
 
-  explicit Identity(jobject object);  // not null
+  explicit Identity(Ref object);  // not null
+  explicit Identity(jobject object) : Identity(Ref(object)) {}
 
   const Ref& object() const { return object_; }
   bool matches(jobject other) const;

@@ -32,6 +32,14 @@ bytecode::Translation JavaHost::translate(jobject code, jobject arguments) {
   return translation;
 }
 
+jobject JavaHost::objectsMet() const {
+  jclass element = checked(env()->FindClass("java/lang/Object"));
+  jobjectArray all = checked(env()->NewObjectArray(static_cast<jsize>(objects_.size()), element, nullptr));
+  for (size_t i = 0; i < objects_.size(); ++i)
+    env()->SetObjectArrayElement(all, static_cast<jsize>(i), objects_[i].get());
+  return all;
+}
+
 Field JavaHost::field(ObjectId holder, const bytecode::FieldId& id) const {
   return {type(id.owner), object(holder), id.name, id.descriptor};
 }
@@ -115,7 +123,7 @@ std::string JavaHost::stringValue(ObjectId string) {
 ObjectId JavaHost::idOfObject(jobject object) {
   if (object == nullptr) return ObjectId::Null;
   const auto [entry, isNew] = objectIds_.try_emplace(Identity(object), static_cast<ObjectId>(objects_.size()));
-  if (isNew) objects_.push_back(entry->first.object());
+  if (isNew) objects_.push_back(Ref::weak(object));
   return entry->second;
 }
 

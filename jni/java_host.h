@@ -21,6 +21,8 @@ class JavaHost final : private bytecode::Host {
 
   bytecode::Translation translate(jobject code, jobject arguments);
 
+  // An array of all the objects that it came across. The references to them below are weak, and last while it does.
+  jobject objectsMet() const;
   // What the handles in a Translation stand for.
   const Ref& object(ObjectId id) const { return objects_.at(static_cast<size_t>(id)); }
   const Ref& type(ClassId id) const { return classes_.at(static_cast<size_t>(id)).type; }

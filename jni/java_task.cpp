@@ -6,6 +6,7 @@
 #include "jni/java_host.h"
 #include "jni/java_log.h"
 #include "jni/java_prebuilt.h"
+#include "runtime/plan_errors.h"
 #include "support/error.h"
 
 namespace tornado::jni {
@@ -42,7 +43,7 @@ class Expectation {
     } else {
       field_ = host.field(assumption.object, assumption.field);
     }
-    if (assumption.expected.object != ObjectId::Null) object_.emplace(host.object(assumption.expected.object).get());
+    if (assumption.expected.object != ObjectId::Null) object_.emplace(host.object(assumption.expected.object));
   }
 
   bool holds() const {
@@ -103,6 +104,8 @@ class JavaCode final : public runtime::TaskCode {
     return checked(env()->FindClass(name.c_str()));
   }
 
+  std::string nullRemark;  // for a NullPointerException
+
  private:
   struct Scalar {
     ir::Bits value = 0;
@@ -146,7 +149,8 @@ class JavaCode final : public runtime::TaskCode {
 
 class JavaTask final : public runtime::Fallback {
  public:
-  JavaTask(jobject task, ArrayTable& arrays) : task_(task), arrays_(arrays) {}
+  JavaTask(jobject task, std::string name, ArrayTable& arrays, Anchor anchor)
+      : task_(Ref::weak(task)), name_(std::move(name)), arrays_(arrays), anchor_(std::move(anchor)) {}
 
   std::shared_ptr<runtime::TaskCode> translate() {
     const LocalFrame frame;
@@ -154,9 +158,12 @@ class JavaTask final : public runtime::Fallback {
     jobject lambda = Field(task_.get(), "code", "Ljava/lang/Object;").readReference();
     if (isPrebuilt(lambda)) return translatePrebuilt(lambda, arrays_);
     host_ = std::make_unique<JavaHost>();
-    bytecode::Translation translation =
-        host_->translate(lambda, Field(task_.get(), "arguments", "[Ljava/lang/Object;").readReference());
-    auto code = std::make_shared<JavaCode>(*host_, std::move(translation), arrays_);
+    jobject arguments = Field(task_.get(), "arguments", "[Ljava/lang/Object;").readReference();
+    auto code = std::make_shared<JavaCode>(*host_, translate(lambda, arguments), arrays_);
+    if (const auto index = findArgument(arguments, [](jobject argument) { return argument == nullptr; })) {
+      code->nullRemark = fmt::format("argument {} of the task {} is null", *index, name_);
+    }
+    env()->SetObjectArrayElement(anchor_.array.get<jobjectArray>(), anchor_.index, host_->objectsMet());
     releaseHost();
     return code;
   }
@@ -176,6 +183,31 @@ class JavaTask final : public runtime::Fallback {
   }
 
  private:
+  template <typename Test>
+  static std::optional<int> findArgument(jobject arguments, const Test& test) {
+    std::optional<int> found;
+    int index = 0;
+    forEachElement(arguments, [&](jobject argument) {
+      if (!found && test(argument)) found = index;
+      ++index;
+    });
+    return found;
+  }
+
+  bytecode::Translation translate(jobject lambda, jobject arguments) {
+    try {
+      return host_->translate(lambda, arguments);
+    } catch (const Error&) {
+      jclass segments = checked(env()->FindClass("java/lang/foreign/MemorySegment"));
+      const auto index = findArgument(arguments, [&](jobject argument) {
+        return argument != nullptr && env()->IsInstanceOf(argument, segments) == JNI_TRUE;
+      });
+      if (!index) throw;
+      throw runtime::UnusableArgument(fmt::format(
+          "argument {} is a MemorySegment. Wrap it in an array, as with FloatArray.fromSegmentShallow.", *index));
+    }
+  }
+
   void releaseHost() {
     if (!host_) return;
     const LocalFrame frame;
@@ -184,16 +216,19 @@ class JavaTask final : public runtime::Fallback {
   }
 
   Ref task_;
+  std::string name_;  // "graph.task"
   ArrayTable& arrays_;
+  Anchor anchor_;
   std::unique_ptr<JavaHost> host_;  // of a translation that is under way, or has failed
   bool metContext_ = false;
 };
 
 }  // namespace
 
-runtime::Task makeTask(jobject task, ArrayTable& arrays) {
-  auto source = std::make_shared<JavaTask>(task, arrays);
-  return {.name = fromBytes(Field(task, "id", "[B").readReference()),
+runtime::Task makeTask(jobject task, const std::string& graph, ArrayTable& arrays, Anchor anchor) {
+  std::string id = fromBytes(Field(task, "id", "[B").readReference());
+  auto source = std::make_shared<JavaTask>(task, graph + "." + id, arrays, std::move(anchor));
+  return {.name = std::move(id),
           .translate = [source] { return source->translate(); },
           .fallback = isPrebuilt(Field(task, "code", "Ljava/lang/Object;").readReference()) ? nullptr : source};
 }
@@ -202,14 +237,17 @@ jthrowable exceptionFor(const runtime::KernelFault& fault) {
   static const Upcall<jobject(jobject, jobject, jobject)> describe("faultMessage", "([[B[J[B)Ljava/lang/String;");
   static const Upcall<void(jobject, jobject)> locate("locate", "(Ljava/lang/Throwable;[[B)V");
   const ir::FaultSite& site = fault.site();
-  jclass type = dynamic_cast<const JavaCode&>(fault.code()).exceptionClass(site.exceptionClass);
+  const auto& code = dynamic_cast<const JavaCode&>(fault.code());
+  jclass type = code.exceptionClass(site.exceptionClass);
   jclass throwable = checked(env()->FindClass("java/lang/Throwable"));
   if (env()->IsAssignableFrom(type, throwable) == JNI_FALSE) {
     fail(ErrorKind::Internal, "A kernel threw a {}, which is no Throwable", site.exceptionClass);
   }
 
   // The class's own constructor took arguments that were left on the device.
-  jobject message = describe(partsOf(site.message), toLongs(fault.values()), toBytes(fault.remark()));
+  const bool metNull = site.exceptionClass == "java.lang.NullPointerException" && site.message.format.empty();
+  const std::string& remark = metNull && !code.nullRemark.empty() ? code.nullRemark : fault.remark();
+  jobject message = describe(partsOf(site.message), toLongs(fault.values()), toBytes(remark));
   jobject exception = checked(env()->AllocObject(type));
   jmethodID constructor = checked(env()->GetMethodID(throwable, "<init>", "(Ljava/lang/String;)V"));
   env()->CallNonvirtualVoidMethod(exception, throwable, constructor, message);

@@ -53,6 +53,14 @@ Ref::Ref(jobject object) {
   });
 }
 
+Ref Ref::weak(jobject object) {
+  Ref result;
+  result.object_.reset(checked(env()->NewWeakGlobalRef(object)), [](jobject dead) {
+    if (JNIEnv* current = env()) current->DeleteWeakGlobalRef(dead);
+  });
+  return result;
+}
+
 LocalFrame::LocalFrame() {
   constexpr jint kCapacity = 32;
   if (env()->PushLocalFrame(kCapacity) == JNI_OK) return;

@@ -27,6 +27,8 @@ class Ref {
  public:
   Ref() = default;
   explicit Ref(jobject object);
+  // Leaves it to Java to keep the object for as long as this is used.
+  static Ref weak(jobject object);
 
   template <typename T = jobject>
   T get() const {

@@ -115,20 +115,25 @@ std::vector<runtime::Transfer> transfersOf(jobject declarations, ArrayTable& arr
   return transfers;
 }
 
-runtime::Graph makeGraph(jobject source, ArrayTable& arrays) {
+runtime::Graph makeGraph(jobject source, ArrayTable& arrays, Anchor& next) {
   runtime::Graph graph{.name = fromBytes(Field(source, "encodedName", "[B").readReference())};
   forEachElement(Field(source, "tasks", "[Luk/ac/manchester/tornado/internal/JavaTask;").readReference(),
-                 [&](jobject task) { graph.tasks.push_back(makeTask(task, arrays)); });
-  const Ref declarations(Field(source, "transfers", "[Luk/ac/manchester/tornado/internal/Transfer;").readReference());
+                 [&](jobject task) {
+                   graph.tasks.push_back(makeTask(task, graph.name, arrays, next));
+                   ++next.index;
+                 });
+  const Ref declarations =
+      Ref::weak(Field(source, "transfers", "[Luk/ac/manchester/tornado/internal/Transfer;").readReference());
   graph.transfers = [declarations, &arrays] { return transfersOf(declarations.get(), arrays); };
   graph.concurrent = Field(source, "concurrent", "Z").readPrimitive() != 0;
   return graph;
 }
 
-jlong createPlan(jobject settings, jobject sources) {
+jlong createPlan(jobject settings, jobject sources, jobject anchors) {
+  Anchor next{Ref::weak(anchors)};
   auto result = std::make_unique<JavaPlan>();
   std::vector<runtime::Graph> graphs;
-  forEachElement(sources, [&](jobject source) { graphs.push_back(makeGraph(source, result->arrays)); });
+  forEachElement(sources, [&](jobject source) { graphs.push_back(makeGraph(source, result->arrays, next)); });
   result->plan.emplace(backends(), settingsOf(settings), std::move(graphs));
   return reinterpret_cast<jlong>(result.release());
 }
@@ -198,7 +203,7 @@ void registerNatives() {
       method<deviceTexts>("deviceTexts", "(II)[[B"),
       method<deviceNumbers>("deviceNumbers", "(II)[J"),
       method<referencesOf>("referencesOf", "(Ljava/lang/Object;)[Ljava/lang/Object;"),
-      method<createPlan>("createPlan", "([[B[Luk/ac/manchester/tornado/internal/JavaGraph;)J"),
+      method<createPlan>("createPlan", "([[B[Luk/ac/manchester/tornado/internal/JavaGraph;[Ljava/lang/Object;)J"),
       method<destroyPlan>("destroyPlan", "(J)V"),
       method<prepare>("prepare", "(JII)V"),
       method<execute>("execute", "(JII)V"),

@@ -19,6 +19,12 @@ class FreedArray : public Error {
   explicit FreedArray(const std::string& message) : Error(ErrorKind::InvalidArgument, message) {}
 };
 
+// An argument that no device can use. Unless a Fallback takes the task, it counts as the caller's mistake.
+class UnusableArgument : public Error {
+ public:
+  explicit UnusableArgument(const std::string& message) : Error(ErrorKind::Unsupported, message) {}
+};
+
 // Runs `work`. An Error from it keeps its class, and gets "<what> <name>: " in front of its message.
 template <typename Work>
 decltype(auto) concerning(std::string_view what, std::string_view name, const Work& work) {

@@ -43,7 +43,9 @@ void orBailOut(const PlanState& plan, TaskState& task, const Step& step) {
   } catch (const Error& error) {
     if (!isRecoverable(error)) concerning("The task", task.name, [] { throw; });
     if (!mayFallBack(plan, task)) {
-      fail(ErrorKind::Unsupported, "The task {} cannot run on a device: {}", task.name, error.what());
+      const bool isMistake = dynamic_cast<const UnusableArgument*>(&error) != nullptr;
+      fail(isMistake ? ErrorKind::InvalidArgument : ErrorKind::Unsupported, "The task {} cannot run on a device: {}",
+           task.name, error.what());
     }
     warn("The task {} cannot run on a device, so it runs on {}, on one thread: {}", task.name,
          task.task.fallback->place(), error.what());

@@ -63,6 +63,8 @@ endif()
 if(TORNADO_HAS_CUDA)
   sdk_test(kernels_gpu gpu ${here}/with-gpu.sh ${tornado_test} tornado.tests)
   sdk_test(kernels_simulator simulator ${tornado_test} -Dtornado.print.kernel.dir=${emitted} tornado.tests)
+  sdk_test(two_devices_simulator simulator ${CMAKE_COMMAND} -E env TORNADO_SIMULATE_DEVICES=2
+    ${tornado_test} tornado.tests.plans.SeveralDevicesTest)
 
   add_executable(compile_kernels compile_kernels.cpp)
   target_link_libraries(compile_kernels PRIVATE tornado_cuda)

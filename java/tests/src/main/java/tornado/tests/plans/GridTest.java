@@ -1,6 +1,7 @@
 package tornado.tests.plans;
 
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.FIRST_EXECUTION;
 
@@ -61,6 +62,14 @@ class GridTest extends PlanFixture {
         assertHolds(sizes, 6, 2);
         plan.withGraph(0).execute();
         assertHolds(sizes, 8, 4);
+    }
+
+    @Test
+    void aGraphKnowsWhetherItHasAGrid() {
+        TaskGraph named = recording("a");
+        TaskGraph other = recording("b");
+        plan(named, other).withGridScheduler(new GridScheduler("a.t", Data.grid(8, 4)));
+        assertTrue(named.isGridRegistered() && !other.isGridRegistered());
     }
 
     @Test

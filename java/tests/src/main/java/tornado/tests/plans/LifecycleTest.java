@@ -54,6 +54,24 @@ class LifecycleTest extends PlanFixture {
     }
 
     @Test
+    void theTraceHasTheLatestCallOnEachSubject() {
+        TornadoExecutionPlan plan = plan(counting("a", ints(0)), counting("b", ints(0)));
+        assertEquals("Root", plan.getTraceExecutionPlan());
+        plan.withGraph(0).withMemoryLimit("1GB").withBatch("1MB").withoutMemoryLimit().withGraph(1);
+        assertEquals("Root\n -> withoutMemoryLimit()\n -> withBatch(1MB)\n -> withGraph(1)",
+                Outcome.of(plan::printTraceExecutionPlan).out().strip());
+    }
+
+    @Test
+    void theOptionsOfAGpuChangeNoResult() {
+        IntArray count = ints(0);
+        plan(counting("a", count).withCUDAStreams(), counting("b", count)).withWarmUpIterations(1).withCUDAGraph()
+                .withWarmUpIterations(3).withIntraPlanConcurrency().withStagedTransfers().withConcurrentDevices()
+                .withWarmUpIterations(3).withoutIntraPlanConcurrency().withoutStagedTransfers().execute();
+        assertHolds(count, 16);
+    }
+
+    @Test
     void aSnapshotIgnoresLaterTasks() throws TornadoExecutionPlanException {
         IntArray count = ints(0);
         TaskGraph graph = counting("g", count);

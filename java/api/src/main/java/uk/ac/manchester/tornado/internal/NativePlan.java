@@ -35,6 +35,8 @@ public final class NativePlan {
     private final Map<Object, LongConsumer> choices = new HashMap<>();
     /** The latest call on each subject. */
     private final Map<Object, String> calls = new LinkedHashMap<>();
+    /** The objects that compiled tasks use, which native code refers to only weakly. */
+    private Object[] anchors;
     private long handle;
     private Cleaner.Cleanable cleanable;
     private int firstSelected;
@@ -217,6 +219,7 @@ public final class NativePlan {
             try {
                 handle = 0;
                 cleanable.clean();
+                anchors = null;
             } finally {
                 leave();
             }
@@ -301,7 +304,12 @@ public final class NativePlan {
     }
 
     private void open() {
-        long plan = Natives.createPlan(settings, graphs);
+        int tasks = 0;
+        for (JavaGraph graph : graphs) {
+            tasks += graph.taskNames().length;
+        }
+        anchors = new Object[tasks];
+        long plan = Natives.createPlan(settings, graphs, anchors);
         cleanable = CLEANER.register(this, new Destroyer(plan));
         for (Map.Entry<String, Boolean> option : options.entrySet()) {
             sendOption(plan, option.getKey(), option.getValue());

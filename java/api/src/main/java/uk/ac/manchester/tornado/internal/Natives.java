@@ -26,7 +26,8 @@ final class Natives {
     /** Returns the values of the object's instance fields that are references, whatever their access. */
     static native Object[] referencesOf(Object object);
 
-    static native long createPlan(byte[][] settings, JavaGraph[] graphs);
+    /** The caller keeps the graphs, and {@code anchors}, which has a place for each task, while it uses the plan. */
+    static native long createPlan(byte[][] settings, JavaGraph[] graphs, Object[] anchors);
 
     static native void destroyPlan(long plan);
 

@@ -1,0 +1,103 @@
+// What a plan costs once its task is compiled and its arrays are on the device.
+#include <cstdlib>
+#include <new>
+
+#include "backends/cuda/backend.h"
+#include "backends/cuda/driver.h"
+#include "backends/cuda/harness.h"
+#include "ir/text.h"
+#include "runtime/plan.h"
+
+namespace {
+thread_local size_t allocations = 0;
+}  // namespace
+
+void* operator new(size_t bytes) {
+  ++allocations;
+  void* memory = std::malloc(std::max<size_t>(bytes, 1));
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+
+namespace tornado::cuda::test {
+namespace {
+
+struct Counters final : runtime::Array {
+  size_t bytes() const override { return data.bytes(); }
+  std::byte* stableAddress() override { return data.stableAddress(); }
+  void read(size_t offset, std::span<std::byte> into) override { data.read(offset, into); }
+  void write(size_t offset, std::span<const std::byte> from) override { data.write(offset, from); }
+  HostArray<int32_t> data{std::vector<int32_t>(256)};
+};
+
+struct Increment final : runtime::TaskCode {
+  explicit Increment(const std::shared_ptr<Counters>& counters) {
+    bindings = {{counters}};
+    module = ir::parse(R"(tornado-ir 1
+      memory @x argument i32
+      entry "increment" (%n: i32) {
+        launch %n, i32 1, i32 1, %n
+        return
+      }
+      kernel "increment" (%n: i32) buffers (@x) loops 1 {
+        parallel ^p %n (%i: i32) {
+          %old: i32 = load @x %i
+          %new: i32 = add %old, i32 1
+          store @x %i, %new
+          continue ^p
+        }
+        return
+      })");
+  }
+  void readScalars(std::span<ir::Bits> scalars) override { scalars[0] = 256; }
+  void print(const ir::PrintSite& /*site*/, std::span<const ir::Bits> /*values*/) override {}
+};
+
+class RepeatedExecution : public testing::Test {
+ protected:
+  static constexpr int kRepeats = 10;
+
+  RepeatedExecution() { plan.execute(0); }
+
+  static const runtime::Backends& backends() {
+    device();  // chooses the driver
+    static const runtime::Backends opened(std::array{runtime::BackendEntry{"cuda", openBackend}}, Options());
+    return opened;
+  }
+
+  void repeat() {
+    for (int i = 0; i < kRepeats; ++i) plan.execute(0);
+  }
+
+  std::shared_ptr<Counters> counters = std::make_shared<Counters>();
+  runtime::Task task{"t", [this] { return std::make_shared<Increment>(counters); }};
+  runtime::Plan plan{backends(), {}, {{"g", {task}, [] { return std::vector<runtime::Transfer>(); }}}};
+};
+
+TEST_F(RepeatedExecution, AllocatesNothing) {
+  const size_t before = allocations;
+  ASSERT_GT(before, 0);
+  repeat();
+  EXPECT_EQ(allocations, before);
+  plan.fetch(*counters, 0, counters->bytes());
+  EXPECT_EQ(counters->data.values, std::vector<int32_t>(256, 1 + kRepeats));
+}
+
+TEST_F(RepeatedExecution, IsOneLaunchAndOneWait) {
+  const auto driver = Driver::open(Options::current());
+  if (!driver->simulated()) GTEST_SKIP() << "only the simulator counts calls";
+  const SharedLibrary library(driver->path);
+  const auto count = library.require<uint64_t(const char*)>("tornadoSimCounter");
+  library.require<void()>("tornadoSimResetCounters")();
+  repeat();
+  EXPECT_EQ(count("cuLaunchKernel"), kRepeats);
+  EXPECT_EQ(count("cuStreamSynchronize"), kRepeats);
+  // The rest only say which context this thread uses.
+  const uint64_t contextCalls = count("cuCtxPushCurrent") + count("cuCtxPopCurrent") + count("cuCtxGetCurrent");
+  EXPECT_EQ(count("driver_calls") - contextCalls, 2 * kRepeats);
+}
+
+}  // namespace
+}  // namespace tornado::cuda::test

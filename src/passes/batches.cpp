@@ -247,6 +247,7 @@ Interval iterationsOf(const std::deque<Survey>& surveys) {
   std::optional<Interval> all;
   for (const Survey& survey : surveys) {
     for (const BatchLoop& loop : survey.loops()) {
+      if (loop.iterations.size() == 0) continue;
       const Interval known = all.value_or(loop.iterations);
       all = {std::min(known.first, loop.iterations.first), std::max(known.end, loop.iterations.end)};
     }

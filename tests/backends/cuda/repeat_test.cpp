@@ -1,4 +1,4 @@
-// What a plan costs once its task is compiled and its arrays are on the device.
+// What a plan takes from the driver: for a repeated execution, until it is destroyed, and when the device is full.
 #include <cstdlib>
 #include <new>
 
@@ -25,11 +25,12 @@ namespace tornado::cuda::test {
 namespace {
 
 struct Counters final : runtime::Array {
-  size_t bytes() const override { return data.bytes(); }
+  size_t bytes() const override { return claimedBytes.value_or(data.bytes()); }
   std::byte* stableAddress() override { return data.stableAddress(); }
   void read(size_t offset, std::span<std::byte> into) override { data.read(offset, into); }
   void write(size_t offset, std::span<const std::byte> from) override { data.write(offset, from); }
   HostArray<int32_t> data{std::vector<int32_t>(256)};
+  std::optional<size_t> claimedBytes;
 };
 
 struct Increment final : runtime::TaskCode {
@@ -73,7 +74,8 @@ class RepeatedExecution : public testing::Test {
 
   std::shared_ptr<Counters> counters = std::make_shared<Counters>();
   runtime::Task task{"t", [this] { return std::make_shared<Increment>(counters); }};
-  runtime::Plan plan{backends(), {}, {{"g", {task}, [] { return std::vector<runtime::Transfer>(); }}}};
+  runtime::Graph graph{"g", {task}, [] { return std::vector<runtime::Transfer>(); }};
+  runtime::Plan plan{backends(), {}, {graph}};
 };
 
 TEST_F(RepeatedExecution, AllocatesNothing) {
@@ -97,6 +99,33 @@ TEST_F(RepeatedExecution, IsOneLaunchAndOneWait) {
   // The rest only say which context this thread uses.
   const uint64_t contextCalls = count("cuCtxPushCurrent") + count("cuCtxPopCurrent") + count("cuCtxGetCurrent");
   EXPECT_EQ(count("driver_calls") - contextCalls, 2 * kRepeats);
+}
+
+TEST_F(RepeatedExecution, EndsWithEverythingReturned) {
+  const auto driver = Driver::open(Options::current());
+  if (!driver->simulated()) GTEST_SKIP() << "only the simulator counts calls";
+  const SharedLibrary library(driver->path);
+  const auto count = library.require<uint64_t(const char*)>("tornadoSimCounter");
+  const auto runAnother = [&] {
+    runtime::Plan(backends(), {{"tornado.concurrent.tasks", "true"}}, {graph}).execute(0);
+  };
+  runAnother();  // the device keeps its pinned blocks for the next plan
+  library.require<void()>("tornadoSimResetCounters")();
+  runAnother();
+  EXPECT_EQ(count("cuMemAlloc"), 1);
+  EXPECT_EQ(count("cuMemFree"), 1);
+  EXPECT_EQ(count("cuStreamDestroy"), count("cuStreamCreate"));
+  EXPECT_EQ(count("cuEventDestroy"), count("cuEventCreate"));
+}
+
+TEST_F(RepeatedExecution, GoesOnAfterAnotherPlanRanOutOfMemory) {
+  counters->claimedBytes = size_t{1} << 45;
+  EXPECT_TRUE(fails(ErrorKind::OutOfMemory, {"argument 'x' of the task g.t"},
+                    [&] { runtime::Plan(backends(), {}, {graph}).execute(0); }));
+  counters->claimedBytes.reset();
+  plan.execute(0);
+  plan.fetch(*counters, 0, counters->bytes());
+  EXPECT_EQ(counters->data.values[0], 2);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.UNDER_DEMAND;
 
+import java.util.Random;
 import java.util.stream.IntStream;
 
 import org.junit.jupiter.api.Test;
@@ -208,6 +209,45 @@ class BatchTest extends PlanFixture {
             plan.execute();
             assertHolds(out, expected.toHeapArray());
         }
+    }
+
+    private record Walk(int start, int step, int count, int readScale, int readShift, int width, int writeShift) {
+        void run(IntArray from, IntArray to) {
+            for (@Parallel int i = start; i < start + step * count; i += step) {
+                for (int j = 0; j < width; j++) {
+                    int index = 5 * i + j + writeShift;
+                    to.set(index, to.get(index) * 3 + from.get(500 + readScale * i + readShift - j) + i);
+                }
+            }
+        }
+    }
+
+    @Test
+    void pairsOfRandomLoopsAreRightOrRefused() {
+        set("tornado.specialize", "false");
+        Random random = new Random(1);
+        int accepted = 0;
+        for (int round = 0; round < 40; round++) {
+            IntArray expected = filled(N);
+            IntArray actual = filled(N);
+            TaskGraph graph = new TaskGraph("g").transferToHost(EVERY_EXECUTION, actual);
+            int step = random.nextInt(1, 3);
+            int scale = random.nextBoolean() ? -2 : 3;
+            for (String id : new String[] {"a", "b"}) {
+                Walk walk = new Walk(random.nextInt(20), step, random.nextInt(-2, 60), scale, random.nextInt(-9, 9),
+                        random.nextInt(5), random.nextInt(5));
+                walk.run(in, expected);
+                graph.task(id, walk::run, in, actual);
+            }
+            Outcome outcome = Outcome.of(batched(graph)::execute);
+            if (outcome.thrown() == null) {
+                assertHolds(actual, expected.toHeapArray());
+                accepted++;
+            } else {
+                assertMentions(outcome.thrown().getMessage(), "reaches the elements of other iterations");
+            }
+        }
+        assertTrue(accepted >= 10 && accepted < 40, accepted + " were accepted");
     }
 
     @Test

@@ -1,4 +1,4 @@
-// From a task's IR to a program on its device, showing whichever stages the options ask for.
+// From a task's IR to a host program, and kernels that are ready for the device's compiler.
 #pragma once
 
 #include <memory>
@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "passes/access.h"
+#include "passes/fusion/elementwise.h"
 #include "runtime/device.h"
 #include "runtime/host_program.h"
 #include "runtime/kernel_set.h"
-#include "runtime/profiler.h"
 #include "support/options.h"
 
 namespace tornado::runtime {
@@ -18,7 +18,7 @@ struct Compilation {
   std::vector<passes::Access> access;  // by Memory::id
   std::unique_ptr<HostProgram> host;
   std::unique_ptr<KernelSet> kernels;
-  CompileTimes times;
+  std::shared_ptr<const passes::ElementwiseTask> elementwise;  // null unless fusion may consider the task
 };
 
 // Lowers `module` in place. `task` is "graph.task". The module and the options outlive the result.

@@ -49,8 +49,7 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, con
       budget_(budget),
       options_(options),
       dependsOnGroupSize_(sharesWithinGroups(code_->module)),
-      compilation_(
-          compile(code_->module, name_, queue.device(), options, compilerFlags, expectationOf(*code_, grid))),
+      compilation_(compile(code_->module, name_, queue.device(), options, compilerFlags, expectationOf(*code_, grid))),
       buffers_(code_->module.memories.size()) {
   const ir::Module& module = code_->module;
   for (const ir::Memory& memory : module.memories) {
@@ -64,6 +63,7 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, con
     arguments_.push_back(
         {&memory, &code_->bindings[memory.id], access.written, code_->bindings[memory.id].array->ranges()});
   }
+  kernels().times.translation = code_->translationNanos;
   setGrid(grid);
 }
 
@@ -88,10 +88,8 @@ bool CompiledTask::needsContents(const Argument& argument) const {
 }
 
 void CompiledTask::run() {
-  compilation_.times.translation = std::exchange(code_->translationNanos, 0);
-  const DeviceQueue::TaskScope scope(queue_, name_, *code_, std::exchange(compilation_.times, {}));
-  const std::deque<ir::Function>& kernels = code_->module.kernels;
-  if (!grid_ && std::ranges::count(kernels, ir::Schedule::UserGrid, &ir::Function::schedule) != 0) {
+  const DeviceQueue::TaskScope scope(queue_, name_, *code_, std::exchange(kernels().times, {}));
+  if (!grid_ && std::ranges::count(code_->module.kernels, ir::Schedule::UserGrid, &ir::Function::schedule) != 0) {
     grid_ = completeGrid(wish_, queue_.device().info(), name_, dependsOnGroupSize_);
     compilation_.host->setGrid(factsOf(grid_));
   }

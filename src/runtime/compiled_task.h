@@ -31,13 +31,18 @@ class CompiledTask final : private HostProgram::Effects {
   TaskCode& code() const { return *code_; }
   DeviceQueue& queue() const { return queue_; }
   const std::vector<Argument>& arguments() const { return arguments_; }
+  // Compiling them is left to the caller, or else to the first launch.
+  KernelSet& kernels() const { return *compilation_.kernels; }
+  const std::shared_ptr<const passes::ElementwiseTask>& elementwise() const { return compilation_.elementwise; }
   void setGrid(const std::optional<Grid>& grid);
 
   // One execution is readScalars(), then bind() for each argument, then run().
   void readScalars();
+  std::span<const ir::Bits> scalars() const { return compilation_.host->parameters(); }
   // False if this execution overwrites the whole array without reading it.
   bool needsContents(const Argument& argument) const;
   void bind(const Argument& argument, Buffer& buffer) { buffers_[argument.memory->id] = &buffer; }
+  Buffer* boundTo(const ir::Memory& memory) const { return buffers_[memory.id]; }
   // Work may still be queued on return.
   void run();
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/graph_fusion.h"
 #include "runtime/plan_errors.h"
 #include "runtime/prepare.h"
 
@@ -25,7 +26,10 @@ class Execution {
       settle();
     } catch (...) {
       plan_.abandonQueues();
-      for (GraphState& graph : inFlight_) graph.arrays.abandon();
+      for (GraphState& graph : inFlight_) {
+        graph.arrays.abandon();
+        forgetOmittedStores(graph);
+      }
       throw;
     }
   }
@@ -42,6 +46,7 @@ class Execution {
     reserve(graph);
     inFlight_ = {inFlight_.empty() ? &graph : inFlight_.data(), inFlight_.size() + 1};
     plan_.options.concurrentTasks = concurrentTasks_ || graph.concurrent;
+    beginFusedExecution(plan_, graph);
     graph.arrays.begin(graph.home);
     if (graph.batches) {
       runBatches(graph);
@@ -77,6 +82,10 @@ class Execution {
       CompiledTask& task = *graph.tasks[i].compiled;
       if (previous != nullptr && previous != &task.queue()) leave(*previous);
       previous = &task.queue();
+      if (const size_t fused = runFusedTasks(plan_, graph, i); fused != 0) {
+        i += fused - 1;
+        continue;
+      }
       task.readScalars();
       graph.arrays.bind(i, task);
       concerning("The task", task.name(), [&] { task.run(); });

@@ -1,8 +1,17 @@
 #include "runtime/kernel_set.h"
 
+#include <fmt/ranges.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <cctype>
 #include <deque>
+#include <filesystem>
+#include <fstream>
 
 #include "support/large_stack.h"
+#include "support/log.h"
+#include "support/remarks.h"
 
 namespace tornado::runtime {
 namespace {
@@ -25,24 +34,84 @@ class Selection {
   std::deque<ir::Function> others_;
 };
 
+// The hash keeps apart the tasks of different plans that have one name.
+void saveSource(const std::filesystem::path& folder, std::string_view task, std::string_view source,
+                std::string_view extension) {
+  constexpr size_t kMaxNameLength = 100;
+  std::string name;
+  for (const unsigned char letter : task.substr(0, kMaxNameLength)) {
+    name += std::isalnum(letter) != 0 || (letter == '.' && !name.empty()) ? static_cast<char>(letter) : '_';
+  }
+  const auto path = folder / fmt::format("{}-{:016x}.{}", name, XXH3_64bits(source.data(), source.size()), extension);
+  std::error_code reportedBelow;
+  std::filesystem::create_directories(folder, reportedBelow);
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << source << std::flush)) warn("Cannot write {}, for tornado.print.kernel.dir", path.string());
+}
+
 }  // namespace
 
-void KernelSet::compile(const std::vector<bool>& wanted, const CompileOptions& options) {
-  const Selection selection(module_, wanted);
-  if (module_.kernels.empty()) return;
-  const std::shared_ptr<Program> program = device_.compile(module_, options);
-  for (size_t i = 0, index = 0; i < wanted.size(); i++) {
-    if (wanted[i]) entries_[i] = {program, index++};
+KernelSet::KernelSet(std::string task, ir::Module& module, std::vector<bool> likely, Device& device,
+                     const Options& options, Words compilerFlags)
+    : task_(std::move(task)),
+      module_(module),
+      likely_(std::move(likely)),
+      device_(device),
+      options_(options),
+      compilerFlags_(std::move(compilerFlags)),
+      entries_(module.kernels.size()) {}
+
+bool KernelSet::hasLikelyKernels() const {
+  for (size_t i = 0; i < entries_.size(); i++) {
+    if (likely_[i] && !entries_[i].program) return false;
   }
+  return true;
 }
 
 const KernelSet::Entry& KernelSet::at(size_t kernel) {
   if (!entries_[kernel].program) {
-    std::vector<bool> wanted(entries_.size());
-    wanted[kernel] = true;
-    runOnLargeStack([&] { compile(wanted, options_); });
+    std::vector<bool> alone(entries_.size());
+    alone[kernel] = true;
+    runOnLargeStack([&] { compile(likely_[kernel] ? likely_ : alone); });
   }
   return entries_[kernel];
+}
+
+void KernelSet::compile(const std::vector<bool>& wanted) {
+  const Selection selection(module_, wanted);
+  if (module_.kernels.empty()) return;
+  const Remarks remarks;
+  int64_t start = nowInNanos();
+  CompileOptions options{.fuseMultiplyAdd = options_.enableFma, .compilerFlags = compilerFlags_};
+  options.onSource = [&](std::string_view source, std::string_view extension) {
+    times.generation += nowInNanos() - start;
+    show(source, extension);
+    start = nowInNanos();
+  };
+  const std::shared_ptr<Program> program = device_.compile(module_, options);
+  times.driver += nowInNanos() - start;
+  for (size_t i = 0, index = 0; i < wanted.size(); i++) {
+    if (wanted[i]) entries_[i] = {program, index++};
+  }
+  optimizations.insert(remarks.all().begin(), remarks.all().end());
+  report();
+}
+
+void KernelSet::show(std::string_view source, std::string_view extension) const {
+  if (!options_.printKernelDir.empty()) saveSource(options_.printKernelDir, task_, source, extension);
+  if (options_.printKernel) writeLog(Stream::Output, fmt::format("{}\n", source));
+}
+
+void KernelSet::report() {
+  if (options_.printOptimizations && !optimizations.empty()) {
+    note("{} is optimised with: {}", task_, fmt::join(optimizations, ", "));
+  }
+  optimizations.clear();
+  if (options_.printCompileTimes) {
+    const auto millis = [](int64_t nanos) { return static_cast<double>(nanos) / 1e6; };
+    note("{}: translate {:.3f} ms, lower {:.3f} ms, generate {:.3f} ms, compile {:.3f} ms", task_,
+         millis(times.translation), millis(times.passes), millis(times.generation), millis(times.driver));
+  }
 }
 
 }  // namespace tornado::runtime

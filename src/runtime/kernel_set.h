@@ -1,11 +1,15 @@
 // A module's kernels on one device. Those that are likely to run are compiled together, and any other when it is first
-// launched.
+// launched. Shows the source and the times, if the options ask for them.
 #pragma once
 
 #include <memory>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "runtime/device.h"
+#include "runtime/profiler.h"
+#include "support/options.h"
 
 namespace tornado::runtime {
 
@@ -16,18 +20,30 @@ class KernelSet {
     size_t index = 0;  // among the program's kernels
   };
 
-  // The module and the device outlive the set.
-  KernelSet(ir::Module& module, Device& device, CompileOptions options)
-      : module_(module), device_(device), options_(std::move(options)), entries_(module.kernels.size()) {}
+  // `likely` is by place in Module::kernels. The module, the device and the options outlive the set.
+  KernelSet(std::string task, ir::Module& module, std::vector<bool> likely, Device& device, const Options& options,
+            Words compilerFlags);
 
-  // `wanted` is by place in Module::kernels. Needs a large stack.
-  void compile(const std::vector<bool>& wanted, const CompileOptions& options);
+  bool hasLikelyKernels() const;
+  // Needs a large stack. Different sets may do this at once.
+  void compileLikelyKernels() { compile(likely_); }
   const Entry& at(size_t kernel);
 
+  // What has not been reported yet, of all the stages.
+  CompileTimes times;
+  std::set<std::string> optimizations;
+
  private:
+  void compile(const std::vector<bool>& wanted);
+  void show(std::string_view source, std::string_view extension) const;
+  void report();
+
+  std::string task_;
   ir::Module& module_;
+  std::vector<bool> likely_;
   Device& device_;
-  CompileOptions options_;
+  const Options& options_;
+  Words compilerFlags_;
   std::vector<Entry> entries_;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/execute.h"
+#include "runtime/graph_fusion.h"
 #include "runtime/grid.h"
 #include "runtime/plan_errors.h"
 #include "runtime/plan_state.h"
@@ -129,6 +130,7 @@ void Plan::fetch(const Array& array, size_t offset, size_t bytes) {
     fail(ErrorKind::InvalidArgument, "{} bytes from byte {} on are not within an array of {} bytes", bytes, offset,
          array.bytes());
   }
+  payOmittedStores(*state_, &array);
   const std::shared_ptr<PlanArray> entry = state_->arrays.find(array);
   if (entry) complete(*state_, [&] { concerning("The", entry->role, [&] { entry->fetch(offset, bytes); }); });
 }
@@ -145,6 +147,7 @@ void Plan::mapRegion(const Array& to, const Array& from, size_t offset, size_t f
   const bool shareAlready = &source->owner() == &destination->owner();
   if (shareAlready && offset == 0) return;
 
+  payOmittedStores(plan);
   DeviceQueue& queue = plan.queueOn(plan.deviceOf(user));
   complete(plan, [&] {
     Buffer& contents = concerning("The", source->role, [&]() -> Buffer& { return source->bufferOn(queue, true); });
@@ -166,7 +169,10 @@ size_t Plan::deviceBytes() const { return state_->budget.used(); }
 void Plan::freeDeviceMemory() {
   state_->arrays.forEach([](Residence& array) { array.release(); });
   state_->hasMappedArrays = false;
-  for (GraphState& graph : state_->graphs) graph.releaseOwnBuffers();
+  for (GraphState& graph : state_->graphs) {
+    graph.releaseOwnBuffers();
+    forgetOmittedStores(graph);
+  }
   for (DeviceQueue& queue : state_->queues) queue.releaseIdleMemory();
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/backends.h"
 #include "runtime/batches.h"
 #include "runtime/compiled_task.h"
+#include "runtime/fused_tasks.h"
 #include "runtime/graph.h"
 #include "runtime/graph_arrays.h"
 #include "runtime/memory_budget.h"
@@ -27,6 +28,7 @@ struct TaskState {
   std::optional<Grid> grid;
   std::unique_ptr<CompiledTask> compiled;
   bool fallsBack = false;
+  std::unique_ptr<FusedTasks> fused;  // of this task and the next ones
 };
 
 struct GraphState {

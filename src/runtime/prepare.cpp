@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/compile_jobs.h"
+#include "runtime/graph_fusion.h"
 #include "runtime/overlap.h"
 #include "runtime/plan_errors.h"
 #include "support/log.h"
@@ -84,6 +86,12 @@ void compileTasks(PlanState& plan, GraphState& graph) {
   }
 }
 
+// Runs the device's compiler on each task's kernels, and returns the failures.
+std::vector<std::exception_ptr> build(const PlanState& plan, std::span<CompiledTask* const> tasks) {
+  const int threads = plan.options.printKernel ? 1 : plan.options.compileThreads;  // to print in order
+  return runCompileJobs(tasks.size(), [&](size_t i) { tasks[i]->kernels().compileLikelyKernels(); }, threads);
+}
+
 // The tasks are split together, so they are compiled together, or not at all.
 void compileBatches(PlanState& plan, GraphState& graph) {
   std::vector<Batches::NamedCode> codes;
@@ -99,6 +107,9 @@ void compileBatches(PlanState& plan, GraphState& graph) {
   DeviceQueue& queue = plan.queueOn(device);
   graph.batches = std::make_unique<Batches>(codes, graph.batchBytes, queue, plan.budget);
   for (size_t i = 0; i < codes.size(); ++i) compileTask(plan, queue, graph.tasks[i], std::move(codes[i].code));
+  for (const std::exception_ptr& failure : build(plan, graph.compiledTasks())) {
+    if (failure) std::rethrow_exception(failure);
+  }
 }
 
 void compileBatchesOrBailOut(PlanState& plan, GraphState& graph) {
@@ -126,21 +137,64 @@ void link(PlanState& plan, GraphState& graph) {
   graph.arrays.link(plan.arrays, graph.name, graph.transfers(), graph.compiledTasks());
   const bool needsHome = graph.arrays.suppliesOthers() && !plan.backends.all().empty();
   graph.home = needsHome ? &plan.queueOn(plan.deviceOf(graph)) : nullptr;
-  graph.isLinked = true;
 }
+
+// Builds what the graphs that are not yet ready will launch. Returns false if any of it failed, so that something else
+// has to run instead: the separate tasks for a fused kernel, or else a Fallback.
+bool buildKernels(PlanState& plan, std::span<GraphState> graphs) {
+  std::vector<TaskState*> owners;
+  std::vector<CompiledTask*> wanted;
+  for (GraphState& graph : graphs) {
+    for (size_t i = 0; !graph.isLinked && i < graph.tasks.size();) {
+      TaskState& task = graph.tasks[i];
+      CompiledTask* compiled = task.fused ? &task.fused->usualKernel() : task.compiled.get();
+      i += task.fused ? task.fused->size() : 1;
+      if (compiled == nullptr || compiled->kernels().hasLikelyKernels()) continue;
+      owners.push_back(&task);
+      wanted.push_back(compiled);
+    }
+  }
+
+  const std::vector<std::exception_ptr> failures = build(plan, wanted);
+  for (size_t i = 0; i < failures.size(); ++i) {
+    if (!failures[i]) continue;
+    if (owners[i]->fused) {
+      if (plan.options.debug) note("The task {} is not fused with the next, as that did not compile.", owners[i]->name);
+      owners[i]->fused.reset();
+    } else {
+      owners[i]->compiled.reset();
+    }
+  }
+  for (size_t i = 0; i < failures.size(); ++i) {
+    if (failures[i] && !owners[i]->compiled) orBailOut(plan, *owners[i], [&] { std::rethrow_exception(failures[i]); });
+  }
+  return std::ranges::count(failures, nullptr) == std::ssize(failures);
+}
+
+bool isReady(const GraphState& graph) { return graph.isLinked && std::ranges::none_of(graph.tasks, needsCompiling); }
 
 }  // namespace
 
 void prepareGraphs(PlanState& plan, std::span<GraphState> graphs) {
   const auto hasOutdatedTask = [](const GraphState& graph) { return std::ranges::any_of(graph.tasks, isOutdated); };
   if (std::ranges::any_of(graphs, hasOutdatedTask)) discardOutdatedTasks(plan);
+  if (std::ranges::all_of(graphs, isReady)) return;
+
+  payOmittedStores(plan);
   for (GraphState& graph : graphs) {
     if (graph.batchBytes != 0 && std::ranges::any_of(graph.tasks, needsCompiling)) compileBatchesOrBailOut(plan, graph);
   }
   for (GraphState& graph : graphs) compileTasks(plan, graph);
   for (GraphState& graph : graphs) {
-    if (!graph.isLinked) link(plan, graph);
+    if (!graph.isLinked) fuseTasks(plan, graph);
   }
+  do {
+    for (GraphState& graph : graphs) {
+      if (!graph.isLinked) link(plan, graph);
+    }
+    chooseUnstoredArrays(plan);
+  } while (!buildKernels(plan, graphs));
+  for (GraphState& graph : graphs) graph.isLinked = true;
 }
 
 }  // namespace tornado::runtime

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -59,6 +60,7 @@ class FakeDevice final : public Device {
   }
 
   std::shared_ptr<Program> compile(ir::Module& module, const CompileOptions& options) override {
+    const std::scoped_lock lock(compiler_);
     ++traffic.compilations;
     lastOptions = options;
     auto program = std::make_shared<FakeProgram>();
@@ -132,6 +134,7 @@ class FakeDevice final : public Device {
     std::optional<Fault> fault_;
   };
 
+  std::mutex compiler_;
   DeviceInfo info_{.name = "fake", .maxGroupThreads = 1024, .maxGroupSize = {1024, 1024, 64}};
 };
 

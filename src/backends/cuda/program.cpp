@@ -81,8 +81,9 @@ CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOpti
   flags_.insert(flags_.end(), options.compilerFlags.begin(), options.compilerFlags.end());
   if (!module.cudaSource.empty()) flags_.push_back(headerFlag(*gpu_.nvrtc));
   if (!options.fuseMultiplyAdd) flags_.emplace_back("--fmad=false");
-  // So that the simulator can name the Java line of a bad access.
-  if (gpu_.context->driver().simulated()) flags_.emplace_back("--generate-line-info");
+  // So that the simulator can name the Java line of a bad access, and Nsight any line.
+  if (gpu_.context->driver().simulated() || Options::current().cudaLineInfo)
+    flags_.emplace_back("--generate-line-info");
 
   const Context::Scope scope(*gpu_.context);
   const Driver& driver = gpu_.context->driver();

@@ -19,7 +19,7 @@ bool isBranching(const Op& op) { return op.code == Opcode::If || op.code == Opco
 bool onlyChoosesLaunches(const ir::Function& entry) {
   bool fits = true;
   ir::walk(entry.body, [&](const Op& op) {
-    fits &= ir::canEvaluate(op.code) || isBranching(op) || op.code == Opcode::Check || op.code == Opcode::Launch ||
+    fits &= op.isPure() || isBranching(op) || op.code == Opcode::Check || op.code == Opcode::Launch ||
             op.code == Opcode::Return;
   });
   return fits;

@@ -37,7 +37,7 @@ void removeStores(Region& region, const std::set<size_t>& arrays) {
 
 class Fuser {
  public:
-  Fuser(std::span<const FusionPart> parts, const Footprint& footprint) : parts_(parts) {
+  Fuser(std::span<const FusionPart> parts, const FusedLayout& layout) : parts_(parts) {
     for (const FusionPart& part : parts) {
       importers_.emplace_back(module_, addMemories(part)).addParameters(*part.kernel->function, module_.entry);
       addToName(part.kernel->function->name);
@@ -45,7 +45,7 @@ class Fuser {
     Region& body = addNest();
     for (size_t i = 0; i < parts.size(); ++i) addBody(*parts[i].kernel->nest.back(), importers_[i], body);
     Builder(module_, body, nest_.back()->location).continueTo(nest_.back());
-    onlyWritten_ = forwardStores(module_, body, ownAccesses(footprint));
+    onlyWritten_ = forwardStores(module_, body, ownAccesses(layout));
   }
 
   bool onlyWrites(size_t array) const { return onlyWritten_.contains(array); }
@@ -125,9 +125,9 @@ class Fuser {
     body.ops.push_back(block);
   }
 
-  OwnAccesses ownAccesses(const Footprint& footprint) const {
+  OwnAccesses ownAccesses(const FusedLayout& layout) const {
     OwnAccesses accesses;
-    for (const SharedArray& shared : footprint.shared) {
+    for (const SharedArray& shared : layout.shared) {
       auto lane = shared.lanes.begin();
       for (size_t i = 0; i < parts_.size(); ++i) {
         for (const Op* op : parts_[i].kernel->accesses) {
@@ -149,17 +149,17 @@ class Fuser {
 
 }  // namespace
 
-ir::Module fuse(std::span<const FusionPart> parts, const Footprint& footprint, const std::set<size_t>& unstored) {
-  return Fuser(parts, footprint).finish(unstored);
+ir::Module fuse(std::span<const FusionPart> parts, const FusedLayout& layout, const std::set<size_t>& unstored) {
+  return Fuser(parts, layout).finish(unstored);
 }
 
-std::vector<Intermediate> findIntermediates(std::span<const FusionPart> parts, const Footprint& footprint) {
+std::vector<Intermediate> findIntermediates(std::span<const FusionPart> parts, const FusedLayout& layout) {
   const std::set<size_t> read = arraysWith(Opcode::Load, parts);
   const std::set<size_t> written = arraysWith(Opcode::Store, parts);
   std::vector<Intermediate> intermediates;
-  for (const SharedArray& shared : footprint.shared) {
+  for (const SharedArray& shared : layout.shared) {
     if (!read.contains(shared.array)) continue;
-    Fuser fuser(parts, footprint);
+    Fuser fuser(parts, layout);
     if (!fuser.onlyWrites(shared.array)) continue;
     std::set<size_t> others = written;
     others.erase(shared.array);

@@ -10,9 +10,9 @@
 namespace tornado::passes {
 
 // A lowered module. Its memories are the parts' arrays, in the order of their numbers, and its entry function takes
-// the parts' scalars, one part after another. It serves for any footprint with the same lanes. Of the stores, it
+// the parts' scalars, one part after another. It serves for any layout with the same lanes. Of the stores, it
 // leaves out those to `unstored`.
-ir::Module fuse(std::span<const FusionPart> parts, const Footprint& footprint, const std::set<size_t>& unstored);
+ir::Module fuse(std::span<const FusionPart> parts, const FusedLayout& layout, const std::set<size_t>& unstored);
 
 // An array through which the parts only hand values on. The fused kernel need not store it: as long as its sources
 // stay as they are, a kernel that stores nothing else can make up for that later.
@@ -21,6 +21,6 @@ struct Intermediate {
   std::set<size_t> sources;  // no part writes them
 };
 
-std::vector<Intermediate> findIntermediates(std::span<const FusionPart> parts, const Footprint& footprint);
+std::vector<Intermediate> findIntermediates(std::span<const FusionPart> parts, const FusedLayout& layout);
 
 }  // namespace tornado::passes

@@ -116,7 +116,7 @@ Independence::Independence(std::span<const FusionPart> parts) : parts_(parts) {
     }
     if (!isWritten || accesses.front().part == accesses.back().part) continue;
     isPossible_ &= !isReadEarly;
-    footprint_.shared.push_back({.array = array, .lanes = std::vector<int32_t>(accesses.size())});
+    layout_.shared.push_back({.array = array, .lanes = std::vector<int32_t>(accesses.size())});
     accesses_.push_back(std::move(accesses));
   }
 }
@@ -124,18 +124,18 @@ Independence::Independence(std::span<const FusionPart> parts) : parts_(parts) {
 bool Independence::prove() {
   if (!isPossible_ || !proveCounts()) return false;
   for (size_t i = 0; i < accesses_.size(); ++i) {
-    if (!prove(footprint_.shared[i], accesses_[i])) return false;
+    if (!prove(layout_.shared[i], accesses_[i])) return false;
   }
   return true;
 }
 
 bool Independence::proveCounts() {
-  footprint_.counts.fill(1);
+  layout_.counts.fill(1);
   for (const FusionPart& part : parts_) {
     for (size_t depth = 0; depth < part.kernel->nest.size(); ++depth) {
       const ir::Bits count = Evaluator(part).uniform(part.kernel->nest[depth]->operands[0]).value_or(0);
-      if (&part == parts_.data()) footprint_.counts.at(depth) = static_cast<int32_t>(count);
-      if (count <= 0 || count != footprint_.counts.at(depth)) return false;
+      if (&part == parts_.data()) layout_.counts.at(depth) = static_cast<int32_t>(count);
+      if (count <= 0 || count != layout_.counts.at(depth)) return false;
     }
   }
   return true;
@@ -150,7 +150,7 @@ bool Independence::prove(SharedArray& array, std::span<const Access> accesses) c
     array.lanes[i] = static_cast<int32_t>(int64_t{subscript->offset} - array.first.offset);
   }
   const auto [lowest, highest] = std::ranges::minmax(array.lanes);
-  return isOneToOne(array.first, footprint_.counts, int64_t{highest} - lowest + 1);
+  return isOneToOne(array.first, layout_.counts, int64_t{highest} - lowest + 1);
 }
 
 }  // namespace tornado::passes

@@ -34,10 +34,10 @@ struct SharedArray {
   bool operator==(const SharedArray&) const = default;
 };
 
-struct Footprint {
+struct FusedLayout {
   std::array<int32_t, 3> counts{};  // by depth
   std::vector<SharedArray> shared;
-  bool operator==(const Footprint&) const = default;
+  bool operator==(const FusedLayout&) const = default;
 };
 
 class Independence {
@@ -48,7 +48,7 @@ class Independence {
   // For the parts' scalars as they are now. It does not allocate.
   bool prove();
   // After prove() has succeeded.
-  const Footprint& footprint() const { return footprint_; }
+  const FusedLayout& layout() const { return layout_; }
 
  private:
   struct Access {
@@ -61,8 +61,8 @@ class Independence {
 
   std::span<const FusionPart> parts_;
   bool isPossible_ = true;
-  std::vector<std::vector<Access>> accesses_;  // for each of footprint_.shared
-  Footprint footprint_;
+  std::vector<std::vector<Access>> accesses_;  // for each of layout_.shared
+  FusedLayout layout_;
 };
 
 }  // namespace tornado::passes

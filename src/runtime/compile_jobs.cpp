@@ -1,0 +1,78 @@
+#include "runtime/compile_jobs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "support/large_stack.h"
+
+namespace tornado::runtime {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kRefreshInterval{200};
+
+// One line, which each text replaces and which is gone in the end. It bypasses the log, as it must not reach a file.
+class StatusLine {
+ public:
+  explicit StatusLine(int descriptor) : descriptor_(descriptor) {}
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine() {
+    if (isShown_) send(kErase);
+  }
+
+  void show(const std::string& text) {
+    if (isatty(descriptor_) != 0) isShown_ |= send(std::string(kErase) + text);
+  }
+
+ private:
+  static constexpr std::string_view kErase = "\r\033[K";
+
+  bool send(std::string_view text) const { return write(descriptor_, text.data(), text.size()) > 0; }
+
+  int descriptor_;
+  bool isShown_ = false;
+};
+
+}  // namespace
+
+std::vector<std::exception_ptr> runCompileJobs(size_t count, const std::function<void(size_t)>& job, int threads,
+                                               const ProgressDisplay& display) {
+  std::vector<std::exception_ptr> failures(count);
+  if (count == 0) return failures;
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> done = 0;
+  const std::function<void()> work = [&] {
+    for (size_t i = next++; i < count; i = next++, ++done) {
+      try {
+        job(i);
+      } catch (...) {
+        failures[i] = std::current_exception();
+      }
+    }
+  };
+
+  const Clock::time_point start = Clock::now();
+  const size_t wanted = threads > 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U);
+  std::vector<std::future<void>> workers(std::min(wanted, count));
+  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, [&] { runOnLargeStack(work); });
+
+  StatusLine line(display.descriptor);
+  Clock::time_point refresh = start + display.delay;
+  for (std::future<void>& worker : workers) {
+    while (worker.wait_until(refresh) == std::future_status::timeout) {
+      const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - start).count();
+      line.show(fmt::format("[tornado] Compiling kernels: {} of {} done, {} s", done.load(), count, seconds));
+      refresh = Clock::now() + kRefreshInterval;
+    }
+    worker.get();
+  }
+  return failures;
+}
+
+}  // namespace tornado::runtime

@@ -1,0 +1,180 @@
+#include "runtime/graph_fusion.h"
+
+#include <algorithm>
+
+#include "runtime/plan_errors.h"
+
+namespace tornado::runtime {
+namespace {
+
+// A grid asks for a launch of that shape.
+bool isCandidate(const TaskState& task) { return task.compiled && task.compiled->elementwise() && !task.grid; }
+
+bool allowsFusion(const PlanState& plan, const GraphState& graph) {
+  // Mapped arrays overlap, which the proof does not know.
+  return plan.options.fusion && graph.batchBytes == 0 && !plan.hasMappedArrays;
+}
+
+bool applies(const PlanState& plan, const GraphState& graph, size_t first) {
+  FusedTasks& fused = *graph.tasks[first].fused;
+  return allowsFusion(plan, graph) &&
+         std::ranges::all_of(std::span(graph.tasks).subspan(first, fused.size()), isCandidate) && fused.applies();
+}
+
+// The candidates from the first task on that are on its device.
+std::vector<CompiledTask*> leadingCandidates(std::span<const TaskState> tasks) {
+  std::vector<CompiledTask*> candidates;
+  for (const TaskState& task : tasks) {
+    if (!isCandidate(task) || &task.compiled->queue() != &tasks[0].compiled->queue()) break;
+    candidates.push_back(task.compiled.get());
+  }
+  return candidates;
+}
+
+template <typename Test>
+bool anyArgument(std::span<const TaskState> tasks, const Test& test) {
+  return std::ranges::any_of(
+      tasks, [&](const TaskState& task) { return std::ranges::any_of(task.compiled->arguments(), test); });
+}
+
+// Whether anything could read the intermediate, or change its sources, without first asking for the omitted stores.
+class Observers {
+ public:
+  Observers(const PlanState& plan, const GraphState& graph, size_t first)
+      : plan_(plan),
+        graph_(graph),
+        before_(std::span(graph.tasks).first(first)),
+        after_(std::span(graph.tasks).subspan(first + graph.tasks[first].fused->size())),
+        transfers_(graph.transfers()),
+        sharesHostMemory_(graph.tasks[first].compiled->queue().device().info().kind == DeviceKind::Cpu) {}
+
+  bool mayNotice(const FusedTasks::Intermediate& intermediate) const {
+    return mayRead(intermediate.array) ||
+           std::ranges::any_of(intermediate.sources, [&](Array* source) { return mayChange(source); });
+  }
+
+ private:
+  using Argument = CompiledTask::Argument;
+
+  bool mayRead(const Array* array) const {
+    const auto uses = [&](const Argument& argument) { return argument.binding->array.get() == array; };
+    const auto isAmbient = [&](const Argument& argument) {
+      return uses(argument) && argument.binding->kind != Binding::Kind::Argument;
+    };
+    const auto isWanted = [&](const Transfer& transfer) {
+      return transfer.array.get() == array && (!transfer.upload || transfer.download || transfer.consumed);
+    };
+    return isInOtherGraph(array) || anyArgument(before_, uses) || anyArgument(after_, uses) ||
+           anyArgument(graph_.tasks, isAmbient) || std::ranges::any_of(transfers_, isWanted);
+  }
+
+  bool mayChange(Array* array) const {
+    const auto writes = [&](const Argument& argument) {
+      return argument.binding->array.get() == array && argument.written;
+    };
+    // Then the device may work on the user's own memory.
+    const auto alwaysMoves = [&](const Transfer& transfer) {
+      return transfer.array.get() == array && (transfer.upload == Upload::EveryExecution || transfer.download);
+    };
+    return isInOtherGraph(array) || anyArgument(after_, writes) ||
+           (sharesHostMemory_ && std::ranges::any_of(transfers_, alwaysMoves) && array->stableAddress() != nullptr);
+  }
+
+  bool isInOtherGraph(const Array* array) const {
+    return std::ranges::any_of(plan_.graphs,
+                               [&](const GraphState& other) { return &other != &graph_ && other.arrays.has(*array); });
+  }
+
+  const PlanState& plan_;
+  const GraphState& graph_;
+  std::span<const TaskState> before_;
+  std::span<const TaskState> after_;
+  std::vector<Transfer> transfers_;
+  bool sharesHostMemory_;
+};
+
+bool isVariable(const CompiledTask::Argument& argument) { return argument.binding->kind == Binding::Kind::Variable; }
+
+// Of a task that is not compiled, nothing says which arrays it uses.
+bool allTasksAreKnown(const PlanState& plan) {
+  return std::ranges::all_of(plan.graphs, [](const GraphState& graph) {
+    return std::ranges::all_of(graph.tasks, [](const TaskState& task) { return task.compiled != nullptr; });
+  });
+}
+
+}  // namespace
+
+void fuseTasks(PlanState& plan, GraphState& graph) {
+  for (TaskState& task : graph.tasks) task.fused.reset();
+  if (!allowsFusion(plan, graph)) return;
+  for (size_t first = 0; first < graph.tasks.size();) {
+    TaskState& task = graph.tasks[first];
+    if (isCandidate(task)) {
+      DeviceQueue& queue = task.compiled->queue();
+      const Words& flags = plan.compilerFlags[plan.backends.all()[queue.id().backend].name];
+      const auto compile = [&plan, &queue, flags, name = task.name](std::shared_ptr<TaskCode> code) {
+        return std::make_unique<CompiledTask>(name, std::move(code), std::nullopt, queue, plan.budget, plan.options,
+                                              flags);
+      };
+      task.fused = FusedTasks::fuseLeading(leadingCandidates(std::span(graph.tasks).subspan(first)), compile);
+    }
+    first += task.fused ? task.fused->size() : 1;
+  }
+}
+
+void chooseUnstoredArrays(PlanState& plan) {
+  const bool knowsAll = allTasksAreKnown(plan);
+  for (GraphState& graph : plan.graphs) {
+    for (size_t first = 0; first < graph.tasks.size(); ++first) {
+      FusedTasks* fused = graph.tasks[first].fused.get();
+      if (fused == nullptr || fused->intermediates().empty()) continue;
+      // A task that writes a field could change the scalars after beginFusedExecution() has read them.
+      std::optional<Observers> observers;
+      if (knowsAll && !anyArgument(graph.tasks, isVariable)) observers.emplace(plan, graph, first);
+      fused->chooseUnstored([&](const auto& intermediate) { return observers && !observers->mayNotice(intermediate); });
+    }
+  }
+}
+
+void beginFusedExecution(const PlanState& plan, GraphState& graph) {
+  for (size_t first = 0; first < graph.tasks.size(); ++first) {
+    FusedTasks* fused = graph.tasks[first].fused.get();
+    if (fused == nullptr || !fused->owesStores()) continue;
+    if (!applies(plan, graph, first) || !fused->wouldOverwriteWhatItOwes()) fused->payStores();
+  }
+}
+
+size_t runFusedTasks(const PlanState& plan, GraphState& graph, size_t first) {
+  const TaskState& task = graph.tasks[first];
+  if (!task.fused || !applies(plan, graph, first)) return 0;
+  for (size_t i = first; i < first + task.fused->size(); ++i) graph.arrays.bind(i, *graph.tasks[i].compiled);
+  // A source must be in a buffer that lasts, and not in the user's own memory.
+  const bool sourcesLast = plan.options.reuseDeviceBuffers && task.fused->allSources([&](const Array& source) {
+    return plan.arrays.find(source)->isOnSomeDevice();
+  });
+  concerning("The task", task.name, [&] { task.fused->run(sourcesLast); });
+  return task.fused->size();
+}
+
+void payOmittedStores(PlanState& plan, const Array* array) {
+  for (GraphState& graph : plan.graphs) {
+    for (const TaskState& task : graph.tasks) {
+      if (!task.fused || !(array == nullptr ? task.fused->owesStores() : task.fused->owesStoresTo(*array))) continue;
+      try {
+        concerning("The task", task.name, [&] { task.fused->payStores(); });
+        plan.finishQueues();
+      } catch (...) {
+        plan.abandonQueues();
+        throw;
+      }
+    }
+  }
+}
+
+void forgetOmittedStores(GraphState& graph) {
+  for (const TaskState& task : graph.tasks) {
+    if (task.fused) task.fused->forgetStores();
+  }
+}
+
+}  // namespace tornado::runtime

@@ -54,4 +54,30 @@ std::vector<Value*> Fold::end(std::vector<Value*> next) {
   return loop->results;
 }
 
+std::vector<Value*> Guarded::end(const std::vector<Value*>& values, std::vector<Value*> otherwise) {
+  body.breakTo(branch, values);
+  branch->regions[1].terminator()->operands = std::move(otherwise);
+  for (const Value* value : values) body.module.addResult(*branch, value->type, value->name);
+  return branch->results;
+}
+
+void runAsGroups(Version& version, int threads, Value* groups) {
+  version.kernel.schedule = ir::Schedule::FixedGroups;
+  version.kernel.dimensions = 0;
+  version.kernel.groupSize = threads;
+  version.extent = {groups, version.i32(1), version.i32(1)};
+}
+
+bool fitsSharedMemory(const ir::Function& kernel) {
+  constexpr int kSharedBytes = 48 << 10;
+  constexpr int kAlignment = 16;
+  MemorySet counted;
+  int64_t bytes = 0;
+  ir::walk(kernel.body, [&](const ir::Op& op) {
+    if (op.memory != nullptr && op.memory->space == ir::Space::Shared && counted.insert(op.memory).second)
+      bytes += (int64_t{op.memory->length} * op.memory->element.bytes()) + kAlignment;
+  });
+  return bytes <= kSharedBytes;
+}
+
 }  // namespace tornado::passes

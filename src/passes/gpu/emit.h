@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/builder.h"
+#include "passes/specialize/version.h"
 
 namespace tornado::passes {
 
@@ -38,6 +39,22 @@ class Fold {
   ir::Value* counter;
   std::vector<ir::Value*> carried;
 };
+
+// An `if` whose else region only gives values.
+class Guarded {
+ public:
+  Guarded(ir::Builder& outside, ir::Value* condition)
+      : branch(outside.guard(condition)), body(outside.inside(branch)) {}
+  // Gives `values` if the condition held, and else `otherwise`.
+  std::vector<ir::Value*> end(const std::vector<ir::Value*>& values = {}, std::vector<ir::Value*> otherwise = {});
+
+  ir::Op* branch;
+  ir::Builder body;
+};
+
+// Makes the version's kernel one of fixed groups. Their count is a value on the host.
+void runAsGroups(Version& version, int threads, ir::Value* groups);
+bool fitsSharedMemory(const ir::Function& kernel);
 
 }  // namespace tornado::passes
 

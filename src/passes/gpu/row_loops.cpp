@@ -44,6 +44,18 @@ bool isAssociative(const RowLoop& row, bool mayReassociate) {
          });
 }
 
+void findReloadable(RowLoop& row, const MemorySet& written) {
+  ValueSet fixed = definedIn(row.loop.body);
+  for (Op* op : row.map) {
+    if ((!op->isPure() && (op->code != Load || written.contains(op->memory))) ||
+        std::ranges::any_of(op->operands, [&](const Value* value) { return fixed.contains(value); })) {
+      continue;
+    }
+    fixed.erase(op->result());
+    if (op->code == Load && row.variance.of(op->result()) != 0) row.reloadable.push_back(op);
+  }
+}
+
 std::optional<RowLoop> split(Version& version, Op& op, bool mayReassociate) {
   const std::optional<SimpleLoop> loop = matchSimpleLoop(version, op);
   if (!loop || loop->step != 1 || loop->carried.size() > kMaxCarried) return std::nullopt;
@@ -55,6 +67,7 @@ std::optional<RowLoop> split(Version& version, Op& op, bool mayReassociate) {
   for (Op* part : loop->body) {
     const bool isChain = (row.variance.of(*part) & kCarried) != 0;
     if (containsOp(*part, Loop) || (isChain && ir::contains(*part, touchesMemory))) return std::nullopt;
+    if (containsOp(*part, Store) && !part->results.empty()) return std::nullopt;
     (isChain ? row.chain : row.map).push_back(part);
   }
   std::vector<Value*> used = freeValues(row.chain);
@@ -78,6 +91,7 @@ std::optional<std::vector<RowLoop>> splitRowLoops(Version& version, const Nest& 
     if (op->code == Loop) {
       std::optional<RowLoop> loop = split(version, *op, mayReassociate);
       if (!loop) return std::nullopt;
+      findReloadable(*loop, writtenIn(nest.loops[0]->body()));
       loops.push_back(std::move(*loop));
     } else if (!op->regions.empty() && (containsOp(*op, Loop) || containsOp(*op, Store) || !escapesFrom(*op).empty())) {
       return std::nullopt;

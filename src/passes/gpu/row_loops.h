@@ -16,8 +16,9 @@ struct RowLoop {
   Variance variance;  // root 0 is the counter, and 1 is unused, so that it suits a Jam
   ir::Value* count;   // an i32 above zero, on the host
   std::vector<ir::Op*> map;
-  std::vector<ir::Op*> chain;      // only computes
-  std::vector<ir::Value*> inputs;  // what the chain takes from the map
+  std::vector<ir::Op*> chain;       // only computes
+  std::vector<ir::Value*> inputs;   // what the chain takes from the map
+  std::vector<ir::Op*> reloadable;  // loads that move with the counter, and could be made at any time: see reload()
   // Each carried value is only combined with an input, by an op whose order does not matter.
   bool isAssociative = false;
 };

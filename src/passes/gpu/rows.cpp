@@ -1,355 +1,177 @@
 #include "passes/gpu/rows.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
-#include "passes/clone.h"
-#include "passes/gpu/row_loops.h"
-#include "passes/reduction.h"
+#include "passes/gpu/row_kernel.h"
 #include "passes/specialize/jam.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
 namespace {
 
-using ir::Builder;
 using ir::Op;
 using ir::Value;
-using enum ir::Opcode;
-using Values = std::vector<Value*>;
+using Kind = RowPlan::Kind;
 
-constexpr int kSharedBytes = 48 << 10;
+constexpr int kGroupThreads = 256;
+constexpr int kStagingBytes = 40 << 10;
 constexpr int64_t kLeastLength = 32;
 constexpr int64_t kUnknownSize = 1024;
-constexpr int kMaxResidentWeight = 6000;
 
-// How a team covers a stretch of a row: each member takes `runs` runs of `width` elements, a team's worth apart.
-struct Layout {
-  int width = 1;
-  int runs = 1;
-
-  int elements() const { return width * runs; }
-};
-
-// The elements of a row that a loop reaches through one subscript.
-struct Stretch {
-  const ir::Memory* memory;
-  Polynomial start;
-
-  bool operator==(const Stretch&) const = default;
-};
-
-class RowSharer {
+class Planner {
  public:
-  RowSharer(Version& version, const Nest& nest, std::vector<RowLoop> loops)
-      : version_(version), nest_(nest), loops_(std::move(loops)), written_(writtenIn(nest.loops[0]->body())) {}
-
-  bool run(const GpuTraits& gpu) {
-    if (!pays(gpu) || !assumeNotEmpty(version_, nest_) || !version_.assumeNoGrid() ||
-        !version_.assume(version_.host(Lt, {nest_.counts[0], version_.i32(INT32_MAX - threads_)}))) {
-      return false;
+  Planner(Version& version, const Nest& nest, const std::vector<RowLoop>& loops, const GpuTraits& gpu)
+      : version_(version), nest_(nest), loops_(loops), gpu_(gpu) {
+    const Variance byRow(nest.body(), nest.indices);
+    for (const RowLoop& row : loops) {
+      length_ = std::min(length_, sizeOf(row.count));
+      mapWeight_ += weightOf(row.map);
+      chainWeight_ += weightOf(row.chain);
+      int bytes = 0;
+      for (const Value* input : row.inputs) bytes += input->type.bytes();
+      if (!row.isAssociative) stagedBytes_ = std::max(stagedBytes_, bytes);
+      isAligned_ &= row.loop.start->is(0);
+      ir::walk(row.loop.op->body(), [&](const Op& op) { classify(row, op, byRow); });
     }
-    if (!makeResident()) chooseStreaming();
-    if (stagedBytes() > kSharedBytes) return false;
+  }
 
-    ir::Function& kernel = version_.kernel;
-    kernel.body.ops.clear();
-    Builder b(version_.module, kernel.body, nest_.loops[0]->location);
-    Value* thread = b.threadIndex(LocalId, 0);
-    member_ = named(modulo(b, thread, team_), "member");
-    Value* team = quotient(b, thread, team_);
-    staging_ = named(times(b, team, pitch()), "staging");
-    Value* row = named(plus(b, times(b, b.threadIndex(GroupId, 0), threads_ / team_), team), nest_.indices[0]->name);
-    b.inside(b.guard(b.apply(Ge, {row, nest_.loops[0]->operands[0]}))).append(Return);
-    ValueMap replaced{{nest_.indices[0], row}};
-    appendRow(b, replaced);
-    b.append(Return);
-    // A loop's result can be an earlier one's.
-    for (auto& [original, value] : replaced) {
-      while (replaced.contains(value)) value = replaced.at(value);
-    }
-    substitute(kernel.body.ops, replaced);
-
-    kernel.schedule = ir::Schedule::FixedGroups;
-    kernel.dimensions = 0;
-    kernel.groupSize = threads_;
-    version_.extent[0] = version_.divideUp(nest_.counts[0], threads_ / team_);
-    remark(isResident_ ? "rows in registers" : "shared rows");
-    return true;
+  std::optional<RowPlan> choose() {
+    if (loops_.empty() || length_ < kLeastLength) return std::nullopt;
+    if (along_ == 0) return across_ == 0 ? forArithmetic() : std::nullopt;
+    if (along_ <= across_) return std::nullopt;
+    const std::optional<RowPlan> plan = resident();
+    return plan ? plan : streaming();
   }
 
  private:
-  int64_t sizeOf(const Value* count) { return version_.expected(count).value_or(kUnknownSize); }
-  int pitch() const { return (team_ * layout_.elements()) + kRun; }
+  int64_t sizeOf(const Value* count) const { return version_.expected(count).value_or(kUnknownSize); }
+  bool fits(const RowPlan& plan) const { return plan.rows * (plan.span() + kRun) * stagedBytes_ <= kStagingBytes; }
 
-  // It pays if accesses run along the rows rather than across them, or if there are too few rows for their arithmetic.
-  bool pays(const GpuTraits& gpu) {
-    const Variance byRow(nest_.body(), nest_.indices);
-    int along = 0;
-    int across = 0;
-    int mapWeight = 0;
-    int chainWeight = 0;
-    for (const RowLoop& row : loops_) {
-      if (sizeOf(row.count) < kLeastLength) return false;
-      mapWeight += weightOf(row.map);
-      chainWeight += weightOf(row.chain);
-      ir::walk(row.loop.op->body(), [&](const Op& op) {
-        if (op.memory == nullptr || byRow.of(op.operands[0]) == 0 || row.variance.of(op.operands[0]) == 0) return;
-        const auto stride = subscripts_.stride(op.operands[0], row.loop.counter, Jam::kAlongX, row.variance);
-        (stride && stride->isConstant() ? along : across)++;
-        isAligned_ &= stride != Polynomial::constant(1) || subscripts_.isMultiple(startOf(row, op), kRun);
-      });
-      isAligned_ &= row.loop.start->is(0);
+  void classify(const RowLoop& row, const Op& op, const Variance& byRow) {
+    if (op.memory == nullptr || row.variance.of(op.operands[0]) == 0) return;
+    if (byRow.of(op.operands[0]) == 0) {
+      common_++;
+      return;
     }
-    constexpr int kThreadsToFill = 512;  // a multiprocessor
-    constexpr int kHeavyMap = 8;
-    isForArithmetic_ = along == 0;
-    if (!isForArithmetic_) return along > across;
-    return across == 0 && mapWeight > kHeavyMap * chainWeight && !loops_.empty() && knob("K_ARITH", 1) &&
-           sizeOf(nest_.counts[0]) * knob("K_FILL", 2) <= int64_t{kThreadsToFill} * gpu.multiprocessors;
+    const auto stride = subscripts_.stride(op.operands[0], row.loop.counter, Jam::kAlongX, row.variance);
+    (stride && stride->isConstant() ? along_ : across_)++;
+    if (const auto stretch = stretchOf(row, op, subscripts_))
+      isAligned_ &= subscripts_.isMultiple(stretch->start, kRun);
   }
 
-  Polynomial startOf(const RowLoop& row, const Op& access) {
-    return subscripts_.of(access.operands[0]).splitAt(row.loop.counter->id).first;
+  RowPlan shortened(RowPlan plan) const {
+    while (plan.runs > 1 && (plan.span() > length_ || !fits(plan))) plan.runs /= 2;
+    return plan;
   }
 
-  std::optional<Stretch> stretchOf(const RowLoop& row, const Op& op) {
-    if (op.memory == nullptr ||
-        !subscripts_.hasUnitStride(op.operands[0], row.loop.counter, Jam::kAlongX, row.variance))
-      return std::nullopt;
-    return Stretch{op.memory, startOf(row, op)};
+  // No loop reads along its own row. Teams pay only if the rows are too few to fill the GPU.
+  std::optional<RowPlan> forArithmetic() const {
+    constexpr int kRows = 128;
+    constexpr int kFewRows = 256;  // for a multiprocessor
+    constexpr int kHeavyMap = 16;
+    if (mapWeight_ > kHeavyMap * chainWeight_ &&
+        sizeOf(nest_.counts[0]) <= int64_t{knob("K_FEW", kFewRows)} * gpu_.multiprocessors) {
+      const RowPlan plan = shortened({Kind::Arithmetic, knob("K_AR", kRows), knob("K_AT", 4), kRun, 8});
+      if (fits(plan)) return plan;
+    }
+    const int rows = knob("K_BR", kRows);
+    if (common_ == 0 || length_ < rows || knob("K_NOB", 0)) return std::nullopt;
+    return RowPlan{Kind::Arithmetic, rows, 1, knob("K_BW", kRun), rows / knob("K_BW", kRun)};
   }
 
-  void chooseStreaming() {
-    const bool inOrder = !std::ranges::all_of(loops_, &RowLoop::isAssociative);
-    int64_t length = INT32_MAX;
-    for (const RowLoop& row : loops_) length = std::min(length, sizeOf(row.count));
-    team_ = isForArithmetic_ ? knob("K_AT", 4) : inOrder ? knob("K_ST", 8) : kWarpThreads;
-    layout_ = isForArithmetic_ ? Layout{1, knob("K_AU", 4)} : isAligned_ ? Layout{kRun, knob("K_SU", 4)} : Layout{1, 8};
-    while (layout_.runs > 1 && (team_ * layout_.elements() > length || stagedBytes() > kSharedBytes / 2))
-      layout_.runs /= 2;
-    while (team_ * layout_.elements() > length) team_ /= 2;
+  RowPlan streaming() const {
+    constexpr int kGroupsToFill = 2;  // a multiprocessor
+    const int team = stagedBytes_ > 0 || length_ < int64_t{kWarpThreads} * kRun ? knob("K_ST", 8) : kWarpThreads;
+    const int rows = knob("K_SG", kGroupThreads) / team;
+    // Few groups must each have more in flight.
+    const int elements =
+        sizeOf(nest_.counts[0]) < int64_t{rows} * kGroupsToFill * gpu_.multiprocessors && stagedBytes_ > 0
+            ? 32
+            : knob("K_SE", 16);
+    const int width = isAligned_ ? kRun : 1;
+    return shortened({Kind::Streaming, rows, team, width, elements / width});
   }
 
-  // Decides whether the team takes the whole row at once, and which stretches it then keeps.
-  bool makeResident() {
+  std::optional<RowPlan> resident() {
+    constexpr int kFewElements = 32;
+    constexpr int kMostElements = 128;
+    constexpr int kMaxWeight = 12000;
     const auto isAlike = [&](const RowLoop& row) { return row.count == loops_[0].count; };
-    const std::optional<ir::Bits> length = version_.expected(loops_[0].count);
-    if (!length || !isAligned_ || isForArithmetic_ || !std::ranges::all_of(loops_, isAlike)) return false;
-    const int kFew = knob("K_RE", 32);
-    const int kMost = 128;
-    for (team_ = kRun; team_ < kWarpThreads && *length > int64_t{team_} * kFew;) team_ *= 2;
-    layout_ = {kRun, static_cast<int>(*length / team_ / kRun)};
-    if (*length % (int64_t{team_} * kRun) != 0 || layout_.elements() > kMost || stagedBytes() > kSharedBytes ||
-        layout_.elements() * weightOf(nest_.body()) > kMaxResidentWeight * 2) {
-      return false;
+    if (!version_.expected(loops_[0].count) || !isAligned_ || !std::ranges::all_of(loops_, isAlike))
+      return std::nullopt;
+    RowPlan plan{.kind = Kind::Resident, .team = 8, .width = kRun, .kept = stretchesToKeep()};
+    while (plan.team < kWarpThreads && length_ > int64_t{plan.team} * knob("K_RE", kFewElements)) plan.team *= 2;
+    const int64_t elements = length_ / plan.team;
+    if (plan.kept.empty() || length_ % (int64_t{plan.team} * kRun) != 0 || elements > kMostElements ||
+        elements * weightOf(nest_.body()) > kMaxWeight) {
+      return std::nullopt;
     }
+    plan.runs = static_cast<int>(elements / kRun);
+    plan.rows = knob("K_RG", kGroupThreads) / plan.team;
+    while (!fits(plan) && plan.rows * plan.team > kWarpThreads) plan.rows /= 2;
+    if (!fits(plan)) return std::nullopt;
+    version_.assumeConstant(loops_[0].count);
+    return plan;
+  }
 
-    std::vector<std::pair<Stretch, const Op*>> accesses;
+  // Those that are visited twice. If the memory is written, it must be reached in no other way.
+  std::vector<RowPlan::Kept> stretchesToKeep() {
+    using Access = std::pair<Stretch, const Op*>;
+    std::vector<Access> accesses;
     for (const RowLoop& row : loops_) {
       for (const Op* op : row.map) {
-        if (const auto stretch = stretchOf(row, *op)) accesses.emplace_back(*stretch, op);
+        if (const auto stretch = stretchOf(row, *op, subscripts_)) accesses.emplace_back(*stretch, op);
       }
     }
+    const ir::Region& body = nest_.loops[0]->body();
+    const MemorySet written = writtenIn(body);
+    std::vector<RowPlan::Kept> kept;
     for (const auto& [stretch, op] : accesses) {
-      const auto same = std::ranges::count(accesses, stretch, &std::pair<Stretch, const Op*>::first);
+      const auto same = std::ranges::count(accesses, stretch, &Access::first);
       std::ptrdiff_t all = 0;
-      ir::walk(nest_.loops[0]->body(), [&](const Op& other) { all += other.memory == op->memory ? 1 : 0; });
-      const bool isWritten = written_.contains(op->memory);
-      if (same < 2 || (isWritten && (same != all || op->memory->element.isNarrow()))) continue;
-      if (std::ranges::count(kept_, stretch, &Kept::stretch) == 0) kept_.push_back({stretch});
-      if (op->code == Store) std::ranges::find(kept_, stretch, &Kept::stretch)->lastStore = op;
+      ir::walk(body, [&](const Op& other) { all += other.memory == op->memory ? 1 : 0; });
+      if (same < 2 || (written.contains(op->memory) && (same != all || op->memory->element.isNarrow()))) continue;
+      if (std::ranges::count(kept, stretch, &RowPlan::Kept::stretch) == 0) kept.push_back({stretch});
+      if (op->code == ir::Opcode::Store) std::ranges::find(kept, stretch, &RowPlan::Kept::stretch)->lastStore = op;
     }
-    isResident_ = !kept_.empty();
-    if (isResident_) version_.assumeConstant(loops_[0].count);
-    return isResident_;
+    return kept;
   }
-
-  int stagedBytes() const {
-    std::map<std::pair<size_t, ir::Scalar>, int> slots;
-    for (const RowLoop& row : loops_) {
-      for (size_t i = 0; !row.isAssociative && i < row.inputs.size(); i++)
-        slots[{i, row.inputs[i]->type.scalar}] = row.inputs[i]->type.bytes();
-    }
-    int bytes = 0;
-    for (const auto& [slot, size] : slots) bytes += size * pitch() * (threads_ / team_);
-    return bytes;
-  }
-
-  // Every member repeats the code around the loops, but only one stores.
-  void appendRow(Builder& b, ValueMap& replaced) {
-    auto row = loops_.begin();
-    for (Op* op : nest_.body()) {
-      if (op->code == Loop) {
-        const Values carried = appendLoop(b, *row);
-        for (size_t i = 0; i < op->results.size(); i++) replaced[op->results[i]] = carried[row->loop.resultSources[i]];
-        ++row;
-      } else if (op->code == Store) {
-        b.append(WarpBarrier);
-        Op* leader = b.guard(b.apply(Eq, {member_, b.i32(0)}));
-        leader->body().ops.push_back(op);
-        b.inside(leader).breakTo(leader);
-        b.append(WarpBarrier);
-      } else if (!op->isTerminator()) {
-        b.region->ops.push_back(op);
-      }
-    }
-  }
-
-  Values appendLoop(Builder& b, const RowLoop& row) {
-    b.location = row.loop.op->location;
-    if (ordersMemory(row)) b.append(WarpBarrier);
-    Values carried;
-    for (const SimpleLoop::Carried& value : row.loop.carried)
-      carried.push_back(row.isAssociative ? identityOf(b, value.next->op->code, value.next->type) : value.initial);
-    if (isResident_) {
-      carried = appendStretch(b, row, layout_, b.i32(0), nullptr, carried);
-    } else {
-      const int span = team_ * layout_.elements();
-      Value* count = version_.inKernel(row.count, "length");
-      Fold whole(b, quotient(b, count, span), carried, 1);
-      carried = whole.end(
-          appendStretch(whole.body, row, layout_, times(whole.body, whole.counter, span), nullptr, whole.carried));
-      if (!version_.assumeMultiple(row.count, span)) carried = appendRemainder(b, row, count, span, carried);
-    }
-    if (ordersMemory(row)) b.append(WarpBarrier);
-    for (size_t i = 0; row.isAssociative && i < carried.size(); i++) {
-      const SimpleLoop::Carried& value = row.loop.carried[i];
-      for (int distance = team_ / 2; distance > 0; distance /= 2) {
-        Value* other = b.module.addResult(*b.append(ShuffleXor, {carried[i], b.i32(distance)}), carried[i]->type);
-        carried[i] = b.apply(value.next->op->code, {carried[i], other});
-      }
-      carried[i] = b.apply(value.next->op->code, {value.initial, carried[i]});
-    }
-    return carried;
-  }
-
-  // Whether the loop stores what another member may read or write elsewhere in the row.
-  bool ordersMemory(const RowLoop& row) const {
-    return std::ranges::any_of(writtenIn(row.loop.op->body()), [&](const ir::Memory* memory) {
-      return std::ranges::none_of(kept_, [&](const Kept& kept) { return kept.stretch.memory == memory; });
-    });
-  }
-
-  Values appendRemainder(Builder& b, const RowLoop& row, Value* count, int span, const Values& carried) {
-    Value* left = modulo(b, count, span);
-    Fold rest(b, quotient(b, plus(b, left, team_ - 1), team_), carried, 1);
-    Value* done = times(rest.body, rest.counter, team_);
-    Value* first = plus(rest.body, rest.body.sub(count, left), done);
-    Value* present = rest.body.apply(Min, {rest.body.sub(left, done), b.i32(team_)});
-    return rest.end(appendStretch(rest.body, row, {}, first, present, rest.carried));
-  }
-
-  // If `present` is given, only that many members have an element.
-  Values appendStretch(Builder& b, const RowLoop& row, Layout layout, Value* first, Value* present, Values carried) {
-    Op* guard = b.append(If, {present != nullptr ? b.apply(Lt, {member_, present}) : b.boolean(true)});
-    Builder guarded = b.inside(guard);
-    b.inside(guard, 1).breakTo(guard, carried);
-    Builder& map = present != nullptr ? guarded : b;
-    if (present == nullptr) b.region->ops.pop_back();
-
-    Jam jam(row.variance, layout.elements(), 1);
-    Value* own = times(map, member_, layout.width);
-    const auto offsetOf = [&](Jam::Lane lane) {
-      return (lane.x / layout.width * layout.width * team_) + (lane.x % layout.width);
-    };
-    Value* start = plus(map, plus(map, first, own), version_.inKernel(row.loop.start, "start"));
-    jam.set(row.loop.counter, [&](Jam::Lane lane) { return plus(map, start, offsetOf(lane)); });
-    appendMap(map, row, jam);
-    for (const Jam::Lane lane : jam.lanesOf(Jam::kAlongX)) {
-      Values inputs;
-      for (Value* input : row.inputs) inputs.push_back(jam.at(input, lane));
-      if (row.isAssociative) carried = appendChain(map, row, inputs, carried);
-      for (size_t i = 0; !row.isAssociative && i < inputs.size(); i++)
-        map.store(stageFor(row, i), plus(map, plus(map, staging_, own), offsetOf(lane)), inputs[i]);
-    }
-    if (present != nullptr) {
-      map.breakTo(guard, carried);
-      for (Value*& value : carried) value = b.module.addResult(*guard, value->type);
-    }
-    if (row.isAssociative) return carried;
-
-    b.append(WarpBarrier);
-    const int step = present != nullptr ? 1 : kRun;
-    Fold fold(b, present != nullptr ? present : b.i32(team_ * layout.elements() / kRun), carried,
-              present != nullptr ? 1 : knob("K_CU", 16));
-    carried = fold.carried;
-    Value* place = plus(fold.body, staging_, times(fold.body, fold.counter, step));
-    for (int element = 0; element < step; element++) {
-      Values inputs;
-      for (size_t i = 0; i < row.inputs.size(); i++)
-        inputs.push_back(fold.body.load(stageFor(row, i), plus(fold.body, place, element)));
-      carried = appendChain(fold.body, row, inputs, carried);
-    }
-    carried = fold.end(carried);
-    b.append(WarpBarrier);
-    return carried;
-  }
-
-  void appendMap(Builder& b, const RowLoop& row, Jam& jam) {
-    for (Op* op : row.map) {
-      const std::optional<Stretch> stretch = stretchOf(row, *op);
-      const auto kept = stretch ? std::ranges::find(kept_, *stretch, &Kept::stretch) : kept_.end();
-      if (kept == kept_.end()) {
-        jam.append(b, {{op}});
-      } else if (op->code == Load && !kept->values.empty()) {
-        jam.set(op->result(), [&](Jam::Lane lane) { return kept->values[lane.x]; });
-      } else {
-        if (op->code == Load || op == kept->lastStore) jam.append(b, {{op}});
-        kept->values.clear();
-        for (const Jam::Lane lane : jam.lanesOf(Jam::kAlongX))
-          kept->values.push_back(jam.at(op->code == Load ? op->result() : op->operands[1], lane));
-      }
-    }
-  }
-
-  static Values appendChain(Builder& b, const RowLoop& row, const Values& inputs, const Values& carried) {
-    Cloner cloner{b.module};
-    for (size_t i = 0; i < inputs.size(); i++) cloner.values[row.inputs[i]] = inputs[i];
-    for (size_t i = 0; i < carried.size(); i++) cloner.values[row.loop.carried[i].argument] = carried[i];
-    cloner.append(*b.region, row.chain);
-    Values next;
-    for (const SimpleLoop::Carried& value : row.loop.carried) next.push_back(lookUp(cloner.values, value.next));
-    return next;
-  }
-
-  ir::Memory* stageFor(const RowLoop& row, size_t input) {
-    const ir::Type type = row.inputs[input]->type;
-    ir::Memory*& stage = stages_[{input, type.scalar}];
-    if (stage == nullptr)
-      stage = version_.module.newMemory("staged", type, ir::Space::Shared, pitch() * (threads_ / team_));
-    return stage;
-  }
-
-  struct Kept {
-    Stretch stretch;
-    const Op* lastStore = nullptr;  // the others need not reach memory
-    Values values;                  // by lane
-  };
 
   Version& version_;
   const Nest& nest_;
-  const std::vector<RowLoop> loops_;
-  const MemorySet written_;
+  const std::vector<RowLoop>& loops_;
+  const GpuTraits& gpu_;
   Subscripts subscripts_;
+  int64_t length_ = INT32_MAX;  // of the shortest loop
+  int mapWeight_ = 0;
+  int chainWeight_ = 0;
+  int stagedBytes_ = 0;  // for an element
   bool isAligned_ = true;
-  bool isForArithmetic_ = false;
-  bool isResident_ = false;
-  int threads_ = knob("K_RT", 64);
-  int team_ = 1;
-  Layout layout_;
-  std::vector<Kept> kept_;
-  std::map<std::pair<size_t, ir::Scalar>, ir::Memory*> stages_;
-  Value* member_ = nullptr;
-  Value* staging_ = nullptr;  // where the team's part of each stage starts
+  // Accesses that move with a loop's counter: along the row, in another way, and alike in all rows.
+  int along_ = 0;
+  int across_ = 0;
+  int common_ = 0;
 };
 
 }  // namespace
 
 bool shareRows(Version& version, const Nest& nest, const GpuTraits& gpu, bool mayReassociate) {
-  std::optional<std::vector<RowLoop>> loops = splitRowLoops(version, nest, mayReassociate);
-  return loops && RowSharer(version, nest, std::move(*loops)).run(gpu);
+  using enum ir::Opcode;
+  const std::optional<std::vector<RowLoop>> loops = splitRowLoops(version, nest, mayReassociate);
+  const std::optional<RowPlan> plan = loops ? Planner(version, nest, *loops, gpu).choose() : std::nullopt;
+  if (!plan || !assumeNotEmpty(version, nest) || !version.assumeNoGrid() ||
+      !version.assume(version.host(Lt, {nest.counts[0], version.i32(INT32_MAX - plan->rows)}))) {
+    return false;
+  }
+  // The first step is fetched before the loop's test.
+  for (const RowLoop& row : *loops) {
+    if (!version.assume(version.host(Ge, {row.count, version.i32(plan->span())}))) return false;
+  }
+  writeRowKernel(version, nest, *loops, *plan);
+  if (!fitsSharedMemory(version.kernel)) return false;
+  remark(plan->kind == Kind::Resident ? "rows in registers" : plan->team > 1 ? "shared rows" : "common operands");
+  return true;
 }
 
 }  // namespace tornado::passes

@@ -1,6 +1,7 @@
-// Shares each row among a team of threads in one warp, where a thread of its own would walk memory with a stride. The
-// team reads and maps neighbouring elements side by side. What has to be folded in order goes through shared memory,
-// and every member folds it, so that all know the result. A row that several loops visit stays in registers.
+// For kernels with one iteration for each row and loops along it. A group takes some rows, each with a team of threads
+// that reads and maps neighbouring elements side by side. What has to be folded in order then goes through shared
+// memory to one thread for each row. What all rows read alike is fetched once for the group, and a row that several
+// loops visit stays in registers.
 #pragma once
 
 #include "passes/gpu/emit.h"

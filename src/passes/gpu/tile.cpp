@@ -19,7 +19,6 @@ using Values = std::vector<Value*>;
 constexpr int kThreadsAlongSide = 16;
 constexpr int kGroupThreads = kThreadsAlongSide * kThreadsAlongSide;
 constexpr int kBand = kThreadsAlongSide * kRun;  // a thread has a run of rows, and of columns, in each band of a tile
-constexpr int kSharedBytes = 48 << 10;
 constexpr int kMaxUpdateWeight = 60;
 // Smaller products leave most of a tile, or of the GPU, idle.
 constexpr int64_t kLeastSide = 32;
@@ -61,11 +60,9 @@ class Tiler {
     appendEpilogue(b, outer, appendSlabs(b, outer, sums));
     b.append(Return);
 
-    kernel.schedule = ir::Schedule::FixedGroups;
-    kernel.dimensions = 0;
-    kernel.groupSize = kGroupThreads;
+    runAsGroups(version_, kGroupThreads, groups);
     kernel.residentGroups = knob("K_RES", 2);
-    version_.extent = {groups, version_.i32(1), version_.i32(1)};
+    if (!fitsSharedMemory(kernel)) return false;
     remark("tiling");
     return true;
   }
@@ -91,7 +88,7 @@ class Tiler {
     const bool fillsGpu = std::min(rows, columns) >= kLarge && results >= 1.0 * kLarge * kLarge * gpu.multiprocessors;
     tile_ = fillsGpu && carriedBytes <= 4 && operandBytes <= 8 && weight <= kMaxUpdateWeight / 2 ? kLarge : kBand;
     slab_ = tile_ == kLarge ? knob("K_SLAB", 16) : 16;
-    return carriedBytes <= 16 && weight <= kMaxUpdateWeight && 2 * slab_ * pitch() * operandBytes <= kSharedBytes &&
+    return carriedBytes <= 16 && weight <= kMaxUpdateWeight &&
            version_.assume(version_.host(Lt, {depth, version_.i32(INT32_MAX - (2 * slab_))}));
   }
 

@@ -5,6 +5,7 @@
 
 #include "passes/gpu/coarsen.h"
 #include "passes/gpu/rows.h"
+#include "passes/gpu/segments.h"
 #include "passes/gpu/tile.h"
 #include "passes/simplify.h"
 #include "passes/specialize/unroll.h"
@@ -63,6 +64,20 @@ bool giveEachIterationAThread(Version& version) {
   return true;
 }
 
+// Where neighbours loop for different times, a compact warp waits less than a line of threads. A C compiler does not
+// unroll a loop with several exits by itself.
+void fitToDivergentLoops(ir::Function& kernel, const Nest& nest) {
+  constexpr int kCompactWidth = 8;
+  constexpr int kShortLoop = 40;
+  const Variance variance(nest.body(), nest.indices);
+  ir::walk(nest.loops[0]->body(), [&](Op& op) {
+    if (op.code != Loop || variance.ofControl(op) == 0) return;
+    if (ir::contains(op, [](const Op& part) { return part.memory != nullptr; })) return;
+    kernel.groupWidth = knob("K_DW", kCompactWidth);
+    if (weightOf({{&op}}) <= kShortLoop) op.attribute = knob("K_DU", 8);
+  });
+}
+
 bool unrollAndCoarsen(Version& version) {
   const std::optional<Nest> nest = makeNest(version, version.kernel);
   if (!nest || !isPlain(nest->body())) return false;
@@ -82,11 +97,19 @@ void mapToThreads(ir::Module& module, const Expectation& expectation, const Tuni
     const std::optional<Nest> nest = prepare(version);
     return nest && shareRows(version, *nest, options.gpu, options.reassociate);
   };
+  const auto segments = [](Version& version) {
+    const std::optional<Nest> nest = makeNest(version, version.kernel);
+    return nest && !knob("K_NOSEG", 0) && shareSegments(version, *nest);
+  };
   const auto runs = [](Version& version) { return unrollAndCoarsen(version) && giveEachIterationAThread(version); };
+  const auto plain = [](Version& version) {
+    if (const std::optional<Nest> nest = prepare(version)) fitToDivergentLoops(version.kernel, *nest);
+    return giveEachIterationAThread(version);
+  };
   const auto isLoops = [](const ir::Function& kernel) {
     return kernel.schedule == ir::Schedule::Loops && kernel.dimensions > 0;
   };
-  addVersions(module, expectation, isLoops, {tile, rows, runs, giveEachIterationAThread});
+  addVersions(module, expectation, isLoops, {tile, rows, segments, runs, plain});
 }
 
 void coarsenReductions(ir::Module& module, const Expectation& expectation, std::vector<Reduction>& reductions) {

@@ -6,6 +6,7 @@
 #include "backends/cuda/buffer.h"
 #include "backends/cuda/gpu.h"
 #include "backends/cuda/nvrtc_search.h"
+#include "backends/cuda/power_meter.h"
 #include "backends/cuda/program.h"
 #include "backends/cuda/queue.h"
 #include "backends/cuda/staging.h"
@@ -67,7 +68,12 @@ class CudaDevice final : public runtime::Device {
     gpu_.limits = limitsOf(properties);
     gpu_.context = std::make_shared<Context>(driver, device);
     gpu_.stagingBlocks = std::make_shared<PinnedPool>(gpu_.context, Staging::kBlockBytes);
-    gpu_.faultRecords = std::make_shared<PinnedPool>(gpu_.context, sizeof(codegen::CudaFaultRecord));
+    gpu_.faultRecords = std::make_shared<PinnedPool>(gpu_.context, kLanes * sizeof(codegen::CudaFaultRecord));
+    if (!driver->simulated()) {
+      power_.emplace(fmt::format("{:08X}:{:02X}:{:02X}.0", properties[CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID],
+                                 properties[CU_DEVICE_ATTRIBUTE_PCI_BUS_ID],
+                                 properties[CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID]));
+    }
 
     info_ = {.name = properties.name(),
              .platform = "NVIDIA CUDA",
@@ -99,8 +105,15 @@ class CudaDevice final : public runtime::Device {
 
   std::unique_ptr<runtime::Queue> createQueue() override { return cuda::createQueue(gpu_); }
 
+  std::unique_ptr<runtime::PageLock> lockPages(std::span<std::byte> memory) override {
+    return cuda::lockPages(gpu_.context, memory);
+  }
+
+  std::optional<int64_t> powerMilliwatts() override { return power_ ? power_->milliwatts() : std::nullopt; }
+
  private:
   Gpu gpu_;
+  std::optional<PowerMeter> power_;
   runtime::DeviceInfo info_;
 };
 

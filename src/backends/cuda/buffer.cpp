@@ -18,4 +18,18 @@ CudaBuffer::CudaBuffer(const std::shared_ptr<Context>& context, size_t bytes) : 
   driver.check(result, "allocate memory on the GPU");
 }
 
+std::unique_ptr<runtime::PageLock> lockPages(const std::shared_ptr<Context>& context, std::span<std::byte> memory) {
+  struct Lock final : runtime::PageLock {
+    explicit Lock(const std::shared_ptr<Context>& context) : registration(context) {}
+    OwnedRegistration registration;
+  };
+  auto lock = std::make_unique<Lock>(context);
+  const Context::Scope scope(*context);
+  const CUresult result = lock->registration.create([&](void** made) {
+    *made = memory.data();
+    return context->driver().memHostRegister(memory.data(), memory.size(), CU_MEMHOSTREGISTER_PORTABLE);
+  });
+  return result == CUDA_SUCCESS ? std::move(lock) : nullptr;
+}
+
 }  // namespace tornado::cuda

@@ -1,4 +1,4 @@
-// Memory on the GPU.
+// Memory on the GPU, and host memory that it reaches directly.
 #pragma once
 
 #include <cstddef>
@@ -16,10 +16,14 @@ class CudaBuffer final : public runtime::Buffer {
   size_t bytes() const override { return bytes_; }
   // 0 for an empty buffer.
   CUdeviceptr address() const { return memory_.get(); }
+  Context& context() const { return memory_.context(); }
 
  private:
   OwnedDeviceMemory memory_;
   size_t bytes_;
 };
+
+// Null if the driver refuses.
+std::unique_ptr<runtime::PageLock> lockPages(const std::shared_ptr<Context>& context, std::span<std::byte> memory);
 
 }  // namespace tornado::cuda

@@ -41,9 +41,9 @@ class Context {
     driver_->ctxPopCurrent(&popped);
   }
 
- private:
   CUcontext handle();
 
+ private:
   std::shared_ptr<const Driver> driver_;
   CUdevice device_;
   std::mutex mutex_;
@@ -62,6 +62,7 @@ class Owned {
   }
 
   Handle get() const { return handle_; }
+  Context& context() const { return *context_; }
 
   // `make(Handle*)` is the driver call that creates the object. The context must be current.
   template <typename Make>
@@ -79,6 +80,9 @@ class Owned {
 
 using OwnedDeviceMemory = Owned<CUdeviceptr, &Driver::memFree>;
 using OwnedPinnedMemory = Owned<void*, &Driver::memFreeHost>;
+using OwnedRegistration = Owned<void*, &Driver::memHostUnregister>;
+using OwnedGraph = Owned<CUgraph, &Driver::graphDestroy>;
+using OwnedGraphExec = Owned<CUgraphExec, &Driver::graphExecDestroy>;
 using OwnedStream = Owned<CUstream, &Driver::streamDestroy>;
 using OwnedEvent = Owned<CUevent, &Driver::eventDestroy>;
 using OwnedModule = Owned<CUmodule, &Driver::moduleUnload>;

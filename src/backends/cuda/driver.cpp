@@ -71,7 +71,11 @@ std::shared_ptr<const Driver> Driver::open(const Options& options) {
   // Only the # and ## operators see a name before cuda.h's macros rename it.
 #define ENTRY(member, name, suffix, version) \
   driver->member = library.require<std::remove_pointer_t<PFN_##name##_v##version>>(#name suffix);
+#define GRAPH_ENTRY(member, name, suffix, version)                                             \
+  driver->member = library.find<std::remove_pointer_t<PFN_##name##_v##version>>(#name suffix); \
+  driver->hasGraphs &= driver->member != nullptr;
 #include "backends/cuda/driver.def"
+#undef GRAPH_ENTRY
 #undef ENTRY
   driver->path = library.path();
   driver->lastError = library.find<const char*()>("tornadoSimLastError");

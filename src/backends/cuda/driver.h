@@ -15,11 +15,14 @@ namespace tornado::cuda {
 
 struct Driver {
 #define ENTRY(member, name, suffix, version) PFN_##name##_v##version member = nullptr;
+#define GRAPH_ENTRY(member, name, suffix, version) PFN_##name##_v##version member = nullptr;
 #include "backends/cuda/driver.def"
+#undef GRAPH_ENTRY
 #undef ENTRY
 
   std::string path;
   Version version;
+  bool hasGraphs = true;
   // Only the simulator has this, which says why its last failed call failed.
   const char* (*lastError)() = nullptr;
 

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
+#include <cmath>
+#include <deque>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "backends/cuda/buffer.h"
+#include "backends/cuda/events.h"
 #include "backends/cuda/program.h"
 #include "backends/cuda/staging.h"
 #include "codegen/cuda.h"
@@ -19,6 +23,9 @@ namespace {
 
 using codegen::CudaFaultRecord;
 
+// What the driver says of a copy that runs into, or out of, memory that someone has page-locked.
+constexpr CUresult kPartlyLocked = CUDA_ERROR_INVALID_VALUE;
+
 CUdeviceptr addressOf(const runtime::Buffer& buffer) { return static_cast<const CudaBuffer&>(buffer).address(); }
 
 void checkRange(size_t offset, size_t bytes, size_t size) {
@@ -28,20 +35,54 @@ void checkRange(size_t offset, size_t bytes, size_t size) {
   }
 }
 
+// The context must be current.
+struct Lane {
+  explicit Lane(const Gpu& gpu) : stream(gpu.context), staging(gpu.context->driver(), *gpu.stagingBlocks, open(gpu)) {}
+
+  CUstream open(const Gpu& gpu) {
+    const Driver& driver = gpu.context->driver();
+    // Non-blocking, so that other libraries' work on the default stream neither waits for ours nor holds it up.
+    driver.check(stream.create([&](CUstream* made) { return driver.streamCreate(made, CU_STREAM_NON_BLOCKING); }),
+                 "create a stream");
+    return stream.get();
+  }
+
+  OwnedStream stream;
+  Staging staging;
+};
+
+struct Graph final : runtime::Recording {
+  struct Launch {
+    CUgraphNode node = nullptr;  // null if it had no threads
+    size_t lane = 0;
+  };
+
+  Graph(const std::shared_ptr<Context>& context, uint64_t firstLaunch)
+      : nodes(context), executable(context), firstLaunch(firstLaunch) {}
+
+  OwnedGraph nodes;  // by which the executable's are named
+  OwnedGraphExec executable;
+  uint64_t firstLaunch;
+  std::vector<Launch> launches;
+};
+
 class CudaQueue final : public runtime::Queue {
  public:
   // The context must be current.
-  explicit CudaQueue(Gpu gpu) : gpu_(std::move(gpu)), faultRecord_(gpu_.faultRecords->borrow()) {
-    // Non-blocking, so that other libraries' work on the default stream neither waits for ours nor holds it up.
-    driver_.check(stream_.create([&](CUstream* made) { return driver_.streamCreate(made, CU_STREAM_NON_BLOCKING); }),
-                  "create a stream");
-    staging_.emplace(driver_, *gpu_.stagingBlocks, stream_.get());
-    takeFaultRecord();
+  explicit CudaQueue(Gpu gpu) : gpu_(std::move(gpu)), faultRecords_(gpu_.faultRecords->borrow()) {
+    lanes_.emplace_back(gpu_);
+    std::fill_n(faultRecords(), kLanes, CudaFaultRecord{});
   }
 
   // The pinned blocks must not go back to their pools while the GPU uses them.
   ~CudaQueue() override {
-    gpu_.context->cleanUp([this] { driver_.streamSynchronize(stream_.get()); });
+    gpu_.context->cleanUp([this] {
+      for (const Lane& lane : lanes_) driver_.streamSynchronize(lane.stream.get());
+    });
+  }
+
+  runtime::Abilities abilities() const override {
+    return {.lanes = kLanes, .hasClock = true, .records = driver_.hasGraphs, .pinsMemory = true};
   }
 
   void upload(runtime::Buffer& buffer, runtime::HostData& data, size_t offset, size_t bytes) override {
@@ -49,11 +90,10 @@ class CudaQueue final : public runtime::Queue {
     if (bytes == 0) return;
     const Context::Scope scope(*gpu_.context);
     if (const std::byte* host = data.stableAddress()) {
-      driver_.check(driver_.memcpyHtoDAsync(addressOf(buffer) + offset, host + offset, bytes, stream_.get()),
-                    "copy to the GPU");
-    } else {
-      staging_->upload(addressOf(buffer), data, offset, bytes);
+      const CUresult result = driver_.memcpyHtoDAsync(addressOf(buffer) + offset, host + offset, bytes, stream());
+      if (result != kPartlyLocked) return driver_.check(result, "copy to the GPU");
     }
+    lanes_[lane_].staging.upload(addressOf(buffer), data, offset, bytes);
   }
 
   void download(runtime::Buffer& buffer, runtime::HostData& data, size_t offset, size_t bytes) override {
@@ -61,21 +101,160 @@ class CudaQueue final : public runtime::Queue {
     if (bytes == 0) return;
     const Context::Scope scope(*gpu_.context);
     if (std::byte* host = data.stableAddress()) {
-      driver_.check(driver_.memcpyDtoHAsync(host + offset, addressOf(buffer) + offset, bytes, stream_.get()),
-                    "copy from the GPU");
-    } else {
-      staging_->download(addressOf(buffer), data, offset, bytes);
+      const CUresult result = driver_.memcpyDtoHAsync(host + offset, addressOf(buffer) + offset, bytes, stream());
+      if (result != kPartlyLocked) return driver_.check(result, "copy from the GPU");
     }
+    lanes_[lane_].staging.download(addressOf(buffer), data, offset, bytes);
   }
 
   void clear(runtime::Buffer& buffer, size_t offset, size_t bytes) override {
     checkRange(offset, bytes, buffer.bytes());
     if (bytes == 0) return;
     const Context::Scope scope(*gpu_.context);
-    driver_.check(driver_.memsetD8Async(addressOf(buffer) + offset, 0, bytes, stream_.get()), "clear a buffer");
+    driver_.check(driver_.memsetD8Async(addressOf(buffer) + offset, 0, bytes, stream()), "clear a buffer");
   }
 
+  bool canCopyFrom(const runtime::Buffer& from) const override {
+    return dynamic_cast<const CudaBuffer*>(&from) != nullptr;
+  }
+
+  void copy(runtime::Buffer& to, size_t toOffset, runtime::Buffer& from, size_t fromOffset, size_t bytes) override {
+    const Context::Scope scope(*gpu_.context);
+    Context& source = static_cast<CudaBuffer&>(from).context();
+    const CUdeviceptr target = addressOf(to) + toOffset;
+    const CUdeviceptr origin = addressOf(from) + fromOffset;
+    if (&source == gpu_.context.get()) {
+      driver_.check(driver_.memcpyDtoDAsync(target, origin, bytes, stream()), "copy within the GPU");
+    } else {
+      driver_.check(driver_.memcpyPeerAsync(target, gpu_.context->handle(), origin, source.handle(), bytes, stream()),
+                    "copy from another GPU");
+    }
+  }
+
+  runtime::LaunchShape prepare(const runtime::Launch& launch) override { return resolve(launch).shape; }
+
   runtime::LaunchShape launch(const runtime::Launch& launch) override {
+    const Call call = resolve(launch);
+    CUgraphNode node = nullptr;
+    if (call.function != nullptr) {
+      const auto& [groups, size] = call.shape;
+      const Context::Scope scope(*gpu_.context);
+      const CUresult result =
+          driver_.launchKernel(call.function, groups[0], groups[1], groups[2], size[0], size[1], size[2], 0, stream(),
+                               packArguments(launch, *call.kernel, lane_, launches_), nullptr);
+      if (result != CUDA_SUCCESS) {
+        driver_.raise(result, fmt::format("launch kernel {} as {} groups of {} threads", call.kernel->traits.name,
+                                          fmt::join(groups, " x "), fmt::join(size, " x ")));
+      }
+      if (graph_) node = lastCapturedNode();
+    }
+    if (graph_) graph_->launches.push_back({node, lane_});
+    ++launches_;
+    return call.shape;
+  }
+
+  void useLane(size_t lane) override {
+    while (lanes_.size() <= lane) {
+      const Context::Scope scope(*gpu_.context);
+      lanes_.emplace_back(gpu_);
+    }
+    lane_ = lane;
+    if (!graph_) busyLanes_.set(lane);
+  }
+
+  runtime::Event mark(bool timed) override {
+    const Context::Scope scope(*gpu_.context);
+    return events_.record(stream(), timed);
+  }
+
+  void waitFor(runtime::Event event) override {
+    const Context::Scope scope(*gpu_.context);
+    driver_.check(driver_.streamWaitEvent(stream(), events_[event], 0), "make a stream wait for another");
+  }
+
+  int64_t nanosBetween(runtime::Event first, runtime::Event second) override {
+    const Context::Scope scope(*gpu_.context);
+    float milliseconds = 0;
+    driver_.check(driver_.eventElapsedTime(&milliseconds, events_[first], events_[second]), "read the GPU's clock");
+    return std::llround(milliseconds * 1e6);
+  }
+
+  void beginRecording() override {
+    const Context::Scope scope(*gpu_.context);
+    auto graph = std::make_unique<Graph>(gpu_.context, launches_);
+    // Any other mode would make other threads' allocations, or our own loading of a kernel, an error.
+    driver_.check(driver_.streamBeginCapture(stream(), CU_STREAM_CAPTURE_MODE_RELAXED), "begin a CUDA graph");
+    graph_ = std::move(graph);
+  }
+
+  std::unique_ptr<runtime::Recording> endRecording() override {
+    std::unique_ptr<Graph> graph = std::move(graph_);
+    launches_ = graph->firstLaunch;
+    lane_ = 0;
+    const Context::Scope scope(*gpu_.context);
+    const auto end = [&](CUgraph* made) { return driver_.streamEndCapture(stream(), made); };
+    const auto instantiate = [&](CUgraphExec* made) { return driver_.graphInstantiate(made, graph->nodes.get(), 0); };
+    if (graph->nodes.create(end) != CUDA_SUCCESS || graph->executable.create(instantiate) != CUDA_SUCCESS) {
+      return nullptr;
+    }
+    return graph;
+  }
+
+  void replay(runtime::Recording& recording) override {
+    const auto& graph = static_cast<Graph&>(recording);
+    const Context::Scope scope(*gpu_.context);
+    driver_.check(driver_.graphLaunch(graph.executable.get(), stream()), "launch a CUDA graph");
+    launches_ += graph.launches.size();
+  }
+
+  bool amend(runtime::Recording& recording, size_t index, const runtime::Launch& launch) override {
+    const auto& graph = static_cast<Graph&>(recording);
+    const auto [node, lane] = graph.launches[index];
+    const Call call = resolve(launch);
+    if (node == nullptr || call.function == nullptr) return node == nullptr && call.function == nullptr;
+    const auto group = [&](size_t axis) { return static_cast<unsigned>(call.shape.groups[axis]); };
+    const auto size = [&](size_t axis) { return static_cast<unsigned>(call.shape.groupSize[axis]); };
+    void** arguments = packArguments(launch, *call.kernel, lane, graph.firstLaunch + index);
+    const CUDA_KERNEL_NODE_PARAMS_v1 parameters{call.function, group(0), group(1), group(2),  size(0),
+                                                size(1),       size(2),  0,        arguments, nullptr};
+    const Context::Scope scope(*gpu_.context);
+    return driver_.graphExecKernelNodeSetParams(graph.executable.get(), node, &parameters) == CUDA_SUCCESS;
+  }
+
+  std::optional<runtime::Fault> finish() override {
+    const Context::Scope scope(*gpu_.context);
+    if (graph_) endRecording();
+    CUresult result = CUDA_SUCCESS;
+    for (size_t lane = 0; lane < lanes_.size(); ++lane) {
+      if (lane != 0 && !busyLanes_[lane]) continue;
+      const CUresult own = driver_.streamSynchronize(lanes_[lane].stream.get());
+      if (result == CUDA_SUCCESS) result = own;
+    }
+    const std::optional<runtime::Fault> fault = takeFirstFault();
+    launches_ = lane_ = 0;
+    busyLanes_.reset();
+    events_.recycle();
+    try {
+      driver_.check(result, "finish the GPU's work");
+      for (Lane& lane : lanes_) lane.staging.finish();
+    } catch (...) {
+      for (Lane& lane : lanes_) lane.staging.abandon();
+      throw;
+    }
+    return fault;
+  }
+
+ private:
+  struct Call {
+    const CudaProgram::Kernel* kernel = nullptr;
+    runtime::LaunchShape shape;
+    CUfunction function = nullptr;  // null if there are no threads, which the driver refuses
+  };
+
+  CUstream stream() const { return lanes_[lane_].stream.get(); }
+  CudaFaultRecord* faultRecords() const { return reinterpret_cast<CudaFaultRecord*>(faultRecords_->host()); }
+
+  Call resolve(const runtime::Launch& launch) const {
     const auto& program = static_cast<const CudaProgram&>(*launch.program);
     const CudaProgram::Kernel& kernel = program.kernel(launch.kernel);
     const runtime::LaunchShape shape = chooseShape(kernel.traits, launch.extent, launch.grid, gpu_.limits);
@@ -84,50 +263,46 @@ class CudaQueue final : public runtime::Queue {
         program.warnOfIgnoredBlock(kernel, *objection);
       }
     }
-    const auto& [groups, size] = shape;
-    if (std::ranges::min(groups) > 0) {  // the driver refuses an empty grid
-      const Context::Scope scope(*gpu_.context);
-      const CUresult result =
-          driver_.launchKernel(program.functionFor(kernel, volume(size)), groups[0], groups[1], groups[2], size[0],
-                               size[1], size[2], 0, stream_.get(), packArguments(launch, kernel), nullptr);
-      if (result != CUDA_SUCCESS) {
-        driver_.raise(result, fmt::format("launch kernel {} as {} groups of {} threads", kernel.traits.name,
-                                          fmt::join(groups, " x "), fmt::join(size, " x ")));
-      }
-    }
-    ++launches_;
-    return shape;
-  }
-
-  std::optional<runtime::Fault> finish() override {
+    if (std::ranges::min(shape.groups) <= 0) return {&kernel, shape};
+    const int64_t threads = volume(shape.groupSize);
+    if (threads <= kernel.mostThreads) return {&kernel, shape, kernel.function};
     const Context::Scope scope(*gpu_.context);
-    const CUresult result = driver_.streamSynchronize(stream_.get());
-    const CudaFaultRecord record = takeFaultRecord();
-    launches_ = 0;
-    if (result != CUDA_SUCCESS) {
-      staging_->abandon();
-      driver_.raise(result, "finish the GPU's work");
-    }
-    staging_->finish();
-    if (record.launch == 0) return std::nullopt;
-    // The upper half of each word only ranked the threads.
-    return runtime::Fault{record.launch - 1, static_cast<int32_t>(record.site), static_cast<int32_t>(record.first),
-                          static_cast<int32_t>(record.second)};
+    return {&kernel, shape, program.functionFor(kernel, threads)};
   }
 
- private:
-  // Only while the stream is idle.
-  CudaFaultRecord takeFaultRecord() {
-    return std::exchange(*reinterpret_cast<CudaFaultRecord*>(faultRecord_->host()), CudaFaultRecord{});
+  CUgraphNode lastCapturedNode() const {
+    CUstreamCaptureStatus status{};
+    const CUgraphNode* nodes = nullptr;
+    size_t count = 0;
+    driver_.check(driver_.streamGetCaptureInfo(stream(), &status, nullptr, nullptr, &nodes, &count),
+                  "add a launch to a CUDA graph");
+    if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE || count != 1) fail(ErrorKind::Device, "A CUDA graph was spoilt");
+    return nodes[0];
+  }
+
+  // Only while the streams are idle. Each lane runs in order and keeps its first fault, so the first of all is there.
+  std::optional<runtime::Fault> takeFirstFault() {
+    std::optional<runtime::Fault> first;
+    for (CudaFaultRecord& slot : std::span(faultRecords(), lanes_.size())) {
+      if (slot.launch == 0) continue;
+      const CudaFaultRecord record = std::exchange(slot, {});
+      if (first && first->launch < record.launch) continue;
+      // The upper half of each word only ranked the threads.
+      first = {record.launch - 1, static_cast<int32_t>(record.site), static_cast<int32_t>(record.first),
+               static_cast<int32_t>(record.second)};
+    }
+    return first;
   }
 
   // The driver reads as many bytes as each parameter has, and those of a narrow value come first in its word.
-  void** packArguments(const runtime::Launch& launch, const CudaProgram::Kernel& kernel) {
+  void** packArguments(const runtime::Launch& launch, const CudaProgram::Kernel& kernel, size_t lane, uint64_t number) {
     static_assert(std::endian::native == std::endian::little);
     words_.clear();
     for (const runtime::Buffer* buffer : launch.buffers) words_.push_back(addressOf(*buffer));
     words_.insert(words_.end(), launch.scalars.begin(), launch.scalars.end());
-    if (kernel.canFault) words_.insert(words_.end(), {faultRecord_->mapped(), launches_ + 1});
+    if (kernel.canFault) {
+      words_.insert(words_.end(), {faultRecords_->mapped() + lane * sizeof(CudaFaultRecord), number + 1});
+    }
     pointers_.clear();
     for (const int index : kernel.signature) pointers_.push_back(&words_[index]);
     if (kernel.signature.empty()) {
@@ -138,10 +313,13 @@ class CudaQueue final : public runtime::Queue {
 
   Gpu gpu_;
   const Driver& driver_ = gpu_.context->driver();
-  OwnedStream stream_{gpu_.context};
-  PinnedPool::Loan faultRecord_;
-  std::optional<Staging> staging_;
-  uint64_t launches_ = 0;  // since the last finish()
+  PinnedPool::Loan faultRecords_;
+  std::deque<Lane> lanes_;  // made when first used
+  size_t lane_ = 0;
+  std::bitset<kLanes> busyLanes_;
+  Events events_{gpu_.context};
+  std::unique_ptr<Graph> graph_;  // while it is being captured
+  uint64_t launches_ = 0;         // since the last finish()
   // Kept between launches, so that a launch allocates nothing.
   std::vector<uint64_t> words_;
   std::vector<void*> pointers_;

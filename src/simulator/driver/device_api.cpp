@@ -10,16 +10,9 @@ namespace {
 
 CUcontext handleOf(Context* context) { return reinterpret_cast<CUcontext>(context); }
 
-Context& contextOf(Driver& driver, CUcontext handle) {
-  for (int device = 0; device < driver.initialised().devices; ++device) {
-    if (handle == handleOf(&driver.contexts[device])) return driver.contexts[device];
-  }
-  fail(CUDA_ERROR_INVALID_CONTEXT, "{:#x} is not a context", reinterpret_cast<uintptr_t>(handle));
-}
-
 Context& liveContext(Driver& driver, CUcontext handle) {
   if (handle == nullptr) return driver.current();
-  Context& context = contextOf(driver, handle);
+  Context& context = driver.contextOf(handle);
   if (context.retained == 0) fail(CUDA_ERROR_CONTEXT_IS_DESTROYED, "the context has been released");
   return context;
 }
@@ -110,7 +103,7 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* activ
 }
 
 CUresult cuCtxPushCurrent(CUcontext handle) {
-  return entry(__func__, [&](Driver& driver) { push(driver, contextOf(driver, handle)); });
+  return entry(__func__, [&](Driver& driver) { push(driver, driver.contextOf(handle)); });
 }
 
 CUresult cuCtxPopCurrent(CUcontext* handle) {
@@ -126,7 +119,7 @@ CUresult cuCtxPopCurrent(CUcontext* handle) {
 CUresult cuCtxSetCurrent(CUcontext handle) {
   return entry(__func__, [&](Driver& driver) {
     driver.initialised();
-    Context* context = handle != nullptr ? &contextOf(driver, handle) : nullptr;
+    Context* context = handle != nullptr ? &driver.contextOf(handle) : nullptr;
     if (driver.stack().depth != 0) --driver.stack().depth;
     if (context != nullptr) push(driver, *context);
   });

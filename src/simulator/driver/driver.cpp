@@ -18,6 +18,10 @@ void Context::waitFor(const Marker& marker) const {
 }
 
 void Context::synchronize() {
+  for (const auto& queue : queues) {
+    if (!queue->capture()) continue;
+    queue->capture()->violate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "the context is waited for during a capture");
+  }
   for (const auto& queue : queues) queue->end().reach();
   checkFault();
 }
@@ -37,6 +41,13 @@ Context& Driver::primary(CUdevice device) {
   if (device < 0 || device >= initialised().devices) fail(CUDA_ERROR_INVALID_DEVICE, "there is no device {}", device);
   contexts[device].device = device;
   return contexts[device];
+}
+
+Context& Driver::contextOf(CUcontext handle) {
+  for (int device = 0; device < initialised().devices; ++device) {
+    if (handle == reinterpret_cast<CUcontext>(&contexts[device])) return contexts[device];
+  }
+  fail(CUDA_ERROR_INVALID_CONTEXT, "{:#x} is not a context", reinterpret_cast<uintptr_t>(handle));
 }
 
 ContextStack& Driver::stack() const {

@@ -67,6 +67,8 @@ struct Context {
   HandleTable<CUevent, Event> events;
   HandleTable<CUmodule, LoadedModule> modules;
   HandleTable<CUfunction, Kernel> kernels;
+  HandleTable<CUgraph, Graph> graphs;
+  HandleTable<CUgraphExec, GraphExec> executables;
 
   Stream& stream(CUstream handle);
   void checkFault() const;
@@ -102,6 +104,7 @@ struct Driver {
 
   const Hardware& initialised() const;
   Context& primary(CUdevice device);
+  Context& contextOf(CUcontext handle);
   ContextStack& stack() const;
   // The thread's context, which must be alive and without a fault.
   Context& current() const;

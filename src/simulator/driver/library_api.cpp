@@ -32,6 +32,7 @@ constexpr ErrorText kErrors[] = {
     ERROR_TEXT(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, "the PTX was compiled with an unsupported toolchain"),
     ERROR_TEXT(CUDA_ERROR_FILE_NOT_FOUND, "file not found"),
     ERROR_TEXT(CUDA_ERROR_INVALID_HANDLE, "invalid resource handle"),
+    ERROR_TEXT(CUDA_ERROR_ILLEGAL_STATE, "the operation cannot be performed in the present state"),
     ERROR_TEXT(CUDA_ERROR_NOT_FOUND, "named symbol not found"),
     ERROR_TEXT(CUDA_ERROR_NOT_READY, "device not ready"),
     ERROR_TEXT(CUDA_ERROR_ILLEGAL_ADDRESS, "an illegal memory access was encountered"),
@@ -52,6 +53,16 @@ constexpr ErrorText kErrors[] = {
     ERROR_TEXT(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, "unsupported display driver / cuda driver combination"),
     ERROR_TEXT(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE,
                "forward compatibility was attempted on unsupported hardware"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "operation not permitted when stream is capturing"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "operation failed due to a previous error during capture"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_MERGE, "operation would merge separate capture sequences"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_UNMATCHED, "capture was not ended in the same stream as it began"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_UNJOINED, "capturing stream has unjoined work"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_ISOLATION, "dependency created on uncaptured work in another stream"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, "the legacy stream would depend on a capturing stream"),
+    ERROR_TEXT(CUDA_ERROR_CAPTURED_EVENT, "operation not permitted on an event last recorded in a capturing stream"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD, "the capture was ended by another thread than began it"),
+    ERROR_TEXT(CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE, "the instantiated graph cannot be updated to this one"),
     ERROR_TEXT(CUDA_ERROR_UNKNOWN, "unknown error"),
 };
 #undef ERROR_TEXT
@@ -64,12 +75,17 @@ CUresult describe(CUresult code, const char** out, const char* ErrorText::* fiel
   return *out != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-// The CUDA version from which a name means its _v2 symbol.
-int secondVersionSince(std::string_view name) {
-  if (name == "cuCtxSynchronize" || name == "cuCtxGetDevice") return 13000;
-  if (name == "cuEventElapsedTime") return 12080;
-  if (name == "cuGetProcAddress") return 12000;
-  return 0;
+// Of the symbol that a name means in that CUDA version, if the name has that symbol.
+const char* suffixOf(std::string_view name, int version) {
+  int since = 0;
+  if (name == "cuCtxSynchronize" || name == "cuCtxGetDevice") since = 13000;
+  if (name == "cuEventElapsedTime") since = 12080;
+  if (name == "cuGetProcAddress" || name.starts_with("cuGraphExec")) since = 12000;
+  if (name == "cuStreamGetCaptureInfo") {
+    if (version >= 12030) return "_v3";
+    since = 11030;
+  }
+  return version >= since ? "_v2" : "";
 }
 
 void* findEntryPoint(const std::string& name, int version) {
@@ -77,7 +93,7 @@ void* findEntryPoint(const std::string& name, int version) {
   if (!name.starts_with("cu") || name.find("_v") != std::string::npos || dladdr(kErrors, &self) == 0) return nullptr;
   void* library = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   if (library == nullptr) return nullptr;
-  void* address = version >= secondVersionSince(name) ? dlsym(library, (name + "_v2").c_str()) : nullptr;
+  void* address = dlsym(library, (name + suffixOf(name, version)).c_str());
   if (address == nullptr) address = dlsym(library, name.c_str());
   dlclose(library);
   // dlsym also searches glibc, which has cuserid.

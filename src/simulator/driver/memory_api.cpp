@@ -55,9 +55,10 @@ Marker enqueueCopy(Driver& driver, Place to, Place from, size_t bytes, CUstream 
   Stream& stream = driver.current().stream(handle);
   const Memory& memory = driver.memory;
   if (bytes == 0) return {};
-  return stream.enqueue([&memory, bytes, to = to.checked(memory, bytes), from = from.checked(memory, bytes)] {
+  const auto run = [&memory, bytes, to = to.checked(memory, bytes), from = from.checked(memory, bytes)] {
     std::memmove(to.resolveLater(memory, bytes), from.resolveLater(memory, bytes), bytes);
-  });
+  };
+  return stream.enqueue({Operation::Kind::kCopy, run});
 }
 
 CUresult copyAsync(const char* function, Place to, Place from, size_t bytes, CUstream stream) {
@@ -75,10 +76,11 @@ CUresult copy(const char* function, Place to, Place from, size_t bytes) {
       const Place target = to.checked(memory, bytes);
       const std::byte* source = from.resolve(memory, bytes, CUDA_ERROR_INVALID_VALUE);
       Stream& legacy = context.stream(nullptr);
-      context.waitFor(legacy.enqueue(nullptr));
-      legacy.enqueue([&memory, target, staged = std::vector(source, source + bytes)] {
+      context.waitFor(legacy.enqueue({}));
+      const auto run = [&memory, target, staged = std::vector(source, source + bytes)] {
         std::ranges::copy(staged, target.resolveLater(memory, staged.size()));
-      });
+      };
+      legacy.enqueue({Operation::Kind::kCopy, run});
       return;
     }
     const Marker done = enqueueCopy(driver, to, from, bytes, nullptr);
@@ -96,16 +98,26 @@ CUresult fill(const char* function, CUdeviceptr address, T value, size_t count, 
     if (address % sizeof(T) != 0 || count >= kWindowBytes) {
       fail(CUDA_ERROR_INVALID_VALUE, "cannot fill {} {}-byte elements at {:#x}", count, sizeof(T), address);
     }
-    const Marker done =
-        stream.enqueue([&memory, value, count, to = device(address).checked(memory, count * sizeof(T))] {
-          std::fill_n(reinterpret_cast<T*>(to.resolveLater(memory, count * sizeof(T))), count, value);
-        });
+    const auto run = [&memory, value, count, to = device(address).checked(memory, count * sizeof(T))] {
+      std::fill_n(reinterpret_cast<T*>(to.resolveLater(memory, count * sizeof(T))), count, value);
+    };
+    const Marker done = stream.enqueue({Operation::Kind::kFill, run});
     if (!async && !Memory::isDeviceAddress(address)) context.waitFor(done);
   });
 }
 
+// The memory must be that context's.
+Place peer(Driver& driver, CUdeviceptr address, CUcontext owner) {
+  const Region* region = driver.memory.find(address);
+  if (region != nullptr && region->device != driver.contextOf(owner).device) {
+    fail(CUDA_ERROR_INVALID_VALUE, "{} is not of the context named", driver.memory.describe(address));
+  }
+  return device(address);
+}
+
 void release(Driver& driver, uint64_t address, Kind kind, CUresult failure) {
   driver.current();
+  checkNoCaptureForbids(driver);
   const Region* region = driver.memory.find(address);
   if (region == nullptr || region->base != address || region->kind != kind) {
     fail(failure, "no allocation of this kind starts at {}", driver.memory.describe(address));
@@ -121,6 +133,7 @@ uint64_t freeBytes(const Driver& driver) {
 CUresult allocatePinned(const char* function, void** pointer, size_t bytes, unsigned flags) {
   return entry(function, [&](Driver& driver) {
     const Context& context = driver.current();
+    checkNoCaptureForbids(driver);
     checkFlags(flags, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED);
     void*& result = required(pointer);
     result = bytes != 0 ? driver.memory.allocate(Kind::kPinned, context.device, bytes).data : nullptr;
@@ -139,6 +152,7 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   return entry(__func__, [&](Driver& driver) {
     const uint64_t free = freeBytes(driver);
+    checkNoCaptureForbids(driver);
     CUdeviceptr& result = required(address);
     if (bytes == 0) fail(CUDA_ERROR_INVALID_VALUE, "cannot allocate 0 bytes");
     if (bytes > free) fail(CUDA_ERROR_OUT_OF_MEMORY, "{} bytes are wanted and {} are free", bytes, free);
@@ -177,6 +191,7 @@ CUresult cuMemFreeHost(void* pointer) {
 CUresult cuMemHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return entry(__func__, [&](Driver& driver) {
     const Context& context = driver.current();
+    checkNoCaptureForbids(driver);
     if ((flags & CU_MEMHOSTREGISTER_READ_ONLY) != 0) fail(CUDA_ERROR_NOT_SUPPORTED, "memory cannot be read-only");
     checkFlags(flags, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
     if (pointer == nullptr || bytes == 0 || Memory::isDeviceAddress(addressOf(pointer))) {
@@ -237,6 +252,13 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream st
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
   return copyAsync(__func__, device(to), device(from), bytes, stream);
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext target, CUdeviceptr from, CUcontext source, size_t bytes,
+                           CUstream stream) {
+  return entry(__func__, [&](Driver& driver) {
+    enqueueCopy(driver, peer(driver, to, target), peer(driver, from, source), bytes, stream);
+  });
 }
 
 CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count) {

@@ -167,6 +167,23 @@ int attributeOf(const Kernel& kernel, CUfunction_attribute attribute, const Hard
 
 }  // namespace
 
+Operation tornado::sim::kernelOperation(Driver& driver, const CUDA_KERNEL_NODE_PARAMS_v1& parameters) {
+  const Context& context = driver.current();
+  const std::shared_ptr<Kernel>& kernel = context.kernels[parameters.func];
+  Launch launch{.module = &kernel->module->code,
+                .kernel = &kernel->code,
+                .device = context.device,
+                .grid = {parameters.gridDimX, parameters.gridDimY, parameters.gridDimZ},
+                .block = {parameters.blockDimX, parameters.blockDimY, parameters.blockDimZ},
+                .dynamicSharedBytes = parameters.sharedMemBytes};
+  checkLaunch(*kernel, launch);
+  launch.parameters = gatherParameters(kernel->code, parameters.kernelParams, parameters.extra);
+  auto run = [&driver, module = kernel->module, launch = std::move(launch)]() mutable {
+    execute(launch, driver.memory, driver.counters);
+  };
+  return {Operation::Kind::kKernel, std::move(run), kernel};
+}
+
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   return load(__func__, module, image, 0, nullptr, nullptr);
 }
@@ -255,19 +272,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
                         unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream handle, void** values,
                         void** extra) {
   return entry(__func__, [&](Driver& driver) {
-    Context& context = driver.current();
-    const Kernel& kernel = *context.kernels[function];
-    Stream& stream = context.stream(handle);
-    Launch launch{.module = &kernel.module->code,
-                  .kernel = &kernel.code,
-                  .device = context.device,
-                  .grid = {gridX, gridY, gridZ},
-                  .block = {blockX, blockY, blockZ},
-                  .dynamicSharedBytes = sharedBytes};
-    checkLaunch(kernel, launch);
-    launch.parameters = gatherParameters(kernel.code, values, extra);
-    stream.enqueue([&driver, module = kernel.module, launch = std::move(launch)]() mutable {
-      execute(launch, driver.memory, driver.counters);
-    });
+    Operation operation =
+        kernelOperation(driver, {function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, values, extra});
+    driver.current().stream(handle).enqueue(std::move(operation));
   });
 }

@@ -1,5 +1,7 @@
 #include "simulator/driver/stream.h"
 
+#include <algorithm>
+
 #include "simulator/driver/driver.h"
 
 namespace tornado::sim {
@@ -10,17 +12,45 @@ void Marker::reach() const {
   while (!reached()) stream->runNext();
 }
 
-Marker Stream::enqueue(std::function<void()> work, Marker after) {
+void Stream::join(const std::shared_ptr<Capture>& capture, const std::vector<CUgraphNode>& after) {
+  if (kind_ == Kind::kLegacy) capture->violate(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, "the legacy stream joins a capture");
+  if (capture_ && capture_ != capture) {
+    capture->invalidated = true;
+    capture_->violate(CUDA_ERROR_STREAM_CAPTURE_MERGE, "one capture waits for another");
+  }
+  if (!capture_) capture->streams.push_back(shared_from_this());
+  capture_ = capture;
+  for (CUgraphNode node : after) {
+    if (std::ranges::find(tips_, node) == tips_.end()) tips_.push_back(node);
+  }
+}
+
+void Stream::leaveCapture() {
+  capture_.reset();
+  tips_.clear();
+}
+
+Marker Stream::enqueue(Operation operation, Marker after) {
+  if (capture_) {
+    if (capture_->invalidated) fail(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "an earlier call invalidated the capture");
+    tips_ = {capture_->graph->add(std::move(operation), tips_)};
+    return {};
+  }
   // A real queue blocks when it is full.
   constexpr size_t kMaxPending = 4096;
   if (pending_.size() == kMaxPending) runNext();
 
-  Work added{std::move(work), {}};
+  Work added{std::move(operation.run), {}};
   if (!after.reached()) added.after.push_back(std::move(after));
   if (kind_ != Kind::kNonBlocking) {
     const Kind orderedWith = kind_ == Kind::kLegacy ? Kind::kBlocking : Kind::kLegacy;
     for (const auto& other : context_.queues) {
-      if (other->kind_ == orderedWith && !other->idle()) added.after.push_back(other->end());
+      if (other->kind_ != orderedWith) continue;
+      if (other->capture_) {
+        other->capture_->violate(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
+                                 "the legacy stream is used while a blocking stream is being captured");
+      }
+      if (!other->idle()) added.after.push_back(other->end());
     }
   }
   pending_.push_back(std::move(added));
@@ -45,6 +75,7 @@ void Stream::runNext() {
 void Stream::discard() {
   completed_ += pending_.size();
   pending_.clear();
+  leaveCapture();
 }
 
 }  // namespace tornado::sim

@@ -8,10 +8,9 @@
 #include <optional>
 #include <vector>
 
-namespace tornado::sim {
+#include "simulator/driver/graph.h"
 
-struct Context;
-class Stream;
+namespace tornado::sim {
 
 // A point in a stream: after its first `count` pieces of work.
 struct Marker {
@@ -33,12 +32,19 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool blocks() const { return kind_ == Kind::kBlocking; }
   bool idle() const { return pending_.empty(); }
   Marker end() { return {shared_from_this(), completed_ + pending_.size()}; }
-  // An Error that `work` throws becomes the context's sticky error.
-  Marker enqueue(std::function<void()> work, Marker after = {});
+  // An Error that it throws becomes the context's sticky error. During a capture it becomes a node instead.
+  Marker enqueue(Operation operation, Marker after = {});
   void discard();
   // Its work still runs when something waits for it.
   void destroy() { destroyed_ = true; }
   bool destroyed() const { return destroyed_; }
+
+  // Null unless the stream is being captured.
+  const std::shared_ptr<Capture>& capture() const { return capture_; }
+  // The nodes that the next one will depend on.
+  const std::vector<CUgraphNode>& tips() const { return tips_; }
+  void join(const std::shared_ptr<Capture>& capture, const std::vector<CUgraphNode>& after = {});
+  void leaveCapture();
 
  private:
   friend Marker;
@@ -55,6 +61,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool destroyed_ = false;
   uint64_t completed_ = 0;
   std::deque<Work> pending_;
+  std::shared_ptr<Capture> capture_;
+  std::vector<CUgraphNode> tips_;
 };
 
 struct Event {
@@ -63,6 +71,15 @@ struct Event {
   bool timed = true;
   Marker marker;
   std::shared_ptr<Time> time;  // of the latest record; null if there is none
+  // If the latest record was captured: the capture, and the nodes that the event stands for.
+  std::shared_ptr<Capture> capture;
+  std::vector<CUgraphNode> tips;
+};
+
+struct GraphExec {
+  std::shared_ptr<Graph> graph;
+  std::weak_ptr<Graph> source;
+  Marker latest;
 };
 
 }  // namespace tornado::sim

@@ -17,10 +17,20 @@ void query(const Marker& marker) {
 // Waiting for the legacy stream is waiting for the blocking streams too, which an empty piece of work arranges.
 Marker endOf(Context& context, CUstream handle) {
   Stream& stream = context.stream(handle);
+  if (stream.capture()) {
+    stream.capture()->violate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a stream is waited for during its capture");
+  }
   if (&stream != context.queues.front().get()) return stream.end();
-  const bool busy =
-      std::ranges::any_of(context.queues, [](const auto& queue) { return queue->blocks() && !queue->idle(); });
-  return busy ? stream.enqueue(nullptr) : stream.end();
+  const bool busy = std::ranges::any_of(
+      context.queues, [](const auto& queue) { return queue->blocks() && (!queue->idle() || queue->capture()); });
+  return busy ? stream.enqueue({}) : stream.end();
+}
+
+// An event that was recorded in a capture stands for no work that runs.
+const Event& uncaptured(const Event& event) {
+  if (!event.capture) return event;
+  if (event.capture->streams.empty()) fail(CUDA_ERROR_INVALID_VALUE, "the event is of a capture that has ended");
+  event.capture->violate(CUDA_ERROR_CAPTURED_EVENT, "a captured event is waited for");
 }
 
 // An event may be waited for from any context.
@@ -66,7 +76,15 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   return entry(__func__, [&](Driver& driver) {
     Context& context = driver.current();
     checkFlags(flags, 0);
-    context.stream(stream).enqueue(nullptr, anyEvent(driver, event).marker);
+    Stream& waiting = context.stream(stream);
+    const Event& awaited = anyEvent(driver, event);
+    if (awaited.capture && !awaited.capture->streams.empty()) return waiting.join(awaited.capture, awaited.tips);
+    const Marker& marker = uncaptured(awaited).marker;
+    if (!waiting.capture()) {
+      waiting.enqueue({}, marker);
+    } else if (awaited.time) {
+      waiting.capture()->violate(CUDA_ERROR_STREAM_CAPTURE_ISOLATION, "a capture waits for work outside it");
+    }
   });
 }
 
@@ -74,11 +92,12 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
   return entry(__func__, [&](Driver& driver) {
     Context& context = driver.current();
     required(function);
-    context.stream(stream).enqueue([&driver, function, data] {
+    const auto call = [&driver, function, data] {
       driver.inHostFunction = true;
       function(data);
       driver.inHostFunction = false;
-    });
+    };
+    context.stream(stream).enqueue({Operation::Kind::kHost, call});
   });
 }
 
@@ -99,27 +118,31 @@ CUresult cuEventRecord(CUevent handle, CUstream stream) {
   return entry(__func__, [&](Driver& driver) {
     Context& context = driver.current();
     Event& event = *context.events[handle];
+    Stream& target = context.stream(stream);
+    if (target.capture()) {
+      event = {.timed = event.timed, .capture = target.capture(), .tips = target.tips()};
+      return;
+    }
     const auto time = std::make_shared<Event::Time>();
-    event.marker = context.stream(stream).enqueue([time] { *time = std::chrono::steady_clock::now(); });
-    event.time = time;
+    event = {event.timed, target.enqueue({.run = [time] { *time = std::chrono::steady_clock::now(); }}), time};
   });
 }
 
 CUresult cuEventSynchronize(CUevent handle) {
   return entry(__func__, [&](Driver& driver) {
     Context& context = driver.current();
-    context.waitFor(context.events[handle]->marker);
+    context.waitFor(uncaptured(*context.events[handle]).marker);
   });
 }
 
 CUresult cuEventQuery(CUevent handle) {
-  return entry(__func__, [&](Driver& driver) { query(driver.current().events[handle]->marker); });
+  return entry(__func__, [&](Driver& driver) { query(uncaptured(*driver.current().events[handle]).marker); });
 }
 
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
   return entry(__func__, [&](Driver& driver) {
     const auto timeOf = [&](CUevent handle) {
-      const Event& event = *driver.current().events[handle];
+      const Event& event = uncaptured(*driver.current().events[handle]);
       if (!event.timed || event.time == nullptr)
         fail(CUDA_ERROR_INVALID_HANDLE, "an event is not timed or not recorded");
       if (!*event.time) fail(CUDA_ERROR_NOT_READY, "an event has not been waited for");

@@ -37,7 +37,8 @@ class FixedArray : public Array {
 
 class NativeArray final : public FixedArray {
  public:
-  NativeArray(Ref array, const NativeData& data) : array_(std::move(array)) {
+  NativeArray(Ref array, const NativeData& data)
+      : array_(std::move(array)), ownsMemory_(Field(array_.get(), "ownsMemory", "Z").readPrimitive() != 0) {
     jmethodID size = checked(env()->GetMethodID(env()->GetObjectClass(array_.get()), "getElementSize", "()I"));
     data_ = {data.address, static_cast<size_t>(data.length) * checked(env()->CallIntMethod(array_.get(), size))};
   }
@@ -47,8 +48,13 @@ class NativeArray final : public FixedArray {
     if (!isAlive(array_.get())) throw runtime::FreedArray("Its arena is closed, but the plan still uses it");
   }
 
+  // Not a wrapped segment, whose arena can be closed, or its file unmapped, at any time.
+  runtime::Pinning* pinning() override { return ownsMemory_ ? &pinning_ : nullptr; }
+
  private:
   Ref array_;
+  bool ownsMemory_;
+  runtime::Pinning pinning_;  // after the reference, so that it ends first
 };
 
 class RowTable final : public FixedArray {

@@ -3,6 +3,8 @@
 
 #include "jni/boundary.h"
 #include "jni/java_task.h"
+#include "jni/profile.h"
+#include "runtime/buffer_pool.h"
 #include "runtime/memory_budget.h"
 #include "runtime/plan.h"
 #include "runtime/profiler.h"
@@ -149,6 +151,14 @@ jobject deviceOf(jlong handle, jint graph) { return toLongs(plan(handle).deviceO
 jlong deviceBytes(jlong handle) { return static_cast<jlong>(plan(handle).deviceBytes()); }
 void clearProfiles(jlong handle) { plan(handle).profiler().clear(); }
 void freeDeviceMemory(jlong handle) { plan(handle).freeDeviceMemory(); }
+void releaseIdleMemory(jint backend, jint device) {
+  runtime::BufferPool::emptyAll(backends().device({backend, device}));
+}
+jobject profileFigures(jlong handle, jint first, jint end) { return figuresOf(plan(handle).profiler(), first, end); }
+
+jobject profileLog(jlong handle, jint first, jint end, jboolean onlyLatest) {
+  return logOf(plan(handle).profiler(), first, end, onlyLatest == JNI_TRUE);
+}
 
 void setMemoryLimit(jlong handle, jlong bytes) {
   plan(handle).setMemoryLimit(bytes == 0 ? std::nullopt : std::optional<size_t>(bytes));
@@ -218,6 +228,10 @@ void registerNatives() {
       method<deviceOf>("deviceOf", "(JI)[J"),
       method<deviceBytes>("deviceBytes", "(J)J"),
       method<freeDeviceMemory>("freeDeviceMemory", "(J)V"),
+      method<releaseIdleMemory>("releaseIdleMemory", "(II)V"),
+      method<profileFigures>("profileFigures", "(JII)[J"),
+      method<profileLog>("profileLog", "(JIIZ)[B"),
+      method<trace>("trace", "([B[BJJJ)V"),
       method<clearProfiles>("clearProfiles", "(J)V"),
       method<fetch>("fetch", "(JLjava/lang/Object;)V"),
       method<fetchRange>("fetchRange", "(JLjava/lang/Object;JJ)V"),

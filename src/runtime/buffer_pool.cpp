@@ -74,13 +74,15 @@ std::unique_ptr<Buffer> BufferPool::allocate(size_t bytes) {
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::OutOfMemory) throw;
   }
-  {
-    const std::scoped_lock lock(allPools().mutex);
-    for (BufferPool* pool : allPools().pools) {
-      if (&pool->device_ == &device_) pool->empty();
-    }
-  }
+  emptyAll(device_);
   return device_.allocate(bytes);
+}
+
+void BufferPool::emptyAll(const Device& device) {
+  const std::scoped_lock lock(allPools().mutex);
+  for (BufferPool* pool : allPools().pools) {
+    if (&pool->device_ == &device) pool->empty();
+  }
 }
 
 void BufferPool::empty() {

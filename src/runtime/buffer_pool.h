@@ -26,6 +26,7 @@ class BufferPool {
   // If the device is full, all its pools are emptied, and it is asked once more.
   Loan borrow(size_t bytes);
   void empty();
+  static void emptyAll(const Device& device);
 
  private:
   std::unique_ptr<Buffer> reuse(size_t bytes);

@@ -5,6 +5,7 @@
 #include "runtime/graph_fusion.h"
 #include "runtime/plan_errors.h"
 #include "runtime/prepare.h"
+#include "runtime/tool_ranges.h"
 
 namespace tornado::runtime {
 namespace {
@@ -42,6 +43,7 @@ class Execution {
 
   // Queues all the graph's work but its downloads, which could make the host wait for one device while others idle.
   void start(GraphState& graph) {
+    const ToolRange range(graph.name);
     if (plan_.budget.isOverLimit()) concerning("The graph", graph.name, [&] { plan_.budget.checkLimit(0); });
     reserve(graph);
     inFlight_ = {inFlight_.empty() ? &graph : inFlight_.data(), inFlight_.size() + 1};

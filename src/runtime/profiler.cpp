@@ -12,7 +12,6 @@
 #include <utility>
 
 #include "runtime/json.h"
-#include "runtime/tool_ranges.h"
 #include "runtime/trace.h"
 #include "support/file.h"
 #include "support/log.h"
@@ -96,22 +95,15 @@ int64_t GraphProfile::kernelNanos() const {
 
 Profiler::Execution::Execution(Profiler& profiler, size_t graph, const std::string& name) : profiler_(profiler) {
   profiler.latest_ = nullptr;
-  if (profiler.isOn()) {
-    GraphProfile& profile = profiler.graphs_[graph];
-    profile = {.name = name, .log = std::move(profile.log)};
-    profiler.latest_ = &profile;
-    start_ = nowInNanos();
-  } else if (!profiler.graphs_.empty()) {
-    profiler.graphs_.erase(graph);
-  }
+  if (!profiler.isOn()) return;
+  GraphProfile& profile = profiler.graphs_[graph];
+  profile = {.name = name, .log = std::move(profile.log)};
+  profiler.latest_ = &profile;
   profiler.isExecuting_ = true;
-  beginToolRange(name);
+  start_ = nowInNanos();
 }
 
-Profiler::Execution::~Execution() {
-  endToolRange();
-  profiler_.isExecuting_ = false;
-}
+Profiler::Execution::~Execution() { profiler_.isExecuting_ = false; }
 
 void Profiler::Execution::report(size_t deviceBytes) {
   GraphProfile* profile = profiler_.latest_;

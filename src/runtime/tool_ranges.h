@@ -9,4 +9,12 @@ namespace tornado::runtime {
 void beginToolRange(const std::string& name);
 void endToolRange();
 
+class ToolRange {
+ public:
+  explicit ToolRange(const std::string& name) { beginToolRange(name); }
+  ~ToolRange() { endToolRange(); }
+  ToolRange(const ToolRange&) = delete;
+  ToolRange& operator=(const ToolRange&) = delete;
+};
+
 }  // namespace tornado::runtime

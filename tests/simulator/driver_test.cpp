@@ -176,11 +176,19 @@ TEST_F(DriverApi, BadModulesAreRefusedWithALog) {
   EXPECT_EQ(load(".version 99.0\n.target sm_75\n.address_size 64\n"), CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
   EXPECT_EQ(load(compileToPtx(R"(KERNEL k() { asm volatile("frobnicate.b32 1;"); })")), CUDA_ERROR_INVALID_PTX);
   EXPECT_NE(std::strstr(log.data(), "frobnicate"), nullptr) << log.data();
-  EXPECT_EQ(load(compileToPtx("KERNEL k(int* p) { __shared__ volatile int big[20000]; big[*p] = 1; }")),
-            CUDA_ERROR_INVALID_PTX);
 
   CUfunction function = nullptr;
   EXPECT_EQ(DRIVER(cuModuleGetFunction)(&function, Program(kIncrement).module(), "other"), CUDA_ERROR_NOT_FOUND);
+}
+
+// Some drivers refuse the module, and others load it.
+TEST_F(DriverApi, AKernelWithTooMuchStaticSharedMemoryDoesNotRun) {
+  const Buffer<int> index(1, 0);
+  const auto run = [&](const std::string& length) {
+    Program("KERNEL k(int* p) { __shared__ volatile int big[" + length + "]; big[*p] = 1; }").run("k", {}, index);
+  };
+  EXPECT_ANY_THROW(run("100000"));
+  EXPECT_NO_THROW(run("12288"));
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ TEST_F(Simulator, NamesItselfAndItsArchitecture) {
   bind();
   std::array<char, 64> name{};
   check(DRIVER(cuDeviceGetName)(name.data(), name.size(), 0));
-  EXPECT_STREQ(name.data(), "CUDA simulator (sm_86)");
+  EXPECT_STREQ(name.data(), "CUDA simulator (NVIDIA sm_86)");
   EXPECT_EQ(architecture(), 86);
   const void* table = nullptr;
   EXPECT_EQ(DRIVER(cuGetExportTable)(&table, nullptr), CUDA_ERROR_NOT_SUPPORTED);

@@ -41,6 +41,12 @@ TEST_F(Strictness, EverySpaceHasBounds) {
   }
 }
 
+TEST_F(Strictness, StaticSharedMemoryBeyond48KiBLoadsButIsNotLaunched) {
+  const Program program("KERNEL k(int* p) { __shared__ volatile int big[20000]; big[*p] = 1; }");
+  EXPECT_EQ(program.launch("k", {}, Buffer<int>(1, 0)), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_TRUE(lastErrorHas("80000 bytes of static shared memory"));
+}
+
 TEST_F(Strictness, OtherFaultsHaveTheirOwnCodes) {
   EXPECT_EQ(outcomeOf("*(int4*)(p + 6) = make_int4(t, t, t, t);"), CUDA_ERROR_MISALIGNED_ADDRESS);
   EXPECT_EQ(outcomeOf("if (t == 3) __trap();"), CUDA_ERROR_LAUNCH_FAILED);

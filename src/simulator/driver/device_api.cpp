@@ -39,7 +39,7 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
   return entry(__func__, [&](Driver& driver) {
     driver.primary(device);
     if (length <= 0) fail(CUDA_ERROR_INVALID_VALUE, "there is no room for the name");
-    std::snprintf(&required(name), length, "CUDA simulator (sm_%d)", driver.hardware->architecture);
+    std::snprintf(&required(name), length, "CUDA simulator (NVIDIA sm_%d)", driver.hardware->architecture);
   });
 }
 

@@ -81,7 +81,7 @@ CUresult load(const char* function, CUmodule* handle, const void* image, unsigne
     for (Function& kernel : module->code.functions) {
       if (!kernel.isKernel || kernel.blocks.empty()) continue;
       kernel.registers = std::min(kernel.registers, options.maxRegisters());
-      const int dynamicBytes = Hardware::kSharedBytesPerBlock - static_cast<int>(kernel.sharedBytes);
+      const int dynamicBytes = std::max(0, Hardware::kSharedBytesPerBlock - static_cast<int>(kernel.sharedBytes));
       module->kernels[kernel.name] =
           context.kernels.add(std::make_shared<Kernel>(Kernel{module, kernel, dynamicBytes}));
     }
@@ -111,6 +111,10 @@ void checkLaunch(const Kernel& kernel, const Launch& launch) {
   if (threads > static_cast<uint64_t>(Hardware::maxThreadsPerBlock(code))) {
     fail(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "{} uses {} registers, so a block can have {} threads, not {}", code.name,
          code.registers, Hardware::maxThreadsPerBlock(code), threads);
+  }
+  if (code.sharedBytes > Hardware::kSharedBytesPerBlock) {
+    fail(CUDA_ERROR_INVALID_VALUE, "{} has {} bytes of static shared memory, and a block may have {}", code.name,
+         code.sharedBytes, Hardware::kSharedBytesPerBlock);
   }
   if (launch.dynamicSharedBytes > static_cast<uint32_t>(kernel.maxDynamicSharedBytes)) {
     fail(CUDA_ERROR_INVALID_VALUE, "{} allows {} bytes of dynamic shared memory, not {}", code.name,

@@ -139,7 +139,8 @@ void orderBlocks(Function& function) {
 }
 
 void assignResources(const Module& module, Function& kernel) {
-  constexpr uint32_t kMaxStaticShared = 48 << 10;
+  // The most that any GPU has. A driver loads more than a block may use without asking, so a launch checks that.
+  constexpr uint32_t kMaxStaticShared = 227 << 10;
   constexpr uint32_t kRegistersPerBlock = 64 << 10;
   constexpr uint32_t kReservedRegisters = 8;
 

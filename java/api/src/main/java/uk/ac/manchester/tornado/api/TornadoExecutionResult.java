@@ -23,6 +23,11 @@ public class TornadoExecutionResult {
         return this;
     }
 
+    /** {@return the times and sizes that {@link TornadoExecutionPlan#withProfiler} has had collected} */
+    public TornadoProfilerResult getProfilerResult() {
+        return new TornadoProfilerResult(plan);
+    }
+
     /** {@return true, as {@link TornadoExecutionPlan#execute()} waits for its work} */
     public boolean isReady() {
         return true;

@@ -107,7 +107,7 @@ final class NativeDevice implements TornadoDevice {
 
     @Override
     public void clean() {
-        // Plans own every buffer and kernel, so there is nothing else to free.
+        Natives.releaseIdleMemory(getDeviceContext().getDriverIndex(), getDeviceContext().getDeviceIndex());
     }
 
     @Override

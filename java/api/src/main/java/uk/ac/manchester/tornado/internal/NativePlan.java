@@ -2,6 +2,7 @@ package uk.ac.manchester.tornado.internal;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -43,6 +44,11 @@ public final class NativePlan {
     private int endSelected;
     private long executions;
     private boolean inUse;
+    /** Null unless the plan is closed and was profiled. */
+    private Profile finalProfile;
+
+    private record Profile(long[] figures, String log, String latest) {
+    }
 
     private record Destroyer(long plan) implements Runnable {
         @Override
@@ -207,7 +213,26 @@ public final class NativePlan {
         }
     }
 
+    public synchronized long profile(ProfileFigure figure) {
+        if (isOpen()) {
+            return Natives.profileFigures(handle, firstSelected, endSelected)[figure.ordinal()];
+        }
+        return finalProfile == null ? 0 : finalProfile.figures()[figure.ordinal()];
+    }
+
+    public synchronized String profileLog(boolean onlyLatest) {
+        if (isOpen()) {
+            return new String(Natives.profileLog(handle, firstSelected, endSelected, onlyLatest),
+                    StandardCharsets.UTF_8);
+        }
+        if (finalProfile == null) {
+            return "";
+        }
+        return onlyLatest ? finalProfile.latest() : finalProfile.log();
+    }
+
     public synchronized void clearProfiles() {
+        finalProfile = null;
         if (isOpen()) {
             run(Natives::clearProfiles);
         }
@@ -217,6 +242,8 @@ public final class NativePlan {
         if (isOpen()) {
             enter();
             try {
+                long[] figures = Natives.profileFigures(handle, firstSelected, endSelected);
+                finalProfile = figures[0] == 0 ? null : new Profile(figures, profileLog(false), profileLog(true));
                 handle = 0;
                 cleanable.clean();
                 anchors = null;

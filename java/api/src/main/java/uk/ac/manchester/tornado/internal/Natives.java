@@ -61,7 +61,17 @@ final class Natives {
 
     static native void freeDeviceMemory(long plan);
 
+    /** Frees what the plans on that device keep only for reuse. */
+    static native void releaseIdleMemory(int backend, int device);
+
+    /** Returns the numbers in the order of {@link ProfileFigure}. */
+    static native long[] profileFigures(long plan, int first, int end);
+
+    static native byte[] profileLog(long plan, int first, int end, boolean onlyLatest);
+
     static native void clearProfiles(long plan);
+
+    static native void trace(byte[] name, byte[] category, long start, long end, long bytes);
 
     static native void fetch(long plan, Object object);
 

@@ -16,9 +16,11 @@ public abstract sealed class TornadoNativeArray permits BFloat16Array, ByteArray
     /** A cache line, which is also the widest SIMD load. */
     private static final long DATA_ALIGNMENT = 64;
 
-    // Native code reads `length` and `address` by name. The count in the header is only for prebuilt kernels.
+    // Native code reads the first three by name. The count in the header is only for prebuilt kernels.
     final int length;
     final long address;
+    /** Nothing can free such memory while the array is reachable, so it may be page-locked. */
+    final boolean ownsMemory;
     final MemorySegment data;
     private final MemorySegment withHeader;
 
@@ -28,11 +30,16 @@ public abstract sealed class TornadoNativeArray permits BFloat16Array, ByteArray
     }
 
     TornadoNativeArray(int length, int elementSize) {
-        this(allocate(length, elementSize), elementSize);
+        this(allocate(length, elementSize), elementSize, true);
     }
 
     TornadoNativeArray(MemorySegment withHeader, int elementSize) {
+        this(withHeader, elementSize, false);
+    }
+
+    private TornadoNativeArray(MemorySegment withHeader, int elementSize, boolean ownsMemory) {
         checkWrappable(withHeader, elementSize);
+        this.ownsMemory = ownsMemory;
         this.withHeader = withHeader;
         data = withHeader.asSlice(ARRAY_HEADER);
         length = lengthOf(data, elementSize);

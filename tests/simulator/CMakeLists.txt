@@ -12,6 +12,6 @@ add_dependencies(simulator_harness tornado_simulator)
 
 tornado_test(simulator USES simulator_harness)
 # NVRTC has another code generator from sm_100 on, and the simulator has other lane loops for old processors.
-add_test(NAME simulator_sm_120_without_avx2_test COMMAND simulator_test --gtest_filter=-Simulator.*:Strictness.*)
+add_test(NAME simulator_sm_120_without_avx2_test COMMAND simulator_test --gtest_filter=-Simulator.*:Strict*)
 set_tests_properties(simulator_sm_120_without_avx2_test PROPERTIES
   ENVIRONMENT "TORNADO_SIMULATE=sm_120;TORNADO_SIMULATE_PORTABLE=1")

@@ -7,7 +7,7 @@ sdk := $(BUILD)/sdk
 with_tools := . $(BUILD)/toolchain.sh &&
 tornado := $(sdk)/bin/tornado -Dtornado.recover.bailout=false $(if $(SIMULATE),--simulate=$(SIMULATE))
 
-.PHONY: sdk all run test fuzz bench gpu-check gpu-check-test lint format configure clean help
+.PHONY: sdk all run test fuzz bench bench-aparapi gpu-check gpu-check-test lint format configure clean help
 .NOTPARALLEL:
 
 sdk: configure ## Build the SDK in build/sdk. BACKEND=cuda,cpu names the backends
@@ -33,6 +33,9 @@ ifndef ARGS
 	@$(with_tools) . $(sdk)/setvars.sh && while read -r program; do \
 	  "$$program" $(if $(QUICK),--benchmark_min_time=0.05s) || exit; done < $(BUILD)/benchmark-programs.txt
 endif
+
+bench-aparapi: sdk ## Run the benchmarks' CPU table with Aparapi on PoCL as a peer, which this fetches
+	@$(with_tools) . $(sdk)/setvars.sh && benchmarks/aparapi/run.sh $(BUILD) cpu $(if $(QUICK),--quick) $(ARGS)
 
 gpu-check: all ## Pack build/gpu-check.tar.xz, to test on a machine that has a GPU
 	@$(with_tools) . $(sdk)/setvars.sh && scripts/gpu-check/pack.sh $(BUILD)

@@ -24,6 +24,7 @@ final class Check {
                 Workload workload = entry.create(Scale.SIMULATOR);
                 checkKernel(workload);
                 cuda.ifPresentOrElse(gpu -> checkCudaTwin(gpu, entry, workload), () -> checkCTwin(entry, workload));
+                Peer.find().ifPresent(peer -> checkPeer(peer, entry, workload));
                 System.out.println(entry.id() + ": the kernel and its twins agree");
                 return 0.0;
             });
@@ -57,5 +58,13 @@ final class Check {
         workload.poison();
         new OpenMpTwin(entry, workload).run();
         workload.check("the OpenMP twin");
+    }
+
+    private static void checkPeer(Peer peer, Suite entry, Workload workload) {
+        workload.poison();
+        Peer.Task task = peer.prepare(entry, workload);
+        task.run();
+        task.storeResults();
+        workload.check(peer.name());
     }
 }

@@ -19,14 +19,14 @@ public class CpuSide {
     static final String SMALL = "small";
 
     /** Who does the work. */
-    public enum Side { DEVICE, STREAMS, OPENMP }
+    public enum Side { DEVICE, STREAMS, OPENMP, PEER }
 
     /** The name of a constant of {@link Suite}. */
     @Param("SAXPY")
     public String entry;
 
     /** The side to time. */
-    @Param
+    @Param({"DEVICE", "STREAMS", "OPENMP"})
     public Side side;
 
     private Workload workload;
@@ -40,6 +40,7 @@ public class CpuSide {
             case DEVICE -> workload.plan(DataTransferMode.EVERY_EXECUTION)::execute;
             case STREAMS -> workload::runInStreams;
             case OPENMP -> new OpenMpTwin(Suite.valueOf(entry), workload);
+            case PEER -> Peer.find().orElseThrow().prepare(Suite.valueOf(entry), workload);
         };
         work.run();
     }
@@ -53,8 +54,11 @@ public class CpuSide {
     /** Checks the last results against the streams'. */
     @TearDown
     public void tearDown() {
+        if (work instanceof Peer.Task task) {
+            task.storeResults();
+        }
         if (side != Side.STREAMS) {
-            workload.check(side == Side.DEVICE ? "the kernel" : "the OpenMP twin");
+            workload.check("the " + side + " side");
         }
     }
 }

@@ -3,6 +3,7 @@ package tornado.benchmarks;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
@@ -30,7 +31,9 @@ final class CpuTable {
     }
 
     static void print(Request request, Report report) {
-        new CpuTable(request, report).print();
+        CpuTable table = new CpuTable(request, report);
+        table.print();
+        Peer.find().ifPresent(table::compareWith);
     }
 
     private void print() {
@@ -62,6 +65,20 @@ final class CpuTable {
             report.judge(Target.STREAMS_WORST, streams.worst());
             report.judge(Target.OPENMP, openMp.mean());
         }
+    }
+
+    private void compareWith(Peer peer) {
+        System.out.println();
+        Columns table = new Columns("Benchmark|%-11s", "execute(), us|%13.1f", peer.name() + ", us|%13.1f",
+                "Speed-up|%7.2fx");
+        DoubleStream.Builder speedUps = DoubleStream.builder();
+        for (Suite entry : request.entries()) {
+            double ours = time(entry.name(), CpuSide.Side.DEVICE);
+            double theirs = time(entry.name(), CpuSide.Side.PEER);
+            speedUps.add(theirs / ours);
+            table.row(entry.id(), ours, theirs, theirs / ours);
+        }
+        table.row("Geom. mean", "", "", Series.geometricMean(speedUps.build()));
     }
 
     private double time(String entry, CpuSide.Side side) {

@@ -20,7 +20,12 @@ public record Series(String title, Target target, LinkedHashMap<String, Double> 
 
     /** The geometric mean. */
     public double mean() {
-        return Math.exp(values().map(Math::log).average().orElse(Double.NaN));
+        return geometricMean(values());
+    }
+
+    /** The geometric mean of any ratios. */
+    public static double geometricMean(DoubleStream ratios) {
+        return Math.exp(ratios.map(Math::log).average().orElse(Double.NaN));
     }
 
     /** The ratio that is furthest on the wrong side. */

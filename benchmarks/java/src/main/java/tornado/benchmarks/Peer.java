@@ -1,0 +1,26 @@
+package tornado.benchmarks;
+
+import java.util.Optional;
+import java.util.ServiceLoader;
+import tornado.benchmarks.suite.Suite;
+import tornado.benchmarks.suite.Workload;
+
+/** Another product that runs the suite on the CPU. The tables include one that the class path offers as a service. */
+public interface Peer {
+    /** A benchmark that is ready to run, with its inputs resident and its results brought back each time. */
+    interface Task extends Runnable {
+        /** Puts the last results in the workload's outputs. */
+        void storeResults();
+    }
+
+    /** The peer on the class path, if there is one. */
+    static Optional<Peer> find() {
+        return ServiceLoader.load(Peer.class).findFirst();
+    }
+
+    /** The heading of its column. */
+    String name();
+
+    /** Gives it the workload's data. */
+    Task prepare(Suite entry, Workload workload);
+}

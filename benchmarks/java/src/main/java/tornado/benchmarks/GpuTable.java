@@ -26,9 +26,10 @@ import tornado.benchmarks.twins.CudaTwin;
 import tornado.benchmarks.twins.DeviceArrays;
 import tornado.benchmarks.twins.Nvrtc;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.enums.ProfilerMode;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 
-/** Kernel times on a GPU. On the simulator it only rehearses, and judges nothing. */
+/** Kernel times on a GPU, between device events. On the simulator it only rehearses, and judges nothing. */
 final class GpuTable {
     /** Enough of the heap for any workload and its reference. */
     private static final long BYTES_PER_WORKLOAD = 3L << 29;
@@ -128,8 +129,8 @@ final class GpuTable {
     }
 
     private double kernelTime(TornadoExecutionPlan plan, Workload workload) {
-        plan.execute();
-        double time = Medians.over(period, () -> Medians.time(plan::execute));
+        plan.withProfiler(ProfilerMode.SILENT).execute();
+        double time = Medians.over(period, () -> plan.execute().getProfilerResult().getDeviceKernelTime() / 1e3);
         Plans.check(plan, workload);
         return time;
     }
@@ -143,12 +144,8 @@ final class GpuTable {
     }
 
     private double deviceTime(Runnable enqueue) {
-        Runnable whole = () -> {
-            enqueue.run();
-            cuda.await();
-        };
-        whole.run();
-        return Medians.over(period, () -> Medians.time(whole));
+        cuda.time(enqueue);
+        return Medians.over(period, () -> cuda.time(enqueue));
     }
 
     /** In bytes read and written a microsecond. */

@@ -236,7 +236,13 @@ class CudaDialect final : public Dialect {
 
 bool canFault(const ir::Function& kernel) { return has(kernel, Check); }
 
-bool hasFaultFlags(const ir::Function& kernel) { return canFault(kernel) && has(kernel, Barrier); }
+bool hasFaultFlags(const ir::Function& kernel) {
+  const auto holds = [](Opcode code) {
+    return [code](const Op* outer) { return ir::contains(*outer, [&](const Op& op) { return op.code == code; }); };
+  };
+  const std::vector<Op*>& ops = kernel.body.ops;
+  return std::any_of(std::ranges::find_if(ops, holds(Check)), ops.end(), holds(Barrier));
+}
 
 Source generateCuda(const ir::Module& module) { return generate(module, CudaDialect()); }
 

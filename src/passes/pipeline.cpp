@@ -10,6 +10,7 @@
 #include "passes/print_log.h"
 #include "passes/ranges.h"
 #include "passes/simplify.h"
+#include "passes/sink_loads.h"
 #include "passes/specialize/specialize.h"
 
 namespace tornado::passes {
@@ -44,6 +45,7 @@ std::vector<std::string> lower(ir::Module& module, const PipelineOptions& option
   run("parallelize", [&](ir::Module& m) { loops = parallelize(m); });
   run("simplify", tidy);
   run("outline kernels", outlineKernels);
+  run("sink loads", sinkLoads);
   run("prepare local memory", prepareLocalMemory);
   run("lower prints", lowerPrints);
   run("apply ranges", applyRanges);

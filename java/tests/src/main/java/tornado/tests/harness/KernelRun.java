@@ -19,9 +19,12 @@ import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.WorkerGrid;
+import uk.ac.manchester.tornado.api.common.TornadoDevice;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
+import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
 import uk.ac.manchester.tornado.api.exceptions.TornadoBailoutRuntimeException;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
+import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
 
 /**
  * One task, to be run on the JVM and on the process's default device with bail-out off. Unless a test says otherwise,
@@ -41,6 +44,7 @@ public final class KernelRun {
     private WorkerGrid grid;
     private int ulps;
     private List<String> warning;
+    private final Map<String, Boolean> optimizations = new HashMap<>();
 
     KernelRun(Object code, Runnable reference, BiConsumer<TaskGraph, String> addTask, Object... arguments) {
         this.reference = reference;
@@ -85,6 +89,19 @@ public final class KernelRun {
         return this;
     }
 
+    /** Expects this optimisation to apply, or not to, and the JVM's bits all the same. */
+    public KernelRun optimized(String name, boolean applies) {
+        optimizations.put(name, applies);
+        return with("tornado.print.optimizations", "true").with("tornado.enable.fma", "false");
+    }
+
+    /** Expects an optimisation that only a GPU gets. */
+    public KernelRun optimizedOnGpu(String name) {
+        TornadoDevice device = TornadoRuntimeProvider.getTornadoRuntime().getDefaultDevice();
+        return device.getDeviceType() == TornadoDeviceType.GPU ? optimized(name, true)
+                : with("tornado.enable.fma", "false");
+    }
+
     /** Checks one execution. */
     public void check() {
         withPlan(Execution::check);
@@ -111,6 +128,7 @@ public final class KernelRun {
         StringBuilder warnings = new StringBuilder();
         usePlan(plan -> test.accept(new Execution(plan, warnings)));
         String text = warnings.toString();
+        optimizations.forEach((name, applies) -> assertEquals(applies, text.contains(name), name + " in: " + text));
         if (warning == null) {
             assertFalse(text.contains(SERIALISED), text);
         } else {

@@ -1,0 +1,129 @@
+package tornado.tests.optimizations;
+
+import static tornado.tests.harness.Data.floats;
+import static tornado.tests.harness.Data.ints;
+import static tornado.tests.harness.Data.wholeFloats;
+import static tornado.tests.harness.Kernels.kernel;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import uk.ac.manchester.tornado.api.annotations.Parallel;
+
+/** Rows that a team of threads shares are still folded from left to right. */
+class RowTest {
+    private static final String SHARED = "shared rows";
+    private static final String SEGMENTS = "shared segments";
+
+    private static void multiply(float[] matrix, float[] x, float[] y) {
+        for (@Parallel int i = 0; i < y.length; i++) {
+            float sum = y[i];
+            for (int j = 0; j < x.length; j++) {
+                sum += matrix[i * x.length + j] * x[j];
+            }
+            y[i] = sum;
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"64, 512", "37, 600", "70, 333", "1, 32"})
+    void anyShape(int rows, int columns) {
+        kernel(RowTest::multiply, floats(rows * columns), floats(columns), floats(rows)).optimizedOnGpu(SHARED).check();
+    }
+
+    @Test
+    void aSumMayBeReassociated() {
+        kernel(RowTest::multiply, wholeFloats(37 * 300), wholeFloats(300), new float[37])
+                .with("tornado.reassociate", "true").optimizedOnGpu(SHARED).check();
+    }
+
+    private static void normalise(float[] data, int rows, int columns) {
+        for (@Parallel int i = 0; i < rows; i++) {
+            float most = Float.NEGATIVE_INFINITY;
+            for (int j = 0; j < columns; j++) {
+                most = Math.max(most, data[i * columns + j]);
+            }
+            float sum = 1;
+            for (int j = 0; j < columns; j++) {
+                data[i * columns + j] -= most;
+                sum = sum * 0.5f + data[i * columns + j] + most;
+            }
+            for (int j = 0; j < columns; j++) {
+                data[i * columns + j] /= sum;
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"16, 1024, rows in registers", "43, 96, rows in registers", "21, 203, shared rows"})
+    void severalLoopsUpdateARowInPlace(int rows, int columns, String optimization) {
+        kernel(RowTest::normalise, floats(rows * columns), rows, columns).optimizedOnGpu(optimization).check();
+    }
+
+    @Test
+    void theFirstOfEqualMaximaWins() {
+        kernel((in, out) -> {
+            for (@Parallel int i = 0; i < out.length; i++) {
+                int best = 0;
+                int most = Integer.MIN_VALUE;
+                for (int j = 0; j < 500; j++) {
+                    int value = in[i * 500 + j];
+                    if (value > most) {
+                        most = value;
+                        best = j;
+                    }
+                }
+                out[i] = best;
+            }
+        }, ints(50 * 500), new int[50]).optimizedOnGpu(SHARED).check();
+    }
+
+    @Test
+    void allRowsReadOneArray() {
+        kernel((points, out) -> {
+            for (@Parallel int i = 0; i < out.length; i++) {
+                float sum = 0;
+                for (int j = 0; j < out.length; j++) {
+                    sum += (points[2 * j] - points[2 * i]) * points[2 * j + 1];
+                }
+                out[i] = sum;
+            }
+        }, floats(600), new float[300]).optimizedOnGpu("common operands").check();
+    }
+
+    private static void sparse(int[] starts, int[] columns, float[] values, float[] x, float[] y) {
+        for (@Parallel int row = 0; row < y.length; row++) {
+            float sum = 0;
+            for (int k = starts[row]; k < starts[row + 1]; k++) {
+                sum += values[k] * x[columns[k]];
+            }
+            y[row] = sum;
+        }
+    }
+
+    @Test
+    void segmentsOfAnyLengthAndBadOnes() {
+        int[] starts = new int[301];
+        for (int row = 0; row < 300; row++) {
+            starts[row + 1] = starts[row] + (row == 140 ? 6000 : row % 23);
+        }
+        int[] columns = new int[starts[300]];
+        for (int k = 0; k < columns.length; k++) {
+            columns[k] = k * 7 % 100;
+        }
+        float[] x = floats(100);
+        kernel(RowTest::sparse, starts, columns, floats(columns.length), x, new float[300]).optimizedOnGpu(SEGMENTS)
+                .withPlan(plan -> {
+                    plan.check();
+                    starts[20] = starts[60];
+                    starts[128] = 5;
+                    plan.check();
+                    columns[starts[250] + 1] = -4;
+                    columns[starts[200] + 2] = 100;
+                    plan.checkFault();
+                    starts[9] = Integer.MIN_VALUE;
+                    plan.checkFault();
+                });
+    }
+}

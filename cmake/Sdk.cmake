@@ -2,18 +2,10 @@
 # keep that up to date.
 # The shipped libraries are linked straight into its lib folder.
 get_property(shipped_libraries GLOBAL PROPERTY TORNADO_SHIPPED_LIBRARIES)
-set(java_build ${PROJECT_BINARY_DIR}/java)
 set(api_jar ${TORNADO_SDK}/share/java/tornado/tornado-cuda.jar)
-
-# A backend that is no longer wanted must not linger in the SDK or the jar.
-if(NOT "${backends}" STREQUAL "${TORNADO_SDK_BACKENDS}")
-  file(REMOVE_RECURSE ${TORNADO_SDK} ${java_build})
-  set(TORNADO_SDK_BACKENDS "${backends}" CACHE INTERNAL "")
-endif()
 
 list(JOIN backends " " backend_names)
 configure_file(sdk/etc/build.conf.in ${TORNADO_SDK}/etc/build.conf @ONLY)
-configure_file(LICENSE ${TORNADO_SDK}/LICENSE COPYONLY)
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/sdk sdk/*)
 list(FILTER files EXCLUDE REGEX "\\.in$")
 foreach(file IN LISTS files)
@@ -30,7 +22,7 @@ endforeach()
 set(maven ${CMAKE_COMMAND} -E env JAVA_HOME=${TORNADO_JDK} MVN=${TORNADO_MAVEN} ${PROJECT_SOURCE_DIR}/scripts/maven.sh
   --file ${PROJECT_SOURCE_DIR}/java/pom.xml -Dtornado.build.dir=${java_build})
 
-file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/* examples/* benchmarks/java/*)
+file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/* examples/pom.xml examples/src/* benchmarks/java/*)
 list(FILTER java_sources EXCLUDE REGEX "/(java|examples)/([^/]+/)?target/")
 # This list changes when a source is deleted, which no remaining source's time would show.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/java-sources.txt CONTENT "@java_sources@" @ONLY)

@@ -1,6 +1,12 @@
 # Options and compiler settings that hold for every target.
-option(TORNADO_TESTS "Build the tests and benchmarks" ON)
-option(TORNADO_WERROR "Treat compiler warnings as errors" ON)
+option(TORNADO_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TORNADO_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  set(java_by_default AUTO)
+else()
+  set(java_by_default OFF)
+endif()
+set(TORNADO_JAVA ${java_by_default} CACHE STRING "Build the jar and the launchers: ON, OFF, or AUTO if there is a JDK")
 set(TORNADO_BACKENDS "" CACHE STRING "The backends to build, separated by commas; empty for all")
 
 # Sets TORNADO_HAS_CUDA and the like, and `backend_definitions` to the names of those that are on.
@@ -21,9 +27,19 @@ foreach(backend IN LISTS backends)
 endforeach()
 
 set(TORNADO_SDK ${PROJECT_BINARY_DIR}/sdk)
+set(java_build ${PROJECT_BINARY_DIR}/java)
 
-if(NOT CMAKE_BUILD_TYPE)
+# A backend that is no longer wanted must not linger in the SDK or the jar.
+if(NOT "${backends}" STREQUAL "${TORNADO_SDK_BACKENDS}")
+  file(REMOVE_RECURSE ${TORNADO_SDK} ${java_build})
+  set(TORNADO_SDK_BACKENDS "${backends}" CACHE INTERNAL "")
+endif()
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  # A compiler that is not optimised is slow to use, but the choice for the enclosing project is not ours.
+  set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
@@ -36,7 +52,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_program(CCACHE ccache)
-if(CCACHE)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 

@@ -7,6 +7,7 @@ root=$(realpath "$(dirname "$0")/..")
 mkdir -p "$1"
 build=$(realpath "$1")
 shift
+set -- -DTORNADO_JAVA=ON "$@"
 
 readonly installed='# The installed tools are suitable.'
 previous=$(cat "$build/toolchain.sh" 2>/dev/null || true)

@@ -149,6 +149,9 @@
                     <resource>
                         <directory>${tornado.native.dir}</directory>
                         <targetPath>uk/ac/manchester/tornado/internal/linux-x86_64</targetPath>
+                        <includes>
+                            <include>**/*.so*</include>
+                        </includes>
                     </resource>
                 </resources>
             </build>

@@ -19,7 +19,8 @@ using ir::Op;
 using ir::Value;
 using enum ir::Opcode;
 
-constexpr int kMaxTileWeight = 4000;
+constexpr int kMaxTileWeight = 6000;
+constexpr int kTilesInLine = 8;
 // Below this, the threads are worth more than the wide accesses.
 constexpr int64_t kLeastIterations = 1024;
 
@@ -29,7 +30,8 @@ struct Axis {
   std::optional<int> shift;
   // i32 values on the host. The tiles cover the indices from `begin` up to `end`.
   Value* firstTile = nullptr;
-  Value* tiles = nullptr;
+  Value* idle = nullptr;   // threads before the first tile, so that warps start at a cache line
+  Value* tiles = nullptr;  // with the idle ones
   Value* begin = nullptr;
   Value* end = nullptr;
   Value* count = nullptr;
@@ -44,11 +46,17 @@ class Coarsener {
     whole_ = Cloner{version_.module}.copy(*nest_.loops[0]);
     const Box box = restrictToInterior(version_, nest_);
     simplify(version_.module, version_.kernel);
-    if (!chooseTile() || !placeTiles(box)) return false;
+    if (!chooseTile()) return false;
+    // A transposed store is contiguous across the rows of a warp.
+    version_.kernel.groupWidth = axes_[1].shift ? knob("K_TW", 8) : knob("K_CW", kWarpThreads);
+    if (!placeTiles(box)) return false;
 
     const std::vector<Op*> interior = std::exchange(nest_.body(), {});
     Builder b(version_.module, nest_.loops[0]->body(), nest_.loops[0]->location);
-    appendTile(b, interior);
+    Value* idle = axes_[0].idle;
+    Guarded busy(b, idle->is(0) ? b.boolean(true) : b.apply(Ge, {nest_.indices[0], version_.inKernel(idle, "idle")}));
+    appendTile(busy.body, interior);
+    busy.end();
     if (!appendBorder(b)) return false;
     b.continueTo(nest_.loops[0]);
     for (size_t d = 0; d < dimensions(); d++) {
@@ -56,8 +64,6 @@ class Coarsener {
       nest_.indices[d]->name = d == 0 ? "tile_x" : "tile_y";
       version_.extent[d] = axes_[d].tiles;
     }
-    // A transposed store is contiguous across the rows of a warp.
-    version_.kernel.groupWidth = axes_[1].shift ? knob("K_TW", 8) : knob("K_CW", kWarpThreads);
     remark("several elements a thread");
     return true;
   }
@@ -79,10 +85,11 @@ class Coarsener {
     const int weight = weightOf(nest_.body()) * kRun;
     if (axes_[1].shift) {
       axes_[1].size = kRun;
-    } else if (nest_.depth() > 1 && rowsShareElements(accesses, variance) && weight * kRun <= kMaxTileWeight) {
-      axes_[1].size = knob("K_CH", kRun);
+    } else if (nest_.depth() > 1 && rowsShareElements(accesses, variance)) {
+      axes_[1].size = knob("K_CH", 8);
+      while (axes_[1].size > 1 && weight * axes_[1].size > kMaxTileWeight) axes_[1].size /= 2;
     }
-    return weight * axes_[1].size <= knob("K_CMAX", kMaxTileWeight);
+    return weight * axes_[1].size <= kMaxTileWeight;
   }
 
   bool align(const Op& access, const Variance& variance) {
@@ -114,7 +121,9 @@ class Coarsener {
     int64_t iterations = 1;
     for (size_t d = 0; d < 2; d++) {
       Axis& axis = axes_[d];
-      Value* shift = v.i64(axis.shift.value_or(0));
+      // Rows that need no alignment start where the interior does.
+      if (!axis.shift) axis.shift = static_cast<int>(-v.expected(box.begin[d]).value_or(0) & (axis.size - 1));
+      Value* shift = v.i64(*axis.shift);
       Value* size = v.i64(axis.size);
       Value* first = v.host(Div, {v.host(Add, {v.host(Add, {box.begin[d], shift}), v.i64(axis.size - 1)}), size});
       Value* last = v.host(Div, {v.host(Add, {box.end[d], shift}), size});
@@ -123,8 +132,10 @@ class Coarsener {
       const auto indexOf = [&](Value* tile) {
         return v.convert(v.host(Sub, {v.host(Mul, {tile, size}), shift}), ir::kI32);
       };
-      axis.firstTile = v.convert(first, ir::kI32);
-      axis.tiles = v.convert(v.host(Sub, {last, first}), ir::kI32);
+      Value* idle = d == 0 && knob("K_IDLE", 1) ? v.host(And, {first, v.i64(kTilesInLine - 1)}) : v.i64(0);
+      axis.idle = v.convert(idle, ir::kI32);
+      axis.firstTile = v.convert(v.host(Sub, {first, idle}), ir::kI32);
+      axis.tiles = v.convert(v.host(Add, {v.host(Sub, {last, first}), idle}), ir::kI32);
       axis.begin = indexOf(first);
       axis.end = indexOf(last);
       axis.count = d < nest_.depth() ? nest_.counts[d] : v.i32(1);
@@ -156,7 +167,7 @@ class Coarsener {
     for (size_t d = 0; d < dimensions(); d++) {
       const Axis& axis = axes_[d];
       Value* tile = plus(b, nest_.indices[d], version_.inKernel(axis.firstTile, "first_tile"));
-      Value* first = named(plus(b, times(b, tile, axis.size), -axis.shift.value_or(0)), nest_.indices[d]->name);
+      Value* first = named(plus(b, times(b, tile, axis.size), -*axis.shift), nest_.indices[d]->name);
       jam.set(nest_.indices[d], [&](Jam::Lane lane) { return plus(b, first, d == 0 ? lane.x : lane.y); });
     }
     jam.append(b, together);

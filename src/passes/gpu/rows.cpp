@@ -75,7 +75,7 @@ class Planner {
       const RowPlan plan = shortened({Kind::Arithmetic, knob("K_AR", kRows), knob("K_AT", 4), kRun, 8});
       if (fits(plan)) return plan;
     }
-    const int rows = knob("K_BR", kRows);
+    const int rows = length_ >= kGroupThreads ? knob("K_BR", kGroupThreads) : kRows;
     if (common_ == 0 || length_ < rows || knob("K_NOB", 0)) return std::nullopt;
     return RowPlan{Kind::Arithmetic, rows, 1, knob("K_BW", kRun), rows / knob("K_BW", kRun)};
   }

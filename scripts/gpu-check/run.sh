@@ -85,6 +85,10 @@ part_java() {
   local classes class
   step "demo" "$all_lines" tornado "${properties[@]}" -cp "$root/sdk/share/java/examples/*" \
     tornado.examples.LittlePlanet --output "$scratch/little-planet.png"
+  if [[ -z $simulate ]] && command -v cc >/dev/null; then
+    step "the GPU with the CPU device" '^Test ran' env TORNADO_BACKENDS=cuda,cpu \
+      tornado-test "${properties[@]}" --ea -V tornado.tests.plans.SeveralDevicesTest
+  fi
   if ((at_once == 1)); then
     step "kernel tests" '^Tests in all' tornado-test "${properties[@]}" --ea -V tornado.tests
     return

@@ -1,6 +1,7 @@
 #include "runtime/overlap.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace tornado::runtime {
@@ -36,8 +37,9 @@ void OverlapCheck::against(const CompiledTask& other) const {
   for (const CompiledTask::Argument& argument : other.arguments()) {
     for (const HostRange& range : argument.ranges) {
       if (range.begin == range.end) continue;
-      auto piece = std::ranges::lower_bound(pieces_, std::pair(range.object, range.end), {}, kStart);
-      while (piece != pieces_.begin() && (--piece)->range.object == range.object && piece->reach > range.begin) {
+      const auto beyond = std::ranges::lower_bound(pieces_, std::pair(range.object, range.end), {}, kStart);
+      for (auto piece = std::reverse_iterator(beyond); piece != pieces_.rend(); ++piece) {
+        if (piece->range.object != range.object || piece->reach <= range.begin) break;
         if (piece->range.end > range.begin) refuseIfWritten(argument, *piece->argument);
       }
     }

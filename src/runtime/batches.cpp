@@ -168,6 +168,7 @@ void Batches::run(PlanArrays& planArrays, GraphArrays& graphArrays, std::span<Co
     }
   }
 
+  // Nothing is flushed on the way, as the work after a flush waits for all the work before it.
   const Overlapping overlapping(queue_);
   upload(0);
   for (int64_t batch = 0; batch < count(); ++batch) {
@@ -185,7 +186,6 @@ void Batches::run(PlanArrays& planArrays, GraphArrays& graphArrays, std::span<Co
     // In this order, since a download to memory that is not pinned makes the host wait for the kernels.
     if (batch + 1 < count()) upload(batch + 1);
     download(batch);
-    queue_.flush();
   }
   queue_.finish();
 }

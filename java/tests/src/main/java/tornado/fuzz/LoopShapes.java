@@ -15,8 +15,8 @@ import tornado.fuzz.Sketch.Vector;
 
 /** One task, in one of the shapes that optimisations look for. Consecutive seeds take the shapes in turn. */
 final class LoopShapes {
-    static final List<Integer> AWKWARD_LENGTHS = List.of(1, 3, 4, 7, 8, 31, 33, 64, 65, 127, 256, 257, 1000, 1023, 1025,
-            4096, 4099, 20_001, 70_002);
+    static final List<Integer> LENGTHS = List.of(1, 3, 8, 31, 33, 65, 257, 1023, 1024, 1025, 1026, 1027, 2050, 4096,
+            4099, 20_001, 70_002);
     static final List<Type> ELEMENTS = List.of(Type.BYTE, Type.SHORT, Type.CHAR, Type.INT, Type.LONG, Type.FLOAT,
             Type.DOUBLE);
     static final List<Type> ARITHMETIC = List.of(Type.INT, Type.FLOAT, Type.FLOAT, Type.DOUBLE);
@@ -40,7 +40,7 @@ final class LoopShapes {
     }
 
     private Node elementwise() {
-        Size count = sketch.count(dice.pick(AWKWARD_LENGTHS));
+        Size count = sketch.count(dice.pick(LENGTHS));
         Tensor out = sketch.output(anyElement(), count);
         List<Node> operands = new ArrayList<>();
         for (int i = dice.between(1, 3); i > 0; i--) {
@@ -82,8 +82,15 @@ final class LoopShapes {
 
     /** Up to {@code most}, and often a multiple of a tile, or one beside that. */
     private Size extent(int most) {
-        int any = dice.between(1, most);
-        return sketch.count(any > 32 && dice.percent(50) ? any / 32 * 32 + dice.pick(List.of(-1, 0, 0, 1)) : any);
+        return extent(1, most);
+    }
+
+    private Size extent(int least, int most) {
+        int any = dice.between(least, most);
+        if (any > 32 && dice.percent(sketch.isTidy ? 90 : 40)) {
+            return sketch.count(any / 32 * 32 + (sketch.isTidy ? 0 : dice.between(-1, 1)));
+        }
+        return sketch.count(sketch.isTidy ? (any + 3) / 4 * 4 : any);
     }
 
     private Node eitherOrder(Size rows, Size columns, Node... body) {
@@ -129,7 +136,7 @@ final class LoopShapes {
 
     private Node rows() {
         Size rows = extent(dice.percent(15) ? 1100 : 140);
-        Size columns = extent(dice.percent(15) ? 1100 : 300);
+        Size columns = extent(dice.percent(15) ? 1100 : dice.percent(50) ? 140 : 300);
         Tensor matrix = sketch.input(anyElement(), rows, columns);
         Node element = matrix.load("i", "j");
         List<Node> body = new ArrayList<>();
@@ -203,12 +210,15 @@ final class LoopShapes {
     }
 
     private Node contraction() {
-        int most = dice.percent(40) ? 200 : 70;
-        Size rows = extent(most);
-        Size columns = dice.percent(25) ? rows : extent(most);
-        Size depth = columns == rows && dice.percent(50) ? rows : extent(dice.percent(20) ? 270 : 70);
-        if (most < 100 && dice.percent(20)) {
-            Size batches = extent(3);
+        // Only products of some size are tiled.
+        boolean isBatched = dice.percent(15);
+        int least = dice.percent(20) ? 1 : isBatched ? 64 : 128;
+        Size rows = extent(least, least + 80);
+        Size columns = dice.percent(25) ? rows : extent(least, least + 80);
+        Size depth = columns == rows && dice.percent(25) ? rows
+                : extent(Math.min(least, 16), dice.percent(10) ? 270 : 70);
+        if (isBatched) {
+            Size batches = extent(2, 4);
             return parallel("h", batches, product(rows, columns, depth,
                     sketch.input(type, batches, rows, depth).load("h", "i", "k"),
                     sketch.input(type, batches, depth, columns).load("h", "k", "j"),

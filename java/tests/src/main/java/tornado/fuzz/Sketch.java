@@ -54,6 +54,8 @@ final class Sketch {
     }
 
     final Dice dice;
+    /** Whether sizes, pitches and offsets start as multiples of four, which some optimisations need all to be. */
+    final boolean isTidy;
     /** Whether some counts, offsets, lengths and guards are to be just wrong. */
     private final boolean risky;
     private final List<Node> fields = new ArrayList<>();
@@ -65,6 +67,7 @@ final class Sketch {
     Sketch(long seed) {
         dice = new Dice(seed);
         risky = dice.percent(30);
+        isTidy = dice.percent(45);
     }
 
     boolean takesRisk() {
@@ -127,7 +130,7 @@ final class Sketch {
     /** Usually the last index is the fastest, with no padding and no offset. */
     Layout layout(Size... sizes) {
         List<Integer> order = new ArrayList<>();
-        boolean shuffled = dice.percent(40);
+        boolean shuffled = dice.percent(isTidy ? 15 : 40);
         for (int i = 0; i < sizes.length; i++) {
             order.add(shuffled ? dice.between(0, i) : i, i);
         }
@@ -135,12 +138,16 @@ final class Sketch {
         int last = 0;
         for (int dimension : order) {
             Size size = sizes[dimension];
-            Size pitch = pitches.isEmpty() || dice.percent(80) ? size : fixed(size.most + dice.between(0, 4));
+            Size pitch = pitches.isEmpty() || dice.percent(80) ? size : fixed(spaced(size.most + dice.between(0, 4)));
             pitches.add(pitch);
             last = last * pitch.usual + size.usual - 1;
         }
-        Size offset = dice.percent(25) ? offset(dice.between(0, 8)) : null;
+        Size offset = dice.percent(25) ? offset(spaced(dice.between(0, 8))) : null;
         return new Layout(order, pitches, offset, last + 1 + (offset == null ? 0 : offset.usual));
+    }
+
+    private int spaced(int least) {
+        return isTidy ? (least + 3) / 4 * 4 : least;
     }
 
     Tensor tensor(Type type, Layout layout, Role role) {

@@ -24,7 +24,7 @@ final class TaskChains {
         sketch = new Sketch(seed);
         dice = sketch.dice;
         type = dice.pick(LoopShapes.ARITHMETIC);
-        sizes = dice.percent(70) ? new Size[] {sketch.count(dice.pick(LoopShapes.AWKWARD_LENGTHS.subList(0, 17)))}
+        sizes = dice.percent(70) ? new Size[] {sketch.count(dice.pick(LoopShapes.LENGTHS.subList(0, 15)))}
                 : IntStream.range(0, dice.between(2, 3)).mapToObj(i -> sketch.count(dice.between(1, 20)))
                         .toArray(Size[]::new);
         lanes = dice.percent(85) ? 1 : dice.between(2, 3);

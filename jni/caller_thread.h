@@ -1,21 +1,22 @@
-// Lets work run on a large stack while the Java thread that asked for it answers its questions. Attaching the worker
-// to the JVM instead would deadlock if the caller is initialising a class, or holds a class loader's lock.
+// Lets work run on a large stack while the Java thread that asked for it answers its questions. It is that same thread,
+// switching stacks: a translation asks hundreds of questions, and waking another thread for each took most of its time.
+// Attaching a worker to the JVM would deadlock if the caller is initialising a class, or holds a class loader's lock.
 #pragma once
 
-#include <condition_variable>
+#include <ucontext.h>
+
+#include <exception>
 #include <functional>
-#include <future>
-#include <mutex>
 #include <optional>
 
 namespace tornado::jni {
 
 class CallerThread {
  public:
-  // Runs `work` on another thread, serving its calls to ask(). What it throws is thrown again here.
+  // Runs `work` on another stack, serving its calls to ask(). What it throws is thrown again here.
   void serve(const std::function<void()>& work);
 
-  // From `work`: runs `question` on the thread that called serve().
+  // From `work`: runs `question` on the stack that called serve().
   template <typename Question>
   auto ask(const Question& question) {
     std::optional<decltype(question())> answer;
@@ -23,13 +24,20 @@ class CallerThread {
     return std::move(*answer);
   }
 
- private:
-  void post(const std::function<void()>& errand);
+  // Whether this thread is now on such a stack, from which the JVM must not be called.
+  static bool isAway();
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::packaged_task<void()> errand_;
-  bool done_ = false;
+ private:
+  static void start();
+  void post(const std::function<void()>& errand);
+  void attempt(const std::function<void()>& action) noexcept;
+  void rethrowFailure();
+
+  ucontext_t home_{};
+  ucontext_t away_{};
+  const std::function<void()>* work_ = nullptr;
+  const std::function<void()>* errand_ = nullptr;
+  std::exception_ptr failure_;  // on its way to the other stack
 };
 
 }  // namespace tornado::jni

@@ -39,7 +39,7 @@ class JavaHost final : private bytecode::Host {
     bool reconstructed = false;
   };
 
-  // These run on the compiler's thread.
+  // These run on the compiler's stack.
   ClassId findClass(ClassId from, std::string_view name) override;
   std::string className(ClassId id) override;
   bytecode::ClassBytes classBytes(ClassId id) override;
@@ -62,7 +62,7 @@ class JavaHost final : private bytecode::Host {
   std::deque<Class> classes_{Class()};
   std::unordered_map<Identity, ObjectId, Identity::Hash> objectIds_;
   std::unordered_map<Identity, ClassId, Identity::Hash> classIds_;
-  // Answers that cannot change, which save a switch of threads.
+  // Answers that cannot change, which save a call of the JVM.
   std::map<std::pair<ClassId, std::string>, ClassId> foundClasses_;
   std::map<ObjectId, ClassId> classesOfObjects_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "jni/caller_thread.h"
 #include "support/error.h"
 
 namespace tornado::jni {
@@ -36,6 +37,7 @@ void connect(JavaVM* vm) {
 }
 
 JNIEnv* env() {
+  if (CallerThread::isAway()) return nullptr;
   void* result = nullptr;
   return theVm->GetEnv(&result, JNI_VERSION_10) == JNI_OK ? static_cast<JNIEnv*>(result) : nullptr;
 }

@@ -10,6 +10,8 @@
 namespace tornado {
 namespace {
 
+thread_local bool hasLargeStack = false;
+
 struct Job {
   const std::function<void()>& work;
   std::exception_ptr failure;
@@ -17,6 +19,7 @@ struct Job {
 
 void* run(void* argument) {
   Job& job = *static_cast<Job*>(argument);
+  hasLargeStack = true;
   try {
     job.work();
   } catch (...) {
@@ -28,6 +31,7 @@ void* run(void* argument) {
 }  // namespace
 
 void runOnLargeStack(const std::function<void()>& work) {
+  if (hasLargeStack) return work();
   Job job{work, nullptr};
   // std::thread cannot be given a stack size.
   pthread_attr_t attributes;

@@ -11,20 +11,32 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.URLConnection;
 import java.security.CodeSource;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /** Finds the class file of a loaded class. */
 final class ClassFiles {
+    /** Nearly every task needs the files of the same few classes. */
+    private static final Map<Class<?>, byte[]> READ = Collections.synchronizedMap(new WeakHashMap<>());
+
     private ClassFiles() {
     }
 
     /** Returns the file, or else null after linking the class, so that JVMTI can describe it. */
     static byte[] readOrLink(Class<?> type) {
+        byte[] contents = READ.get(type);
+        if (contents != null) {
+            return contents;
+        }
         try (InputStream file = type.isHidden() || type.isArray() ? null : open(type)) {
             if (file != null) {
-                return file.readAllBytes();
+                contents = file.readAllBytes();
+                READ.put(type, contents);
+                return contents;
             }
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot read the class file of " + type.getName(), e);

@@ -43,6 +43,7 @@ final class NativeLibrary {
     static String option(String property, String variable) {
         String value = System.getProperty(property, "");
         value = value.isEmpty() ? System.getenv(variable) : value;
+        value = value == null ? SystemSettings.INSTANCE.sdkDefaults().getProperty(property) : value;
         return value == null || value.isEmpty() ? null : value;
     }
 

@@ -55,8 +55,9 @@ final class Discovery {
 
     // JUnit's method selector would need the parameter types of a parameterised test.
     private static PostDiscoveryFilter methodsNamed(String name) {
-        return test -> FilterResult.includedIf(
-                test.getSource().orElse(null) instanceof MethodSource method && method.getMethodName().equals(name));
+        // A JUnit 4 test has no method for its source if the name is overloaded, as it often is with its kernel's.
+        return test -> FilterResult.includedIf(name.equals(test.getSource().orElse(null) instanceof MethodSource method
+                ? method.getMethodName() : test.getDisplayName()));
     }
 
     private static TestPlan discover(Launcher launcher, LauncherDiscoveryRequestBuilder request, String ifNone) {

@@ -16,7 +16,7 @@ final class PropertyGuard implements TestExecutionListener {
 
     @Override
     public synchronized void executionStarted(TestIdentifier id) {
-        if (id.getSource().orElse(null) instanceof ClassSource) {
+        if (id.isContainer() && id.getSource().orElse(null) instanceof ClassSource) {
             Map<Object, Object> options = new HashMap<>(System.getProperties());
             options.keySet().removeIf(name -> !isOption(name));
             before.put(id, options);

@@ -75,7 +75,8 @@ final class Report implements TestExecutionListener {
         } else {
             // A container fails when its set-up does, and that counts as one failed test.
             record(id, Outcome.FAILED, String.valueOf(thrown));
-            failures.add(className(id) + (id.getSource().orElse(null) instanceof MethodSource ? "#" + name(id) : ""));
+            boolean isMethod = id.isTest() || id.getSource().orElse(null) instanceof MethodSource;
+            failures.add(className(id) + (isMethod ? "#" + name(id) : ""));
             printTrace(thrown);
         }
         endClass(id);

@@ -7,9 +7,14 @@ import org.junit.Test;
 
 /** Input for the tests of tornado-test: JUnit 4 tests whose outcomes depend on the options. */
 public class Vintage {
+    /** Shares its name with a test, as kernels often do. */
+    public static void needsAssertions(Class<?> type) {
+        assertTrue("assertions are off", type.desiredAssertionStatus());
+    }
+
     @Test
     public void needsAssertions() {
-        assertTrue("assertions are off", Vintage.class.desiredAssertionStatus());
+        needsAssertions(Vintage.class);
     }
 
     @Test

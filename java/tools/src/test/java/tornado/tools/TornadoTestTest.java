@@ -24,7 +24,8 @@ class TornadoTestTest {
     void passesOptionsToJUnit4Tests() {
         tornadoTest("--ea", "--jvm=-Dfirst=true -Dsecond=true", "--device", "0:0", "tornado.samples.Vintage").exits(0)
                 .prints("Test ran: 3, Failed: 0, Unsupported: 1").omits("Running test");
-        tornadoTest("tornado.samples.Vintage").exits(1).prints("Test ran: 3, Failed: 2").prints("assertions are off");
+        tornadoTest("tornado.samples.Vintage").exits(1).prints("Test ran: 3, Failed: 2").prints("assertions are off")
+                .prints("Failed: tornado.samples.Vintage#needsAssertions");
     }
 
     @Test

@@ -4,10 +4,14 @@ import java.util.Arrays;
 
 /** The sizes that grids of every dimension have. */
 public abstract class AbstractWorkerGrid implements WorkerGrid {
-    private long[] globalWork;
-    private long[] localWork;
-    private long[] numberOfWorkgroups;
-    private long[] globalOffset = {0, 0, 0};
+    /** The number of threads in each dimension. */
+    protected long[] globalWork;
+    /** The size of a group, or null. */
+    protected long[] localWork;
+    /** The number of groups, or null. */
+    protected long[] numOfWorkgroups;
+    /** The offset, which launches ignore. */
+    protected long[] globalOffset = {0, 0, 0};
 
     /** Creates a grid with the given number of threads in each dimension. */
     protected AbstractWorkerGrid(long x, long y, long z) {
@@ -26,7 +30,7 @@ public abstract class AbstractWorkerGrid implements WorkerGrid {
 
     @Override
     public long[] getNumberOfWorkgroups() {
-        return numberOfWorkgroups;
+        return numOfWorkgroups;
     }
 
     @Override
@@ -54,18 +58,18 @@ public abstract class AbstractWorkerGrid implements WorkerGrid {
     @Override
     public void setLocalWorkToNull() {
         localWork = null;
-        numberOfWorkgroups = null;
+        numOfWorkgroups = null;
     }
 
     @Override
     public void setNumberOfWorkgroupsToNull() {
-        numberOfWorkgroups = null;
+        numOfWorkgroups = null;
     }
 
     private void countWorkgroups() {
         if (localWork != null) {
-            numberOfWorkgroups = new long[globalWork.length];
-            Arrays.setAll(numberOfWorkgroups, i -> Math.ceilDiv(globalWork[i], localWork[i]));
+            numOfWorkgroups = new long[globalWork.length];
+            Arrays.setAll(numOfWorkgroups, i -> Math.ceilDiv(globalWork[i], localWork[i]));
         }
     }
 

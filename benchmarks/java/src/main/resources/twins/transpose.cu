@@ -1,26 +1,21 @@
-// Through a padded tile of shared memory, so that both the reads and the writes are coalesced.
+// Blocks of 4 x 4 turn in registers and pass through a swizzled tile, so that both the reads and the writes are
+// coalesced, and shared memory has no bank conflicts.
 #include "common.cuh"
 
 constexpr int kTile = 64;
-constexpr int kLines = 16;
+constexpr int kQuads = kTile / 4;
 
-KERNEL(256) transpose(const float* __restrict__ matrix, float* __restrict__ result, int n) {
-  __shared__ float tile[kTile][kTile + 1];
-  const int x = threadIdx.x * 4, top = blockIdx.y * kTile, left = blockIdx.x * kTile;
-#pragma unroll
-  for (int line = 0; line < kTile; line += kLines) {
-    const int y = line + threadIdx.y;
-    const float4 v = *reinterpret_cast<const float4*>(matrix + (top + y) * n + left + x);
-    tile[y][x] = v.x;
-    tile[y][x + 1] = v.y;
-    tile[y][x + 2] = v.z;
-    tile[y][x + 3] = v.w;
-  }
+KERNEL(256) transpose(const float4* __restrict__ matrix, float4* __restrict__ result, int n) {
+  __shared__ float4 tile[kTile][kQuads];
+  const unsigned x = threadIdx.x, y = threadIdx.y, width = n / 4;
+  const float4* in = matrix + (blockIdx.y * kTile + 4 * y) * width + blockIdx.x * kQuads + x;
+  const float4 a = in[0], b = in[width], c = in[2 * width], d = in[3 * width];
+  tile[4 * x][y ^ x] = {a.x, b.x, c.x, d.x};
+  tile[4 * x + 1][y ^ x] = {a.y, b.y, c.y, d.y};
+  tile[4 * x + 2][y ^ x] = {a.z, b.z, c.z, d.z};
+  tile[4 * x + 3][y ^ x] = {a.w, b.w, c.w, d.w};
   __syncthreads();
+  float4* out = result + (blockIdx.x * kTile + 4 * y) * width + blockIdx.y * kQuads + x;
 #pragma unroll
-  for (int line = 0; line < kTile; line += kLines) {
-    const int y = line + threadIdx.y;
-    *reinterpret_cast<float4*>(result + (left + y) * n + top + x) = {tile[x][y], tile[x + 1][y], tile[x + 2][y],
-                                                                     tile[x + 3][y]};
-  }
+  for (int i = 0; i < 4; ++i) out[i * width] = tile[4 * y + i][x ^ y];
 }

@@ -25,6 +25,7 @@ final class Check {
                 checkKernel(workload);
                 cuda.ifPresentOrElse(gpu -> checkCudaTwin(gpu, entry, workload), () -> checkCTwin(entry, workload));
                 Peer.find().ifPresent(peer -> checkPeer(peer, entry, workload));
+                requireThatPoisonFails(workload);
                 System.out.println(entry.id() + ": the kernel and its twins agree");
                 return 0.0;
             });
@@ -45,6 +46,17 @@ final class Check {
             plan.execute();
         }
         workload.check("the kernel");
+    }
+
+    /** The other checks mean nothing if a side that did no work would pass them. */
+    private static void requireThatPoisonFails(Workload workload) {
+        workload.poison();
+        try {
+            workload.check("nothing");
+        } catch (IllegalStateException expected) {
+            return;
+        }
+        throw new IllegalStateException("poisoned results pass the check");
     }
 
     private static void checkCudaTwin(Cuda cuda, Suite entry, Workload workload) {

@@ -78,8 +78,9 @@ enum Table {
 
     private boolean openDevice() {
         try {
-            System.out.printf("== %s: %s; JDK %s, %d processors%n", this, Plans.deviceName(), Runtime.version(),
-                    Runtime.getRuntime().availableProcessors());
+            System.out.printf(Locale.ROOT, "== %s: %s; JDK %d, %d processors, load average %.1f%n", this,
+                    Plans.deviceName(), Runtime.version().feature(), Runtime.getRuntime().availableProcessors(),
+                    ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage());
             return true;
         } catch (TornadoBackendNotFound e) {
             System.out.printf("== %s: not measured. %s%n", this, e.getMessage().split("(?<=\\.) |\n")[0]);

@@ -9,6 +9,18 @@ std::byte* HostWindow::stableAddress() {
   return address != nullptr ? address + static_cast<ptrdiff_t>(shift_) : nullptr;
 }
 
+void HostWindow::read(size_t offset, std::span<std::byte> into) {
+  const std::byte* address = data_->stableAddress();
+  if (address == nullptr) return data_->read(dataOffset(offset), into);
+  std::copy_n(address + dataOffset(offset), into.size(), into.begin());
+}
+
+void HostWindow::write(size_t offset, std::span<const std::byte> from) {
+  std::byte* address = data_->stableAddress();
+  if (address == nullptr) return data_->write(dataOffset(offset), from);
+  std::ranges::copy(from, address + dataOffset(offset));
+}
+
 bool Command::conflictsWith(const Command& other) const {
   for (size_t i = 0; i < buffers.size(); ++i) {
     for (size_t j = 0; j < other.buffers.size(); ++j) {

@@ -22,8 +22,9 @@ class HostWindow final : public HostData {
 
   size_t bytes() const override { return data_->bytes() - shift_; }
   std::byte* stableAddress() override;
-  void read(size_t offset, std::span<std::byte> into) override { data_->read(dataOffset(offset), into); }
-  void write(size_t offset, std::span<const std::byte> from) override { data_->write(dataOffset(offset), from); }
+  bool servesAnyThread() override { return data_->stableAddress() != nullptr; }
+  void read(size_t offset, std::span<std::byte> into) override;
+  void write(size_t offset, std::span<const std::byte> from) override;
 
  private:
   HostData* data_ = nullptr;

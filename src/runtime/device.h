@@ -51,7 +51,8 @@ class HostData {
   virtual size_t bytes() const = 0;
   // Null unless the data stays in place until the queue has finished.
   virtual std::byte* stableAddress() = 0;
-  // Only on the thread that called into the library.
+  // Whether any thread may read and write. If not, only the one that called into the library.
+  virtual bool servesAnyThread() { return false; }
   virtual void read(size_t offset, std::span<std::byte> into) = 0;
   virtual void write(size_t offset, std::span<const std::byte> from) = 0;
   // Null unless this object keeps the memory at stableAddress() allocated for as long as it keeps the Pinning. A device

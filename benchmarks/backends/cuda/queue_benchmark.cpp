@@ -175,6 +175,16 @@ void copy(benchmark::State& state, size_t bytes, bool isUpload, Host host) {
   state.SetBytesProcessed(state.iterations() * static_cast<int64_t>(bytes));
 }
 
+void lockPages(benchmark::State& state, size_t bytes) {
+  const Rig* rig = rigOrSkip(state);
+  if (rig == nullptr) return;
+  std::vector<std::byte> memory(bytes);
+  for ([[maybe_unused]] auto iteration : state) {
+    if (!rig->device->lockPages(memory)) state.SkipWithError("the driver refused");
+  }
+  state.SetBytesProcessed(state.iterations() * static_cast<int64_t>(bytes));
+}
+
 // An array goes to the GPU, is scaled and comes back, in eight batches.
 void batches(benchmark::State& state, bool overlapping) {
   constexpr size_t kBatchBytes = 4 << 20;
@@ -220,12 +230,14 @@ void add(const std::string& name, void (*function)(benchmark::State&, Args...), 
     add(small + "bare page-locked", bareCopy, 4 << 10, isUpload);
     add(small + "native array", copy, 4 << 10, isUpload, Host::Lockable);
     add(small + "Java array", copy, 4 << 10, isUpload, Host::Movable);
-    const std::string large = isUpload ? "32 MiB up/" : "32 MiB down/";
-    add(large + "bare page-locked", bareCopy, 32 << 20, isUpload);
-    add(large + "native array", copy, 32 << 20, isUpload, Host::Lockable);
-    add(large + "wrapped segment", copy, 32 << 20, isUpload, Host::Pageable);
-    add(large + "wrapped segment, staged", copy, 32 << 20, isUpload, Host::Staged);
+    const std::string large = isUpload ? "64 MiB up/" : "64 MiB down/";
+    add(large + "bare page-locked", bareCopy, 64 << 20, isUpload);
+    add(large + "native array", copy, 64 << 20, isUpload, Host::Lockable);
+    add(large + "Java array", copy, 64 << 20, isUpload, Host::Movable);
+    add(large + "wrapped segment", copy, 64 << 20, isUpload, Host::Pageable);
+    add(large + "wrapped segment, staged", copy, 64 << 20, isUpload, Host::Staged);
   }
+  add("64 MiB locked and unlocked", lockPages, 64 << 20);
   add("8 batches/in turn", batches, false);
   add("8 batches/overlapping", batches, true);
   return true;

@@ -37,7 +37,7 @@ void checkRange(size_t offset, size_t bytes, size_t size) {
 
 // The context must be current.
 struct Lane {
-  explicit Lane(const Gpu& gpu) : stream(gpu.context), staging(gpu.context->driver(), *gpu.stagingBlocks, open(gpu)) {}
+  explicit Lane(const Gpu& gpu) : stream(gpu.context), staging(*gpu.context, *gpu.stagingBlocks, open(gpu)) {}
 
   CUstream open(const Gpu& gpu) {
     const Driver& driver = gpu.context->driver();
@@ -48,7 +48,7 @@ struct Lane {
   }
 
   OwnedStream stream;
-  Staging staging;
+  StagingTeam staging;
 };
 
 struct Graph final : runtime::Recording {

@@ -1,6 +1,8 @@
 #include "backends/cuda/staging.h"
 
 #include <algorithm>
+#include <future>
+#include <thread>
 
 namespace tornado::cuda {
 
@@ -73,6 +75,33 @@ void Staging::deliverAll() {
 void Staging::deliver(Slot& slot) {
   for (const Download& download : slot.downloads) download.data->write(download.offset, download.bytes);
   slot.downloads.clear();
+}
+
+void StagingTeam::share(decltype(&Staging::upload) copy, CUdeviceptr device, runtime::HostData& data, size_t offset,
+                        size_t bytes) {
+  static const size_t kMostThreads = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 6U);
+  const size_t threads = data.servesAnyThread() ? std::clamp<size_t>(bytes / kFewestBytesEach, 1, kMostThreads) : 1;
+  while (rings_.size() < threads) rings_.emplace_back(context_.driver(), pool_, stream_);
+  const size_t each = bytes / threads / Staging::kBlockBytes * Staging::kBlockBytes;
+  std::vector<std::future<void>> helpers;
+  for (size_t i = 1; i < threads; ++i) {
+    // Where no thread can be started, the part is copied by get().
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, [&, i] {
+      const Context::Scope scope(context_);
+      (rings_[i].*copy)(device, data, offset + (i - 1) * each, each);
+    }));
+  }
+  const size_t shared = helpers.size() * each;
+  (rings_.front().*copy)(device, data, offset + shared, bytes - shared);
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+void StagingTeam::finish() {
+  for (Staging& ring : rings_) ring.finish();
+}
+
+void StagingTeam::abandon() {
+  for (Staging& ring : rings_) ring.abandon();
 }
 
 }  // namespace tornado::cuda

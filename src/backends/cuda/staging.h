@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -50,6 +51,32 @@ class Staging {
   CUstream stream_;
   std::array<Slot, kBlocks> ring_;
   size_t current_ = 0;
+};
+
+// One core copies at a fraction of the bus's speed, so a long copy is shared among threads, each with its own ring.
+class StagingTeam {
+ public:
+  static constexpr size_t kFewestBytesEach = size_t{8} << 20;
+
+  StagingTeam(Context& context, PinnedPool& pool, CUstream stream) : context_(context), pool_(pool), stream_(stream) {}
+
+  // All as in Staging.
+  void upload(CUdeviceptr device, runtime::HostData& data, size_t offset, size_t bytes) {
+    share(&Staging::upload, device, data, offset, bytes);
+  }
+  void download(CUdeviceptr device, runtime::HostData& data, size_t offset, size_t bytes) {
+    share(&Staging::download, device, data, offset, bytes);
+  }
+  void finish();
+  void abandon();
+
+ private:
+  void share(decltype(&Staging::upload) copy, CUdeviceptr device, runtime::HostData& data, size_t offset, size_t bytes);
+
+  Context& context_;
+  PinnedPool& pool_;
+  CUstream stream_;
+  std::deque<Staging> rings_;
 };
 
 }  // namespace tornado::cuda

@@ -201,8 +201,8 @@ TEST_P(EveryMode, ABufferThatReplacesAFreedOneIsTheOneThatIsUsed) {
   }
 }
 
-TEST_P(EveryMode, CopiesLongerThanTheStagingRingArrive) {
-  const Numbers expected = counting<uint32_t>(Staging::kBlockBytes * Staging::kBlocks / 3);
+TEST_P(EveryMode, CopiesLongEnoughForSeveralThreadsArrive) {
+  const Numbers expected = counting<uint32_t>(StagingTeam::kFewestBytesEach / 2 + 77);
   HostArray<uint32_t> in(expected);
   HostArray<uint32_t> out{Numbers(expected.size())};
   const PooledBuffer buffer = queue_.allocate(in.bytes());

@@ -8,6 +8,7 @@
 
 #include "backends/cuda/driver.h"
 #include "backends/cuda/harness.h"
+#include "backends/cuda/power_meter.h"
 #include "backends/cuda/staging.h"
 #include "ir/text.h"
 #include "runtime/kernel_fault.h"
@@ -254,6 +255,43 @@ TEST_F(Queueing, MemoryThatIsPartlyLockedIsCopiedAllTheSame) {
     EXPECT_TRUE(values == counting<uint32_t>(kLong));
   }
   EXPECT_FALSE(whole.isLocked());
+}
+
+// The runtime does without a recording that fails, so only this shows that a real driver takes ours.
+TEST(Recording, OfTwoLanesIsReplayedAndAmended) {
+  const Mix mix;
+  Session session;
+  runtime::Queue& queue = *session.queue;
+  ASSERT_TRUE(queue.abilities().records);
+  runtime::Buffer* ones = session.upload(Numbers(2, 1));
+  const std::array left{ones, session.zeros<uint32_t>(2)};
+  const std::array right{ones, session.zeros<uint32_t>(2)};
+  std::array<ir::Bits, 2> scalars{1, 0};
+  queue.beginRecording();
+  const runtime::Event fork = queue.mark(false);
+  queue.launch({mix.program.get(), 0, {1, 1, 1}, nullptr, left, scalars});
+  queue.useLane(1);
+  queue.waitFor(fork);
+  queue.launch({mix.program.get(), 0, {1, 1, 1}, nullptr, right, scalars});
+  const runtime::Event join = queue.mark(false);
+  queue.useLane(0);
+  queue.waitFor(join);
+  const auto recording = queue.endRecording();
+  ASSERT_NE(recording, nullptr);
+  queue.replay(*recording);
+  scalars = {2, 10};
+  ASSERT_TRUE(queue.amend(*recording, 1, {mix.program.get(), 0, {2, 1, 1}, nullptr, right, scalars}));
+  queue.replay(*recording);
+  EXPECT_EQ(session.download<uint32_t>(left[1]), (Numbers{4, 0}));
+  EXPECT_EQ(session.download<uint32_t>(right[1]), (Numbers{14, 11}));
+}
+
+TEST(Power, IsReadWhereThereIsAGpuAndItsLibrary) {
+  EXPECT_EQ(PowerMeter("0:0:0.0", "libabsent-ml.so").milliwatts(), std::nullopt);
+  const std::optional<int64_t> milliwatts = device().powerMilliwatts();
+  if (!milliwatts) GTEST_SKIP() << "needs a GPU whose power NVML reports";
+  EXPECT_GT(*milliwatts, 1'000);
+  EXPECT_LT(*milliwatts, 3'000'000);
 }
 
 class CountingCalls : public Queueing {

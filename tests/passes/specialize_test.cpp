@@ -1,0 +1,82 @@
+// Which version of a launch the host chooses. What the versions compute is tested from Java, on every device.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "ir/text.h"
+#include "passes/pipeline.h"
+#include "passes/rewrite.h"
+
+namespace tornado::passes {
+namespace {
+
+// for (@Parallel i = 0; i < n; i++) b[i] = a[i * step + offset], where `a` has `length` elements.
+ir::Module gather() {
+  return ir::parse(R"(tornado-ir 1
+    memory @a argument f32
+    memory @b argument f32
+    fault index "X" "" ()
+    entry "t" (%n: i32, %step: i32, %offset: i32, %length: i32) {
+      loop ^l marked i32 0 (%i: i32) {
+        %done: bool = ge %i, %n
+        if ^t %done { break ^l } else { break ^t }
+        %scaled: i32 = mul %i, %step
+        %index: i32 = add %scaled, %offset
+        %within: bool = ult %index, %length
+        check %within, %index, %length
+        %x: f32 = load @a %index
+        store @b %i, %x
+        %next: i32 = add %i, i32 1
+        continue ^l %next
+      }
+      return
+    })");
+}
+
+const ir::Function& chosen(const ir::Module& module, const Expectation& given) {
+  const std::vector<bool> likely = likelyKernels(module, given);
+  EXPECT_EQ(std::ranges::count(likely, true), 1);
+  return module.kernels[std::ranges::find(likely, true) - likely.begin()];
+}
+
+bool hasCheck(const ir::Function& kernel) { return containsOp(*kernel.body.ops[0], ir::Opcode::Check); }
+
+TEST(Specialize, SkipsTheCheckExactlyWhenNoIterationWouldFailIt) {
+  ir::Module module = gather();
+  lower(module, {.verifyEachPass = true});
+  const std::vector<int32_t> edges{INT32_MIN, -(1 << 30), -3, -1, 0, 1, 2, 7, 1 << 30, INT32_MAX - 1, INT32_MAX};
+  for (const int32_t n : {1, 2, 5}) {
+    for (const int32_t step : edges) {
+      for (const int32_t offset : edges) {
+        for (const int32_t length : {0, 1, 8, 15, 16, INT32_MAX}) {
+          const int64_t last = (int64_t{n - 1} * step) + offset;
+          const bool staysInside = std::min<int64_t>(offset, last) >= 0 && std::max<int64_t>(offset, last) < length;
+          EXPECT_EQ(hasCheck(chosen(module, {{n, step, offset, length}})), !staysInside)
+              << n << " times " << step << " from " << offset << " in " << length;
+        }
+      }
+    }
+  }
+}
+
+TEST(Specialize, KeepsACheckThatIsExpectedToFail) {
+  ir::Module module = gather();
+  lower(module, {.verifyEachPass = true, .expectation = {{10, 1, 1, 10}}});
+  EXPECT_TRUE(std::ranges::all_of(module.kernels, hasCheck));
+}
+
+TEST(Specialize, AGridGetsTheLoopsAsTheyWereWritten) {
+  ir::Module module = gather();
+  const std::vector<ir::Bits> sizes{4096, 1, 0, 4096};
+  const PipelineOptions options{.verifyEachPass = true, .gpuMultiprocessors = 8, .expectation = {sizes, GridFacts{}}};
+  lower(module, options);
+  tune(module, options);
+  EXPECT_NE(chosen(module, options.expectation).groupWidth, 0);
+  const Expectation withGrid{sizes, GridFacts{.given = true}};
+  const ir::Function& onGrid = chosen(module, withGrid);
+  EXPECT_EQ(onGrid.groupWidth, 0);
+  EXPECT_FALSE(hasCheck(onGrid));
+}
+
+}  // namespace
+}  // namespace tornado::passes

@@ -9,11 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
+import tornado.fuzz.Scenario.Role;
 import tornado.fuzz.Sketch.Size;
 import tornado.fuzz.Sketch.Tensor;
 import tornado.fuzz.Sketch.Vector;
 
-/** One task, in one of the shapes that optimisations look for. Consecutive seeds take the shapes in turn. */
+/** A task in one of the shapes that optimisations look for. Consecutive seeds take the shapes in turn. */
 final class LoopShapes {
     static final List<Integer> LENGTHS = List.of(1, 3, 8, 31, 33, 65, 257, 1023, 1024, 1025, 1026, 1027, 2050, 4096,
             4099, 20_001, 70_002);
@@ -34,7 +35,8 @@ final class LoopShapes {
     static Program generate(long seed) {
         LoopShapes shapes = new LoopShapes(seed);
         List<Supplier<Node>> all = List.of(new AffineNest(shapes.sketch, shapes.type)::generate, shapes::elementwise,
-                shapes::transposition, shapes::stencil, shapes::rows, shapes::bodies, shapes::contraction);
+                shapes::transposition, shapes::stencil, shapes::rows, shapes::bodies, shapes::contraction,
+                shapes::segments, shapes::reduction);
         shapes.sketch.addTask(all.get((int) (seed % all.size())).get());
         return shapes.sketch.finish(Suite.LOOPS, seed);
     }
@@ -248,6 +250,51 @@ final class LoopShapes {
         return eitherOrder(rows, columns, declare(type, "sum", start),
                 dice.percent(85) ? counted("k", depth, update) : loop("int k = 1; k < " + depth + "; k++", update),
                 dice.percent(90) ? store : when(Node.primary(Type.INDEX, "j <= i"), store));
+    }
+
+    /** A sparse matrix by rows. Two earlier tasks make its starts and its columns out of random numbers. */
+    private Node segments() {
+        Size rows = extent(dice.percent(30) ? 1100 : 300);
+        int spacing = 1 << dice.between(0, 6);
+        int entries = (rows.usual() + 1) * spacing;
+        int width = dice.between(1, 500);
+        Vector starts = sketch.vector(Type.INT, rows.usual() + 1, Role.UNNAMED);
+        Vector columns = sketch.vector(Type.INT, entries, Role.UNNAMED);
+        Vector noise = sketch.vector(Type.INT, entries, sketch.inputRole());
+        Size jitter = sketch.scalar(spacing - 1, spacing - 1, (sketch.takesRisk() ? 4 : 1) * spacing - 1);
+        Size bound = sketch.scalar(width, width, sketch.takesRisk() ? width + 1 : width);
+        sketch.addTask(parallel("i", starts.length(),
+                starts.store("i", Node.operator(Type.INT, "i * " + spacing + " + ($ & " + jitter + ")",
+                        noise.load("i")))));
+        sketch.addTask(parallel("k", entries,
+                columns.store("k", Node.primary(Type.INT, "Math.floorMod(k + #, " + bound + ")", noise.load("k")))));
+
+        Node value = sketch.vector(anyElement(), entries, sketch.inputRole()).load("k");
+        Node gathered = sketch.vector(type, width, sketch.inputRole()).load(columns.load("k").text());
+        String end = starts.load("i + 1").text();
+        boolean readsEndOnce = dice.percent(50);
+        return parallel("i", rows, declare(type, "sum", zero()),
+                readsEndOnce ? Node.statement("int end = " + end + ";") : Node.block(List.of()),
+                loop("int k = " + starts.load("i").text() + "; k < " + (readsEndOnce ? "end" : end) + "; k++",
+                        Node.statement("sum += #;", sketch.formula(type, value, gathered))),
+                sketch.output(type, rows).store(sketch.formula(type, variable("sum")), "i"));
+    }
+
+    /** Only those operators whose result does not depend on the order. */
+    private Node reduction() {
+        Size count = sketch.count(dice.pick(LENGTHS));
+        Vector result = sketch.vector(type, dice.between(1, 2), sketch.outputRole());
+        Vector total = new Vector("total", type, result.offHeap(), result.role());
+        Node element = sketch.input(anyElement(), count).load("i");
+        Node term = dice.percent(50) ? sketch.formula(type, element)
+                : sketch.formula(type, element, sketch.input(type, count).load("i"));
+        String fold = type == Type.INT && dice.percent(70) ? "T + $" : dice.pick("Math.max(T, #)", "Math.min(#, T)");
+        Node update = total.store("0", Node.operator(type, fold.replace("T", total.load("0").text()), term));
+        Node body = dice.percent(80) ? update : when(Node.operator(Type.BOOLEAN, "$ > 0", element), update);
+        sketch.addMethod("reduce(@Reduce " + Sketch.declared(total) + " total)",
+                Node.block(List.of(Node.primary(Type.INDEX, total.store("0", zero()).print()),
+                        parallel("i", count, body))));
+        return Node.statement("reduce(" + result.name() + ");");
     }
 
     private static Node when(Node condition, Node statement) {

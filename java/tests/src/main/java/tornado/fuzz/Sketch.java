@@ -121,7 +121,7 @@ final class Sketch {
         return alias;
     }
 
-    private static String declared(Vector vector) {
+    static String declared(Vector vector) {
         String element = vector.type.spelling;
         return vector.offHeap ? Character.toUpperCase(element.charAt(0)) + element.substring(1) + "Array"
                 : element + "[]";
@@ -212,9 +212,13 @@ final class Sketch {
         return Node.statement(type.spelling + " " + name + " = #;", value);
     }
 
+    void addMethod(String signature, Node body) {
+        methods.add(Node.statement("\nvoid " + signature + " {\n#}", Node.block(List.of(body))));
+    }
+
     void addTask(Node body) {
         String name = "task" + methods.size();
-        methods.add(Node.statement("\nvoid " + name + "() {\n#}", Node.block(List.of(body))));
+        addMethod(name + "()", body);
         definition.add(Node.statement("task(this::" + name + ");"));
     }
 

@@ -211,14 +211,15 @@ class Tiler {
 
   Values foldSlab(Builder& outside, Jam jam, Value* slab, Value* steps, const Values& sums) {
     Value* start = slabStart(outside, slab);
+    const std::array owns{plus(outside, start, sides_[0].own), plus(outside, start, sides_[1].own)};
     Fold fold(outside, steps, sums, steps->isConstant() ? slab_ : 1);
     Builder& b = fold.body;
     jam.set(product_.loop.counter,
             [&](Jam::Lane) { return counterAt(b, plus(b, times(b, slab, slab_), fold.counter)); });
-    Value* line = plus(b, start, times(b, fold.counter, pitch()));
+    Value* line = times(b, fold.counter, pitch());
     for (size_t i = 0; i < slabs_.size(); i++) {
       const size_t d = product_.operands[i].along == Contraction::kColumn ? 0 : 1;
-      Value* own = plus(b, line, sides_[d].own);
+      Value* own = plus(b, owns[d], line);
       jam.set(product_.operands[i].value, [&](Jam::Lane lane) {
         const int number = d == 0 ? lane.x : lane.y;
         return b.load(slabs_[i], plus(b, own, (number / kRun * kBand) + (number % kRun)));
@@ -244,9 +245,11 @@ class Tiler {
     Value* wholeSlabs = named(quotient(b, depth_.count, slab_), "slabs");
     Fold slabs(b, wholeSlabs, initial, 1);
     Value* following = plus(slabs.body, slabs.counter, 1);
-    // The last round fetches its own slab again, which is cheaper than a branch.
-    Value* wanted = depth_.tilesFit ? slabs.body.apply(Min, {following, plus(slabs.body, wholeSlabs, -1)}) : following;
-    const Values fetched = fetch(slabs.body, wanted);
+    Guarded more(slabs.body, slabs.body.apply(Lt, {times(slabs.body, following, slab_), depth_.count}));
+    Values fetched = fetch(more.body, following);
+    Values nothing;
+    for (const Value* value : fetched) nothing.push_back(b.zero(value->type));
+    fetched = more.end(fetched, nothing);
     const Values sums = foldSlab(slabs.body, outer, slabs.counter, b.i32(slab_), slabs.carried);
     stage(slabs.body, following, fetched);
     const Values whole = slabs.end(sums);

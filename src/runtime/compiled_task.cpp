@@ -64,14 +64,15 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, con
         {&memory, &code_->bindings[memory.id], access.written, code_->bindings[memory.id].array->ranges()});
   }
   kernels().times.translation = code_->translationNanos;
+  if (const auto program = code_->programOn(queue.device())) kernels().provide(program);
   setGrid(grid);
 }
 
 void CompiledTask::setGrid(const std::optional<Grid>& grid) {
-  wish_ = grid;
+  wish_ = code_->chooseGrid(grid);
   grid_.reset();
-  compilation_.host->setGrid(factsOf(grid));
-  code_->setGrid(grid);
+  compilation_.host->setGrid(factsOf(wish_));
+  code_->setGrid(wish_);
 }
 
 void CompiledTask::readScalars() { code_->readScalars(compilation_.host->parameters()); }

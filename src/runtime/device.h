@@ -19,6 +19,9 @@
 
 namespace tornado::runtime {
 
+class CudaCode;
+struct CudaSource;
+
 using Extent = std::array<int64_t, 3>;
 
 // Tells an object from every other, also from a later one at the same address.
@@ -65,6 +68,8 @@ class Buffer : public Unique {
  public:
   virtual ~Buffer() = default;
   virtual size_t bytes() const = 0;
+  // As the device's kernels see it, for other libraries.
+  virtual void* pointer() const { return nullptr; }
 };
 
 // A module's kernels, compiled and loaded.
@@ -153,6 +158,8 @@ class Queue {
   // With lanes or a recording, work is put off. This makes the checks of launch() and gives its result beforehand.
   virtual LaunchShape prepare(const Launch& /*launch*/) { return {}; }
 
+  // Makes lane 0 a stream of the caller's, after whose earlier work all lanes run. Only while idle.
+  virtual void useStream(void* /*stream*/) {}
   // Work goes to the lane that was last chosen, 0 after finish(). Only waitFor() orders the work of different lanes.
   virtual void useLane(size_t /*lane*/) {}
   virtual Event mark(bool /*timed*/) { return 0; }
@@ -184,6 +191,7 @@ struct DeviceInfo {
   int64_t constantMemoryBytes = 0;
   int maxGroupThreads = 0;
   Extent maxGroupSize{1, 1, 1};
+  int ordinal = 0;  // as the driver numbers its devices
 };
 
 class Device {
@@ -193,6 +201,10 @@ class Device {
   virtual std::unique_ptr<Buffer> allocate(size_t bytes) = 0;  // also of 0 bytes
   // A buffer that is the host's own memory, of any alignment; null if the device cannot work on that.
   virtual std::unique_ptr<Buffer> alias(std::span<std::byte> /*memory*/) { return nullptr; }
+  // A buffer that is someone else's memory on this device.
+  virtual std::unique_ptr<Buffer> adopt(std::span<std::byte> memory) { return alias(memory); }
+  // Null if the device does not run CUDA code.
+  virtual std::shared_ptr<CudaCode> loadCuda(const CudaSource& /*source*/) { return nullptr; }
   // Takes a lowered module, and may rewrite its kernels' bodies. The Program does not refer to it afterwards.
   virtual std::shared_ptr<Program> compile(ir::Module& module, const CompileOptions& options) = 0;
   virtual std::unique_ptr<Queue> createQueue() = 0;

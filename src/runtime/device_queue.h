@@ -37,6 +37,9 @@ class DeviceQueue {
   // Lets copies run beside kernels, whatever the options say. Only while idle.
   void setOverlapping(bool overlapping) { overlapping_ = overlapping; }
 
+  // As Queue has it.
+  void useStream(void* stream) { queue_->useStream(stream); }
+
   // Gives the work that is queued meanwhile to a task, for the profiler and for Nsight.
   class TaskScope {
    public:

@@ -28,6 +28,8 @@ class Array : public HostData {
   virtual std::vector<HostRange> ranges() const { return {}; }
   // Throws FreedArray if the memory has been freed. Called before each use of it.
   virtual void checkAlive() {}
+  // If the array itself lives on that device, its memory there, which tasks then use with no transfers.
+  virtual Buffer* homeOn(const Device& /*device*/) { return nullptr; }
 };
 
 struct Binding {
@@ -50,6 +52,10 @@ class TaskCode : public std::enable_shared_from_this<TaskCode> {
   virtual TaskCode& origin() { return *this; }
   // False once something that the IR was built on has changed.
   virtual bool isCurrent() { return true; }
+  // The module's kernels, if they come compiled. Asked once, before the grid is chosen.
+  virtual std::shared_ptr<Program> programOn(Device& /*device*/) { return nullptr; }
+  // The grid that the task runs on, given the user's.
+  virtual std::optional<Grid> chooseGrid(const std::optional<Grid>& wish) { return wish; }
   // Told the task's grid, if it has one, whenever that changes.
   virtual void setGrid(const std::optional<Grid>& /*grid*/) {}
   // Sets the entry function's parameters for one execution.

@@ -27,6 +27,10 @@ class KernelSet {
   bool hasLikelyKernels() const;
   // Needs a large stack. Different sets may do this at once.
   void compileLikelyKernels() { compile(likely_); }
+  // Takes all the kernels from a program that exists already.
+  void provide(const std::shared_ptr<Program>& program) {
+    for (size_t i = 0; i < entries_.size(); ++i) entries_[i] = {program, i};
+  }
   const Entry& at(size_t kernel);
 
   // What has not been reported yet, of all the stages.

@@ -107,10 +107,12 @@ void Plan::setDevice(size_t graph, size_t task, DeviceId device) {
 void Plan::setGrid(size_t graph, size_t task, const std::optional<Grid>& grid) {
   TaskState& state = taskAt(*state_, graph, task);
   if (grid) checkGrid(*grid, state.name);
+  if (state.compiled) state.compiled->setGrid(grid);
   state.grid = grid;
   if (grid) state.fallsBack = false;
-  if (state.compiled) state.compiled->setGrid(grid);
 }
+
+void Plan::retranslate(size_t graph, size_t task) { taskAt(*state_, graph, task).compiled.reset(); }
 
 void Plan::setBatch(size_t graph, size_t bytes) {
   GraphState& state = graphAt(*state_, graph);
@@ -118,6 +120,8 @@ void Plan::setBatch(size_t graph, size_t bytes) {
 }
 
 void Plan::setMemoryLimit(std::optional<size_t> bytes) { state_->budget.setLimit(bytes); }
+
+void Plan::setStream(DeviceId device, void* stream) { state_->queueOn(device).useStream(stream); }
 
 DeviceId Plan::deviceOf(size_t graph) const { return state_->deviceOf(graphAt(*state_, graph)); }
 

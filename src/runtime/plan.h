@@ -36,10 +36,14 @@ class Plan {
   void setCompilerFlags(const std::string& backend, Words flags);
   void setDevice(size_t graph, size_t task, DeviceId device);
   void setGrid(size_t graph, size_t task, const std::optional<Grid>& grid);
+  // Drops the task's compilation, as its translation would now differ.
+  void retranslate(size_t graph, size_t task);
   // Runs the graph on at most that much of each array at a time; 0 for all at once.
   void setBatch(size_t graph, size_t bytes);
   // An execution that would take the plan's buffers above it throws MemoryLimitExceeded.
   void setMemoryLimit(std::optional<size_t> bytes);
+  // Work on that device goes to the caller's CUDA stream, which outlives the plan.
+  void setStream(DeviceId device, void* stream);
   // Of the graph's first task.
   DeviceId deviceOf(size_t graph) const;
 

@@ -59,6 +59,7 @@ Buffer& Residence::allocated(Copy& copy) {
 }
 
 void Residence::reserve(DeviceQueue& queue, bool mayAlias) {
+  if (array_->homeOn(queue.device()) != nullptr) return;
   if (base_) {
     base_->reserve(queue, false);
     return;
@@ -68,6 +69,12 @@ void Residence::reserve(DeviceQueue& queue, bool mayAlias) {
 }
 
 Buffer& Residence::bufferOn(DeviceQueue& queue, bool needsContents, bool hostIsCurrent) {
+  if (Buffer* home = array_->homeOn(queue.device())) {
+    if (hostIsStale_) download(*array_, 0, array_->bytes(), nullptr).finish();
+    hostIsStale_ = canBeFetched_ = false;
+    homeQueue_ = &queue;
+    return *home;
+  }
   if (base_) {
     baseQueue_ = &queue;
     return base_->bufferOn(queue, needsContents || array_->bytes() < base_->array().bytes());
@@ -80,6 +87,7 @@ Buffer& Residence::bufferOn(DeviceQueue& queue, bool needsContents, bool hostIsC
     queue.copy(buffer, 0, *source->queue, *source->buffer, 0, array_->bytes());
   } else {
     array_->checkAlive();
+    if (homeQueue_ != nullptr) homeQueue_->finish();
     queue.upload(buffer, *array_, 0, array_->bytes());
   }
   copy.isCurrent = true;
@@ -105,6 +113,10 @@ Buffer* Residence::aliasOn(DeviceQueue& queue) {
 void Residence::markWritten(DeviceQueue& queue) {
   if (base_) {
     base_->markWritten(queue);
+    return;
+  }
+  if (&queue == homeQueue_) {
+    takeFromHost();
     return;
   }
   for (Copy& copy : copies_) copy.isCurrent = copy.queue == &queue;

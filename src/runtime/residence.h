@@ -68,6 +68,7 @@ class Residence {
   std::vector<Copy> copies_;
   DeviceQueue* aliasQueue_ = nullptr;
   std::unique_ptr<Buffer> alias_;
+  DeviceQueue* homeQueue_ = nullptr;  // which has used Array::homeOn(), and so works on what counts as the host's
   std::shared_ptr<Residence> base_;
   DeviceQueue* baseQueue_ = nullptr;  // where base_ was last used through this array
   bool hostIsStale_ = false;

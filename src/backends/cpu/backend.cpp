@@ -37,6 +37,7 @@ class Buffer final : public runtime::Buffer {
   }
 
   size_t bytes() const override { return memory_.size(); }
+  void* pointer() const override { return memory_.data(); }
   static std::span<std::byte> memoryOf(runtime::Buffer& buffer) { return static_cast<Buffer&>(buffer).memory_; }
 
  private:

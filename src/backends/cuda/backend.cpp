@@ -10,6 +10,7 @@
 #include "backends/cuda/program.h"
 #include "backends/cuda/queue.h"
 #include "backends/cuda/staging.h"
+#include "backends/cuda/user_code.h"
 #include "codegen/cuda.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -66,6 +67,7 @@ class CudaDevice final : public runtime::Device {
       gpu_.target = chooseTarget(machine, nvrtc.version(), nvrtc.architectures(), options.cudaArch);
     });
     gpu_.limits = limitsOf(properties);
+    gpu_.mostSharedBytes = properties[CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN];
     gpu_.context = std::make_shared<Context>(driver, device);
     gpu_.stagingBlocks = std::make_shared<PinnedPool>(gpu_.context, Staging::kBlockBytes);
     gpu_.faultRecords = std::make_shared<PinnedPool>(gpu_.context, kLanes * sizeof(codegen::CudaFaultRecord));
@@ -86,7 +88,8 @@ class CudaDevice final : public runtime::Device {
              .sharedMemoryBytes = gpu_.limits.sharedMemoryBytes,
              .constantMemoryBytes = properties[CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY],
              .maxGroupThreads = gpu_.limits.blockThreads,
-             .maxGroupSize = gpu_.limits.blockSize};
+             .maxGroupSize = gpu_.limits.blockSize,
+             .ordinal = device};
     if (options.debug) {
       note("{} is sm_{}, with the driver {} and NVRTC {}", info_.name, machine.architecture, driver->path,
            gpu_.nvrtc->path());
@@ -97,6 +100,14 @@ class CudaDevice final : public runtime::Device {
 
   std::unique_ptr<runtime::Buffer> allocate(size_t bytes) override {
     return std::make_unique<CudaBuffer>(gpu_.context, bytes);
+  }
+
+  std::unique_ptr<runtime::Buffer> adopt(std::span<std::byte> memory) override {
+    return std::make_unique<CudaBuffer>(gpu_.context, memory);
+  }
+
+  std::shared_ptr<runtime::CudaCode> loadCuda(const runtime::CudaSource& source) override {
+    return loadUserCode(gpu_, source);
   }
 
   std::shared_ptr<runtime::Program> compile(ir::Module& module, const runtime::CompileOptions& options) override {

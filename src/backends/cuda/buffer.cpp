@@ -16,6 +16,7 @@ CudaBuffer::CudaBuffer(const std::shared_ptr<Context>& context, size_t bytes) : 
          free >> 20, total >> 20);
   }
   driver.check(result, "allocate memory on the GPU");
+  address_ = memory_.get();
 }
 
 std::unique_ptr<runtime::PageLock> lockPages(const std::shared_ptr<Context>& context, std::span<std::byte> memory) {

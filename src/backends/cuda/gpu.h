@@ -16,6 +16,7 @@ struct Gpu {
   std::shared_ptr<const Nvrtc> nvrtc;
   Target target;
   Limits limits;
+  int mostSharedBytes = 0;  // in a block of a kernel that asks for them
   std::shared_ptr<PinnedPool> stagingBlocks;
   std::shared_ptr<PinnedPool> faultRecords;
 };

@@ -43,26 +43,35 @@ std::string Nvrtc::compile(const std::string& source, const Target& target,
   inputs.insert(inputs.end(), arguments.begin(), arguments.end());
   return runtime::KernelCache::standard().obtain(runtime::KernelCache::key(inputs), [&] {
     std::string image;
-    runOnLargeStack([&] { image = run(source, target, arguments); });
+    runOnLargeStack([&] { image = run(nullptr, source, target, arguments).image; });
     return image;
   });
 }
 
-std::vector<std::string> Nvrtc::commandLine(const Target& target, const std::vector<std::string>& flags) const {
+Nvrtc::Output Nvrtc::compileUserCode(const std::string& file, const std::string& source, const Target& target,
+                                     const std::vector<std::string>& arguments,
+                                     const std::vector<std::string>& names) const {
+  Output output;
+  runOnLargeStack([&] { output = run(file.c_str(), source, target, arguments, names); });
+  return output;
+}
+
+std::vector<std::string> Nvrtc::commandLine(const Target& target, const std::vector<std::string>& flags,
+                                            Language language) const {
   // The stack limit belongs to the whole process, and our thread has stack enough.
   std::vector<std::string> arguments = {"--gpu-architecture=" + target.name(), "--modify-stack-limit=false"};
   // Leaves out declarations that no kernel uses, and which take most of a small compilation to parse.
-  if (version_ >= Version{12, 4}) arguments.emplace_back("--minimal");
+  if (language == Language::Minimal && version_ >= Version{12, 4}) arguments.emplace_back("--minimal");
   // NVRTC's own cache would repeat ours, and would load and start the driver.
   if (version_ >= Version{12, 9}) arguments.emplace_back("--no-cache");
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   return arguments;
 }
 
-std::string Nvrtc::run(const std::string& source, const Target& target,
-                       const std::vector<std::string>& arguments) const {
+Nvrtc::Output Nvrtc::run(const char* file, const std::string& source, const Target& target,
+                         const std::vector<std::string>& arguments, const std::vector<std::string>& names) const {
   nvrtcProgram program = nullptr;
-  check(createProgram_(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
+  check(createProgram_(&program, source.c_str(), file != nullptr ? file : "kernel.cu", 0, nullptr, nullptr));
   const auto destroy = [this](nvrtcProgram finished) { destroyProgram_(&finished); };
   const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, decltype(destroy)> owner(program, destroy);
   const auto output = [&](auto getSize, auto get) {
@@ -73,14 +82,15 @@ std::string Nvrtc::run(const std::string& source, const Target& target,
     return bytes;
   };
 
+  for (const std::string& name : names) check(addNameExpression_(program, name.c_str()));
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
   const nvrtcResult result = compileProgram_(program, static_cast<int>(pointers.size()), pointers.data());
   if (result != NVRTC_SUCCESS) {
-    fail(result == NVRTC_ERROR_INVALID_OPTION ? ErrorKind::InvalidArgument : ErrorKind::Device,
-         "NVRTC {} could not compile the kernel for {} ({}):\n{}", version_.text(), target.name(),
-         getErrorString_(result), output(getProgramLogSize_, getProgramLog_).c_str());
+    fail(result == NVRTC_ERROR_INVALID_OPTION || file != nullptr ? ErrorKind::InvalidArgument : ErrorKind::Device,
+         "NVRTC {} could not compile {} for {} ({}):\n{}", version_.text(), file != nullptr ? file : "the kernel",
+         target.name(), getErrorString_(result), output(getProgramLogSize_, getProgramLog_).c_str());
   }
   // The size of PTX counts its final NUL, which the driver needs.
   std::string image =
@@ -90,7 +100,16 @@ std::string Nvrtc::run(const std::string& source, const Target& target,
          "NVRTC gave no code for {}: check the compiler flags, and set the architecture only in tornado.cuda.arch",
          target.name());
   }
-  return image;
+  if (file == nullptr) return {std::move(image)};
+
+  Output all{std::move(image), output(getPTXSize_, getPTX_), output(getProgramLogSize_, getProgramLog_)};
+  std::erase(all.log, '\0');
+  for (const std::string& name : names) {
+    const char* symbol = nullptr;
+    check(getLoweredName_(program, name.c_str(), &symbol));
+    all.symbols.emplace_back(symbol);
+  }
+  return all;
 }
 
 void Nvrtc::check(nvrtcResult result) const {

@@ -24,9 +24,24 @@ class Nvrtc {
   // A cubin or PTX, from the kernel cache if it is there. Throws Error(Device) with the compiler's messages.
   std::string compile(const std::string& source, const Target& target, const std::vector<std::string>& flags) const;
 
+  enum class Language { Minimal, Full };
+  std::vector<std::string> commandLine(const Target& target, const std::vector<std::string>& flags,
+                                       Language language = Language::Minimal) const;
+
+  struct Output {
+    std::string image;
+    std::string ptx;
+    std::string log;
+    std::vector<std::string> symbols;  // for `names`
+  };
+  // Never cached, as a header may have changed. Throws Error(InvalidArgument) with the compiler's messages.
+  Output compileUserCode(const std::string& file, const std::string& source, const Target& target,
+                         const std::vector<std::string>& arguments, const std::vector<std::string>& names) const;
+
  private:
-  std::vector<std::string> commandLine(const Target& target, const std::vector<std::string>& flags) const;
-  std::string run(const std::string& source, const Target& target, const std::vector<std::string>& arguments) const;
+  // `file` is null for generated code, of which only the image is wanted.
+  Output run(const char* file, const std::string& source, const Target& target,
+             const std::vector<std::string>& arguments, const std::vector<std::string>& names = {}) const;
   void check(nvrtcResult result) const;
 
   SharedLibrary library_;
@@ -48,6 +63,8 @@ class Nvrtc {
   decltype(&nvrtcGetPTX) getPTX_ = ENTRY(nvrtcGetPTX);
   decltype(&nvrtcGetCUBINSize) getCUBINSize_ = ENTRY(nvrtcGetCUBINSize);
   decltype(&nvrtcGetCUBIN) getCUBIN_ = ENTRY(nvrtcGetCUBIN);
+  decltype(&nvrtcAddNameExpression) addNameExpression_ = ENTRY(nvrtcAddNameExpression);
+  decltype(&nvrtcGetLoweredName) getLoweredName_ = ENTRY(nvrtcGetLoweredName);
 #undef ENTRY
 };
 

@@ -59,17 +59,16 @@ codegen::Source sourceOf(ir::Module& module, const Limits& limits) {
   return codegen::generateCuda(module);
 }
 
-// A toolkit has headers such as cuda_fp16.h beside the folder of NVRTC.
+// The driver takes an option's number in the place of a pointer.
+void* asOption(size_t number) { return reinterpret_cast<void*>(number); }
+
+}  // namespace
+
 std::string headerFlag(const Nvrtc& nvrtc) {
   std::error_code ignored;
   const auto toolkit = std::filesystem::weakly_canonical(nvrtc.path(), ignored).parent_path().parent_path();
   return "-I" + (toolkit / "include").string();
 }
-
-// The driver takes an option's number in the place of a pointer.
-void* asOption(size_t number) { return reinterpret_cast<void*>(number); }
-
-}  // namespace
 
 CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOptions& options) : gpu_(std::move(gpu)) {
   codegen::Source generated = sourceOf(module, gpu_.limits);

@@ -14,6 +14,9 @@
 
 namespace tornado::cuda {
 
+// Finds a toolkit's headers, such as cuda_fp16.h, which are beside the folder of NVRTC.
+std::string headerFlag(const Nvrtc& nvrtc);
+
 class CudaProgram final : public runtime::Program {
  public:
   struct Kernel {
@@ -23,9 +26,13 @@ class CudaProgram final : public runtime::Program {
     CUfunction function = nullptr;
     int mostThreads = 0;         // in a block of `function`, given the registers that it uses
     std::vector<int> signature;  // as ir::Function has it
+    unsigned sharedBytes = 0;    // dynamic
   };
 
   CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOptions& options);
+  // One kernel of a user's own module, never launched with more than its mostThreads.
+  CudaProgram(Gpu gpu, std::shared_ptr<OwnedModule> module, Kernel kernel)
+      : gpu_(std::move(gpu)), kernels_{std::move(kernel)}, module_(std::move(module)) {}
 
   const std::string& source() const override { return source_; }
   std::string_view sourceExtension() const override { return "cu"; }
@@ -48,7 +55,7 @@ class CudaProgram final : public runtime::Program {
   std::string source_;
   std::vector<std::string> flags_;
   std::vector<Kernel> kernels_;
-  std::unique_ptr<OwnedModule> module_;
+  std::shared_ptr<OwnedModule> module_;
 
   mutable std::mutex mutex_;
   mutable std::map<int, std::unique_ptr<OwnedModule>> cappedModules_;

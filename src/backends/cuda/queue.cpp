@@ -37,17 +37,21 @@ void checkRange(size_t offset, size_t bytes, size_t size) {
 
 // The context must be current.
 struct Lane {
-  explicit Lane(const Gpu& gpu) : stream(gpu.context), staging(*gpu.context, *gpu.stagingBlocks, open(gpu)) {}
+  explicit Lane(const Gpu& gpu, CUstream callers = nullptr)
+      : owned(gpu.context),
+        stream(callers != nullptr ? callers : open(gpu)),
+        staging(*gpu.context, *gpu.stagingBlocks, stream) {}
 
   CUstream open(const Gpu& gpu) {
     const Driver& driver = gpu.context->driver();
     // Non-blocking, so that other libraries' work on the default stream neither waits for ours nor holds it up.
-    driver.check(stream.create([&](CUstream* made) { return driver.streamCreate(made, CU_STREAM_NON_BLOCKING); }),
+    driver.check(owned.create([&](CUstream* made) { return driver.streamCreate(made, CU_STREAM_NON_BLOCKING); }),
                  "create a stream");
-    return stream.get();
+    return owned.get();
   }
 
-  OwnedStream stream;
+  OwnedStream owned;
+  CUstream stream;
   StagingTeam staging;
 };
 
@@ -77,7 +81,9 @@ class CudaQueue final : public runtime::Queue {
   // The pinned blocks must not go back to their pools while the GPU uses them.
   ~CudaQueue() override {
     gpu_.context->cleanUp([this] {
-      for (const Lane& lane : lanes_) driver_.streamSynchronize(lane.stream.get());
+      for (const Lane& lane : lanes_) {
+        if (lane.owned.get() != nullptr) driver_.streamSynchronize(lane.stream);
+      }
     });
   }
 
@@ -139,9 +145,9 @@ class CudaQueue final : public runtime::Queue {
     if (call.function != nullptr) {
       const auto& [groups, size] = call.shape;
       const Context::Scope scope(*gpu_.context);
-      const CUresult result =
-          driver_.launchKernel(call.function, groups[0], groups[1], groups[2], size[0], size[1], size[2], 0, stream(),
-                               packArguments(launch, *call.kernel, lane_, launches_), nullptr);
+      const CUresult result = driver_.launchKernel(call.function, groups[0], groups[1], groups[2], size[0], size[1],
+                                                   size[2], call.kernel->sharedBytes, stream(),
+                                                   packArguments(launch, *call.kernel, lane_, launches_), nullptr);
       if (result != CUDA_SUCCESS) {
         driver_.raise(result, fmt::format("launch kernel {} as {} groups of {} threads", call.kernel->traits.name,
                                           fmt::join(groups, " x "), fmt::join(size, " x ")));
@@ -153,10 +159,23 @@ class CudaQueue final : public runtime::Queue {
     return call.shape;
   }
 
+  void useStream(void* stream) override {
+    const Context::Scope scope(*gpu_.context);
+    if (!captureLane_) captureLane_.emplace(gpu_);
+    lanes_.pop_front();
+    lanes_.emplace_front(gpu_, stream != nullptr ? static_cast<CUstream>(stream) : CU_STREAM_LEGACY);
+  }
+
   void useLane(size_t lane) override {
     while (lanes_.size() <= lane) {
       const Context::Scope scope(*gpu_.context);
       lanes_.emplace_back(gpu_);
+    }
+    if (!graph_ && lane != 0 && !busyLanes_[lane] && lanes_[0].owned.get() == nullptr) {
+      lane_ = 0;
+      const runtime::Event callersWork = mark(false);
+      lane_ = lane;
+      waitFor(callersWork);
     }
     lane_ = lane;
     if (!graph_) busyLanes_.set(lane);
@@ -183,7 +202,7 @@ class CudaQueue final : public runtime::Queue {
     const Context::Scope scope(*gpu_.context);
     auto graph = std::make_unique<Graph>(gpu_.context, launches_);
     // Any other mode would make other threads' allocations, or our own loading of a kernel, an error.
-    driver_.check(driver_.streamBeginCapture(stream(), CU_STREAM_CAPTURE_MODE_RELAXED), "begin a CUDA graph");
+    driver_.check(driver_.streamBeginCapture(captureStream(), CU_STREAM_CAPTURE_MODE_RELAXED), "begin a CUDA graph");
     graph_ = std::move(graph);
   }
 
@@ -192,7 +211,7 @@ class CudaQueue final : public runtime::Queue {
     launches_ = graph->firstLaunch;
     lane_ = 0;
     const Context::Scope scope(*gpu_.context);
-    const auto end = [&](CUgraph* made) { return driver_.streamEndCapture(stream(), made); };
+    const auto end = [&](CUgraph* made) { return driver_.streamEndCapture(captureStream(), made); };
     const auto instantiate = [&](CUgraphExec* made) { return driver_.graphInstantiate(made, graph->nodes.get(), 0); };
     if (graph->nodes.create(end) != CUDA_SUCCESS || graph->executable.create(instantiate) != CUDA_SUCCESS) {
       return nullptr;
@@ -215,8 +234,9 @@ class CudaQueue final : public runtime::Queue {
     const auto group = [&](size_t axis) { return static_cast<unsigned>(call.shape.groups[axis]); };
     const auto size = [&](size_t axis) { return static_cast<unsigned>(call.shape.groupSize[axis]); };
     void** arguments = packArguments(launch, *call.kernel, lane, graph.firstLaunch + index);
-    const CUDA_KERNEL_NODE_PARAMS_v1 parameters{call.function, group(0), group(1), group(2),  size(0),
-                                                size(1),       size(2),  0,        arguments, nullptr};
+    const CUDA_KERNEL_NODE_PARAMS_v1 parameters{call.function, group(0), group(1), group(2),
+                                                size(0),       size(1),  size(2),  call.kernel->sharedBytes,
+                                                arguments,     nullptr};
     const Context::Scope scope(*gpu_.context);
     return driver_.graphExecKernelNodeSetParams(graph.executable.get(), node, &parameters) == CUDA_SUCCESS;
   }
@@ -227,7 +247,7 @@ class CudaQueue final : public runtime::Queue {
     CUresult result = CUDA_SUCCESS;
     for (size_t lane = 0; lane < lanes_.size(); ++lane) {
       if (lane != 0 && !busyLanes_[lane]) continue;
-      const CUresult own = driver_.streamSynchronize(lanes_[lane].stream.get());
+      const CUresult own = driver_.streamSynchronize(lanes_[lane].stream);
       if (result == CUDA_SUCCESS) result = own;
     }
     const std::optional<runtime::Fault> fault = takeFirstFault();
@@ -251,7 +271,8 @@ class CudaQueue final : public runtime::Queue {
     CUfunction function = nullptr;  // null if there are no threads, which the driver refuses
   };
 
-  CUstream stream() const { return lanes_[lane_].stream.get(); }
+  CUstream captureStream() const { return captureLane_ ? captureLane_->stream : lanes_[0].stream; }
+  CUstream stream() const { return graph_ && lane_ == 0 ? captureStream() : lanes_[lane_].stream; }
   CudaFaultRecord* faultRecords() const { return reinterpret_cast<CudaFaultRecord*>(faultRecords_->host()); }
 
   Call resolve(const runtime::Launch& launch) const {
@@ -314,7 +335,8 @@ class CudaQueue final : public runtime::Queue {
   Gpu gpu_;
   const Driver& driver_ = gpu_.context->driver();
   PinnedPool::Loan faultRecords_;
-  std::deque<Lane> lanes_;  // made when first used
+  std::deque<Lane> lanes_;           // made when first used
+  std::optional<Lane> captureLane_;  // stands in for a caller's stream, which may be one that cannot be captured
   size_t lane_ = 0;
   std::bitset<kLanes> busyLanes_;
   Events events_{gpu_.context};

@@ -1,0 +1,105 @@
+#include "backends/cuda/user_code.h"
+
+#include <fmt/ranges.h>
+
+#include <array>
+#include <mutex>
+
+#include "backends/cuda/program.h"
+#include "runtime/cuda_kernels.h"
+#include "support/error.h"
+#include "support/large_stack.h"
+#include "support/log.h"
+
+namespace tornado::cuda {
+namespace {
+
+class UserCode final : public runtime::CudaCode {
+ public:
+  UserCode(Gpu gpu, const runtime::CudaSource& source) : gpu_(std::move(gpu)) {
+    if (runtime::isCubin(source.contents) || runtime::isPtx(source.contents)) {
+      image = source.contents;
+      load(image, source.file);
+      return;
+    }
+    Nvrtc::Output output = gpu_.nvrtc->compileUserCode(source.file, source.contents, gpu_.target,
+                                                       commandLine = commandLineFor(source), source.instances);
+    load(output.image, source.file);
+    image = std::move(output.ptx);
+    instanceSymbols = std::move(output.symbols);
+    log = std::move(output.log);
+  }
+
+  Entry entry(const std::string& symbol, std::vector<int> signature, size_t sharedBytes) override {
+    const Context::Scope scope(*gpu_.context);
+    CudaProgram::Kernel kernel{.traits = {symbol, ir::Schedule::UserGrid}, .symbol = symbol};
+    driver_.check(driver_.moduleGetFunction(&kernel.function, module_->get(), symbol.c_str()), "load kernel " + symbol);
+    allowSharedMemory(kernel, sharedBytes);
+    kernel.signature = std::move(signature);
+    kernel.sharedBytes = static_cast<unsigned>(sharedBytes);
+    const int mostThreads = kernel.mostThreads = attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    return {std::make_shared<CudaProgram>(gpu_, module_, std::move(kernel)), mostThreads};
+  }
+
+ private:
+  std::vector<std::string> commandLineFor(const runtime::CudaSource& source) const {
+    const Options options = Options::current();
+    Words flags = options.cudaCompilerFlags;
+    if (driver_.simulated() || options.cudaLineInfo) flags.emplace_back("--generate-line-info");
+    for (const std::string& path : source.includePaths) flags.push_back("-I" + path);
+    flags.push_back(headerFlag(*gpu_.nvrtc));
+    flags.insert(flags.end(), source.options.begin(), source.options.end());
+    Words all = gpu_.nvrtc->commandLine(gpu_.target, flags, Nvrtc::Language::Full);
+    if (options.debug) note("NVRTC compiles {} with: {}", source.file, fmt::join(all, " "));
+    return all;
+  }
+
+  void load(const std::string& code, const std::string& file) {
+    std::array<char, 4096> errors{};
+    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array<void*, 2> values{errors.data(), reinterpret_cast<void*>(errors.size() - 1)};
+    CUresult result = CUDA_SUCCESS;
+    runOnLargeStack([&] {
+      const Context::Scope scope(*gpu_.context);
+      result = module_->create([&](CUmodule* made) {
+        return driver_.moduleLoadDataEx(made, code.c_str(), options.size(), options.data(), values.data());
+      });
+    });
+    if (result == CUDA_SUCCESS) return;
+    driver_.raise(result, errors[0] == '\0' ? "load " + file : fmt::format("load {} ({})", file, errors.data()));
+  }
+
+  int attribute(const CudaProgram::Kernel& kernel, CUfunction_attribute which) const {
+    int value = 0;
+    driver_.check(driver_.funcGetAttribute(&value, which, kernel.function), "read a kernel's attributes");
+    return value;
+  }
+
+  // A kernel has to ask for more than 48 KB. The allowance only rises, as other tasks may launch the same kernel.
+  void allowSharedMemory(const CudaProgram::Kernel& kernel, size_t bytes) {
+    if (bytes == 0) return;
+    const std::scoped_lock lock(mutex_);
+    if (std::cmp_less_equal(bytes, attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES))) return;
+    const int room = gpu_.mostSharedBytes - attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    if (std::cmp_greater(bytes, room)) {
+      fail(ErrorKind::InvalidArgument, "Kernel {} is given {} bytes of dynamic shared memory, and has room for {}",
+           kernel.symbol, bytes, room);
+    }
+    driver_.check(driver_.funcSetAttribute(kernel.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                           static_cast<int>(bytes)),
+                  "give a kernel more shared memory");
+  }
+
+  Gpu gpu_;
+  const Driver& driver_ = gpu_.context->driver();
+  std::shared_ptr<OwnedModule> module_ = std::make_shared<OwnedModule>(gpu_.context);
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::CudaCode> loadUserCode(const Gpu& gpu, const runtime::CudaSource& source) {
+  return std::make_unique<UserCode>(gpu, source);
+}
+
+}  // namespace tornado::cuda

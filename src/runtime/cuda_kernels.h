@@ -1,0 +1,39 @@
+// The kernels that PTX or a cubin holds, and what they take.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tornado::runtime {
+
+enum class CudaKind : uint8_t {
+  Unknown,
+  IntegerOrPointer,  // all that PTX says of an extern "C" kernel's
+  Integer,
+  Float,
+  Pointer,
+};
+
+struct CudaParameter {
+  size_t bytes = 0;
+  CudaKind kind = CudaKind::Unknown;
+  std::string type;  // "float const*"; empty for an extern "C" kernel
+
+  bool pointsToConst() const { return type.ends_with("const*"); }
+};
+
+struct CudaKernel {
+  std::string name;       // "blas::scale<float>"
+  std::string signature;  // "blas::scale<float>(float*, int)"; only the name for an extern "C" kernel
+  std::string symbol;     // mangled
+  std::vector<CudaParameter> parameters;
+};
+
+bool isCubin(std::string_view image);
+bool isPtx(std::string_view image);
+// Sorted by signature. Throws Error(InvalidArgument) for an image that is damaged.
+std::vector<CudaKernel> kernelsIn(std::string_view image);
+
+}  // namespace tornado::runtime

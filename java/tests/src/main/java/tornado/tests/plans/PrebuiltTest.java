@@ -131,7 +131,8 @@ class PrebuiltTest extends PlanFixture {
         String file = file("KERNEL(char* out) { atomicMax(DATA(int, out), atomicAdd(atomics + 1, 1)); }");
         TornadoExecutionPlan plan = plan(new TaskGraph("s")
                 .prebuiltTask("t", "k", file, accessors(Access.READ_WRITE, out), new int[] {0, 100})
-                .transferToHost(EVERY_EXECUTION, out)).withGridScheduler(new GridScheduler("s.t", new WorkerGrid1D(64)));
+                .transferToHost(EVERY_EXECUTION, out))
+                .withGridScheduler(new GridScheduler("s.t", new WorkerGrid1D(64)));
         plan.execute();
         plan.execute();
         assertHolds(out, 163);

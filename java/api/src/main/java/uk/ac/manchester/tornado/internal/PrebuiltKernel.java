@@ -76,7 +76,7 @@ public record PrebuiltKernel(byte[] file, byte[] source, byte[] entry, int[] ato
             case Object array when Reachable.isFlatArray(array) ->
                 new ArrayArgument(array, written, Array.getLength(array), header == 16 ? 12 : header - 8, header);
             case Object other -> throw new TornadoTaskRuntimeException(name + " is a " + other.getClass().getTypeName()
-                    + ", but a prebuilt kernel takes scalars and arrays of one dimension. Pass the array that it holds.");
+                    + ", but a prebuilt kernel takes scalars and arrays of one dimension. Pass the array in it.");
         };
     }
 }

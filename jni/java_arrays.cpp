@@ -43,6 +43,14 @@ class NativeArray final : public FixedArray {
     data_ = {data.address, static_cast<size_t>(data.length) * checked(env()->CallIntMethod(array_.get(), size))};
   }
 
+  size_t headerBytes() const override {
+    static const ir::Bits bytes = [this] {
+      const LocalFrame frame;
+      return Field(Ref(env()->GetObjectClass(array_.get())), Ref(), "ARRAY_HEADER", "J").readPrimitive();
+    }();
+    return bytes;
+  }
+
   void checkAlive() override {
     static const Upcall<bool(jobject)> isAlive("isAlive", "(Ljava/lang/Object;)Z");
     if (!isAlive(array_.get())) throw runtime::FreedArray("Its arena is closed, but the plan still uses it");

@@ -26,6 +26,8 @@ class Array : public HostData {
  public:
   // To find different Arrays that share bytes.
   virtual std::vector<HostRange> ranges() const { return {}; }
+  // Of the host's object. They stay on the host, but count as the array's memory, as TornadoVM's users expect.
+  virtual size_t headerBytes() const { return 0; }
   // Throws FreedArray if the memory has been freed. Called before each use of it.
   virtual void checkAlive() {}
   // If the array itself lives on that device, its memory there, which tasks then use with no transfers.

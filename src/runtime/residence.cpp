@@ -45,7 +45,7 @@ void Residence::takeFromHostIfChanged() {
 Residence::Copy& Residence::copyOn(DeviceQueue& queue) {
   const auto found = std::ranges::find(copies_, &queue, &Copy::queue);
   if (found != copies_.end()) return *found;
-  return copies_.emplace_back(Copy{&queue, budget_.charge(queue.device(), array_->bytes())});
+  return copies_.emplace_back(Copy{&queue, budget_.charge(queue.device(), array_->headerBytes() + array_->bytes())});
 }
 
 Residence::Copy* Residence::currentCopy() {

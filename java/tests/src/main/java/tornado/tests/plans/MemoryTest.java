@@ -53,8 +53,8 @@ class MemoryTest extends PlanFixture {
                 incrementing("b", source).task("big", PlanFixture::increment, large)).withMemoryLimit("1KB");
         plan.withGraph(0).execute();
         assertMentions(assertThrows(TornadoMemoryException.class, plan.withGraph(1)::execute).getMessage(),
-                "'values' of the task b.big", "4024 bytes", "limit of 1000");
-        assertEquals(24, plan.getCurrentDeviceMemoryUsage());
+                "'values' of the task b.big", "4056 bytes", "limit of 1000");
+        assertEquals(source.getNumBytesOfSegmentWithHeader(), plan.getCurrentDeviceMemoryUsage());
 
         plan.withoutMemoryLimit().execute().transferToHost(source);
         assertHolds(source, 3, 4, 5, 6, 7, 8);
@@ -73,7 +73,7 @@ class MemoryTest extends PlanFixture {
                 "'values' of the task b.t", "tornado.device.memory allows 25165824");
         one.close();
         next.execute();
-        assertEquals(16 << 20, next.getCurrentDeviceMemoryUsage());
+        assertEquals(TornadoNativeArray.ARRAY_HEADER + (16 << 20), next.getCurrentDeviceMemoryUsage());
     }
 
     @Test
@@ -83,7 +83,7 @@ class MemoryTest extends PlanFixture {
         TornadoExecutionPlan plan = plan(
                 copying("g", source, kept).transferToDevice(FIRST_EXECUTION, source).persistOnDevice(kept));
         plan.execute();
-        assertEquals(32, plan.getCurrentDeviceMemoryUsage());
+        assertEquals(kept.getNumBytesOfSegmentWithHeader(), plan.getCurrentDeviceMemoryUsage());
         source.set(0, 9);
         plan.execute().transferToHost(kept);
         assertHolds(kept, 9, 2, 3, 4, 5, 6, 0, 0);
@@ -110,7 +110,7 @@ class MemoryTest extends PlanFixture {
         plan.execute().transferToHost(source);
         assertHolds(part, 5, 6);
         assertHolds(source, 5, 6, 5, 6, 7, 8);
-        assertEquals(24, plan.getCurrentDeviceMemoryUsage());
+        assertEquals(source.getNumBytesOfSegmentWithHeader(), plan.getCurrentDeviceMemoryUsage());
 
         plan.mapOnDeviceMemoryRegion(part, source, 4, 0, 1);
         plan.withGraph(1).execute().transferToHost(source);
@@ -210,7 +210,7 @@ class MemoryTest extends PlanFixture {
                     .task("t", MemoryTest::markSparsely, values).transferToHost(EVERY_EXECUTION, values);
             try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot())) {
                 plan.execute().transferToHost(new DataRange(values).withOffset(length - 1));
-                assertEquals(4L * length, plan.getCurrentDeviceMemoryUsage());
+                assertEquals(bytes, plan.getCurrentDeviceMemoryUsage());
                 plan.freeDeviceMemory().withBatch("300MB").execute();
             }
             for (int i = length - 1; i >= 0; i -= STEP) {

@@ -102,7 +102,7 @@ public class TornadoExecutionPlan implements AutoCloseable {
         return traced("warm-up", "withWarmUpIterations(" + iterations + ")");
     }
 
-    /** Executes the selected graphs again and again, at least once, until that much time has passed. */
+    /** Executes the selected graphs again and again, at least once, until more than that time has passed. */
     public TornadoExecutionPlan withWarmUpTime(long milliseconds) throws InterruptedException {
         if (milliseconds < 0) {
             throw new IllegalArgumentException("Cannot warm up for " + milliseconds + " ms");
@@ -113,7 +113,7 @@ public class TornadoExecutionPlan implements AutoCloseable {
                 throw new InterruptedException("The warm-up was interrupted");
             }
             plan.warmUp();
-        } while (Duration.ofNanos(System.nanoTime() - start).toMillis() < milliseconds);
+        } while (milliseconds > 0 && Duration.ofNanos(System.nanoTime() - start).toMillis() <= milliseconds);
         return traced("warm-up", "withWarmUpTime(" + milliseconds + ")");
     }
 
@@ -287,7 +287,7 @@ public class TornadoExecutionPlan implements AutoCloseable {
         return freeDeviceMemory();
     }
 
-    /** {@return the bytes that the plan's buffers take up} */
+    /** {@return the bytes that the plan's buffers take up, counting the header of each native array} */
     public long getCurrentDeviceMemoryUsage() {
         return plan.deviceBytes();
     }

@@ -93,6 +93,12 @@ TEST_F(Fusion, AnIntermediateWhoseSourceIsOverwrittenMustBeStored) {
   EXPECT_TRUE(intermediates().empty());
 }
 
+TEST_F(Fusion, AResultIsNoIntermediateThoughItWasUpdatedInPlace) {
+  add(kCopy, kX, kT);
+  add(kCopy, kT, kT);
+  EXPECT_TRUE(intermediates().empty());
+}
+
 TEST_F(Fusion, OnlyTheLastStoreToAnElementIsKept) {
   const std::string square = "%v: f32 = load @from %i\n %w: f32 = mul %v, %v\n store @to %i, %w";
   for (int i = 0; i < 3; ++i) add(square, kX, kX);

@@ -38,6 +38,7 @@ class FakeDevice final : public Device {
   std::map<std::string, FakeKernel> kernels;  // by name; others do nothing
   bool sharesHostMemory = false;
   bool compilerFails = false;
+  std::function<void()> beforeCompiling;  // on several threads at once
   Traffic traffic;
   std::vector<FakeLaunch> launches;
   CompileOptions lastOptions;
@@ -60,6 +61,7 @@ class FakeDevice final : public Device {
   }
 
   std::shared_ptr<Program> compile(ir::Module& module, const CompileOptions& options) override {
+    if (beforeCompiling) beforeCompiling();
     const std::scoped_lock lock(compiler_);
     ++traffic.compilations;
     lastOptions = options;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "passes/cleanup.h"
 #include "passes/fusion/forward_stores.h"
@@ -18,14 +19,20 @@ using ir::Opcode;
 using ir::Region;
 using ir::Value;
 
-std::set<size_t> arraysWith(Opcode code, std::span<const FusionPart> parts) {
-  std::set<size_t> arrays;
+// Each array that is written, and whether a later part reads what the last one to write it left.
+std::map<size_t, bool> writtenArrays(std::span<const FusionPart> parts) {
+  std::map<size_t, bool> isHandedOn;
   for (const FusionPart& part : parts) {
     for (const Op* op : part.kernel->accesses) {
-      if (op->code == code) arrays.insert(part.arrays[op->memory->id]);
+      if (const auto found = isHandedOn.find(part.arrays[op->memory->id]); found != isHandedOn.end()) {
+        found->second = true;
+      }
+    }
+    for (const Op* op : part.kernel->accesses) {
+      if (op->code == Opcode::Store) isHandedOn[part.arrays[op->memory->id]] = false;
     }
   }
-  return arrays;
+  return isHandedOn;
 }
 
 void removeStores(Region& region, const std::set<size_t>& arrays) {
@@ -154,15 +161,16 @@ ir::Module fuse(std::span<const FusionPart> parts, const FusedLayout& layout, co
 }
 
 std::vector<Intermediate> findIntermediates(std::span<const FusionPart> parts, const FusedLayout& layout) {
-  const std::set<size_t> read = arraysWith(Opcode::Load, parts);
-  const std::set<size_t> written = arraysWith(Opcode::Store, parts);
+  const std::map<size_t, bool> written = writtenArrays(parts);
   std::vector<Intermediate> intermediates;
   for (const SharedArray& shared : layout.shared) {
-    if (!read.contains(shared.array)) continue;
+    if (!written.at(shared.array)) continue;
     Fuser fuser(parts, layout);
     if (!fuser.onlyWrites(shared.array)) continue;
-    std::set<size_t> others = written;
-    others.erase(shared.array);
+    std::set<size_t> others;
+    for (const auto& entry : written) {
+      if (entry.first != shared.array) others.insert(entry.first);
+    }
     const ir::Module alone = std::move(fuser).finish(others);
 
     Intermediate intermediate{shared.array};

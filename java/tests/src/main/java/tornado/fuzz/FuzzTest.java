@@ -64,6 +64,15 @@ class FuzzTest {
     }
 
     @Test
+    void catchesAPlantedBugInAGraphAndCountsOptimisations() throws Exception {
+        String graphs = "--suite graphs --seed 1 --count 4 --shrink 0";
+        assertEquals(List.of(), fuzz(graphs));
+        assertTrue(output.toString().matches("(?s).*Optimisations on cpu: .*task fusion=\\d.*"), output::toString);
+        assertTrue(fuzz(graphs + sabotage("sed -i 's/ \\* / + /g' \"$file\"")).stream()
+                .anyMatch(failure -> failure.verdict().kind() == Verdict.Kind.WRONG_RESULT), output::toString);
+    }
+
+    @Test
     void compileErrorIsAFailure() throws Exception {
         List<Job.Result> failures = fuzz("--count 1 --shrink 0" + sabotage("echo '#error planted' >> \"$file\""));
         assertEquals(Verdict.Kind.NOT_COMPILED, failures.get(0).verdict().kind());

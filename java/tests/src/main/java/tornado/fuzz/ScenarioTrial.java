@@ -15,6 +15,7 @@ import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.TornadoExecutionResult;
 import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task;
+import uk.ac.manchester.tornado.api.enums.ProfilerMode;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 
 /** Executes a scenario several times as a plan, and its twin as plain Java. */
@@ -38,6 +39,7 @@ final class ScenarioTrial {
         ImmutableTaskGraph[] graphs = IntStream.range(0, onDevice.graphs.size()).mapToObj(this::graph)
                 .toArray(ImmutableTaskGraph[]::new);
         try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graphs)) {
+            chooseMode(plan);
             onDevice.enter(0);
             Throwable refusal = logged(plan::withPreCompilation);
             if (refusal != null) {
@@ -47,6 +49,17 @@ final class ScenarioTrial {
                     .flatMap(Optional::stream).findFirst().or(() -> Verdict.ifSerialised(log.toString(), seed))
                     .orElse(new Verdict(Verdict.Kind.SAME_RESULT, ""));
             return verdict.withOptimizationsIn(log.toString());
+        }
+    }
+
+    /** These change how work reaches the device, and must change nothing else. */
+    private void chooseMode(TornadoExecutionPlan plan) {
+        switch (new Dice(~seed).below(10)) {
+            case 0 -> plan.withCUDAGraph();
+            case 1 -> plan.withIntraPlanConcurrency();
+            case 2 -> plan.withConcurrentDevices();
+            case 3 -> plan.withProfiler(ProfilerMode.SILENT);
+            default -> { }
         }
     }
 

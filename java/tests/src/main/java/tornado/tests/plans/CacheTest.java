@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import org.junit.jupiter.api.BeforeEach;
@@ -36,19 +37,26 @@ class CacheTest extends PlanFixture {
 
     @Test
     void aSecondProcessStartsNoCompilerUnlessThatHasChanged() throws Exception {
-        assumeTrue(TornadoExecutionPlan.DEFAULT_DEVICE.getDeviceType() == TornadoDeviceType.CPU);
         Path calls = folder.resolve("calls");
-        String script = "#!/bin/sh\necho called >> '" + calls + "'\nexec ${CC:-cc} \"$@\"\n";
-        Path compiler = Files.writeString(folder.resolve("logging-cc"), script);
-        Files.setPosixFilePermissions(compiler, PosixFilePermissions.fromString("rwx------"));
-
+        Path compiler = compilerThatLogsTo(calls);
         run("-Dtornado.cpu.compiler=" + compiler);
         assertTrue(Files.deleteIfExists(calls));
         run("-Dtornado.cpu.compiler=" + compiler);
         assertFalse(Files.exists(calls));
-        Files.writeString(compiler, script + "# a new release\n");
+        Files.writeString(compiler, Files.readString(compiler) + "# a new release\n");
         run("-Dtornado.cpu.compiler=" + compiler);
         assertTrue(Files.exists(calls));
+    }
+
+    @Test
+    void identicalKernelsAreCompiledOnce() throws IOException {
+        Path calls = folder.resolve("calls");
+        set("tornado.cpu.compiler", compilerThatLogsTo(calls).toString());
+        TaskGraph[] graphs = IntStream.range(0, 6).mapToObj(i -> copying("g" + i, ints(i), ints(0)))
+                .toArray(TaskGraph[]::new);
+        plan(graphs).execute();
+        plan(graphs).execute();
+        assertEquals(1, Files.readAllLines(calls).stream().filter(call -> call.contains("-shared")).count());
     }
 
     @Test
@@ -78,6 +86,13 @@ class CacheTest extends PlanFixture {
         Files.setPosixFilePermissions(Files.createDirectory(cache), PosixFilePermissions.fromString("rwxrwxrwx"));
         assertMentions(run(), "not cached in " + cache);
         assertEquals(List.of(), filesIn(cache));
+    }
+
+    private Path compilerThatLogsTo(Path calls) throws IOException {
+        assumeTrue(TornadoExecutionPlan.DEFAULT_DEVICE.getDeviceType() == TornadoDeviceType.CPU);
+        Path compiler = Files.writeString(folder.resolve("logging-cc"),
+                "#!/bin/sh\necho \"$@\" >> '" + calls + "'\nexec ${CC:-cc} \"$@\"\n");
+        return Files.setPosixFilePermissions(compiler, PosixFilePermissions.fromString("rwx------"));
     }
 
     private String run(String... more) throws Exception {

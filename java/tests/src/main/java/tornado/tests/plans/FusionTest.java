@@ -19,6 +19,7 @@ import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.TornadoExecutionResult;
 import uk.ac.manchester.tornado.api.WorkerGrid1D;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
+import uk.ac.manchester.tornado.api.enums.ProfilerMode;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
 /** Adjacent element-wise tasks are one launch, and nothing else shows it. */
@@ -198,6 +199,30 @@ class FusionTest extends PlanFixture {
                 .transferToHost(EVERY_EXECUTION, y);
         assertEquals(2, launches(plan(graph)));
         assertHolds(y, -30, -20, -10);
+    }
+
+    @Test
+    void anIntermediateOutlivesItsTasksKernels() {
+        TornadoExecutionPlan plan = plan(chain(FIRST_EXECUTION));
+        launches(plan);
+        plan.withCompilerFlags(plan.getDevice(0).getTornadoVMBackend(), "-DRECOMPILE");
+        assertFetches(first, 10, 20, 30);
+        assertEquals(1, launches(plan));
+    }
+
+    @Test
+    void anIntermediateCanBeMapped() {
+        IntArray window = new IntArray(2);
+        TornadoExecutionPlan plan = plan(chain(FIRST_EXECUTION).task("use", PlanFixture::increment, window));
+        launches(plan);
+        assertNull(Outcome.of(() -> plan.mapOnDeviceMemoryRegion(window, first, 1, 0, 0)).thrown());
+        assertFetches(window, 20, 30);
+    }
+
+    @Test
+    void aProfileListsEveryTask() {
+        assertEquals(1, launches(plan(chain(FIRST_EXECUTION)).withProfiler(ProfilerMode.SILENT)));
+        assertMentions(result.getProfilerResult().getProfileLog(), "g.scale", "scale+add+negate", "g.add", "g.negate");
     }
 
     @Test

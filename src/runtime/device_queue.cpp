@@ -62,7 +62,7 @@ void DeviceQueue::releaseIdleMemory() {
 DeviceQueue::TaskScope::TaskScope(DeviceQueue& queue, const std::string& name, const TaskCode& code,
                                   const CompileTimes& compilation)
     : queue_(queue) {
-  if (queue.profiler_ != nullptr && queue.profiler_->isOn()) {
+  if (queue.isProfiled()) {
     queue.profiler_->addTask(name, code.module.entry.name, queue.id_, compilation);
   }
   queue.task_ = name;

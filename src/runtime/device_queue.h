@@ -28,6 +28,7 @@ class DeviceQueue {
 
   DeviceId id() const { return id_; }
   Device& device() const { return device_; }
+  bool isProfiled() const { return profiler_ != nullptr && profiler_->isOn(); }
 
   // From the queue's pool, so with any contents.
   PooledBuffer allocate(size_t bytes) { return pool_.borrow(bytes); }

@@ -175,6 +175,11 @@ void GraphArrays::bind(Use& use, CompiledTask& task, const CompiledTask::Argumen
   if (!std::exchange(use.touched, true)) {
     const bool maySeeHostEdits = use.transfer.upload == Upload::EveryExecution || !needsContents;
     use.alias = use.mayAlias && maySeeHostEdits ? use.array->aliasOn(queue) : nullptr;
+    // So that a profile has the same transfers on every device. These find nothing to do.
+    use.profiledAliasOn = use.alias != nullptr && queue.isProfiled() ? &queue : nullptr;
+    if (use.profiledAliasOn != nullptr && needsContents) {
+      queue.upload(*use.alias, use.array->array(), 0, use.alias->bytes());
+    }
   }
   task.bind(argument, use.alias != nullptr ? *use.alias : use.array->bufferOn(queue, needsContents, use.hostIsCurrent));
   if (argument.written && use.alias == nullptr) use.array->markWritten(queue);
@@ -217,6 +222,9 @@ void GraphArrays::end() {
   for (const Use& use : uses_) {
     use.array->isBeingUsed = use.array->isBeingWritten = false;
     if (use.transfer.download) concerning("The", use.role, [&] { use.array->updateHost(); });
+    if (use.touched && use.written && use.profiledAliasOn != nullptr) {
+      use.profiledAliasOn->download(*use.alias, use.array->array(), 0, use.alias->bytes());
+    }
   }
 }
 

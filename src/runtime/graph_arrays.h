@@ -97,6 +97,7 @@ class GraphArrays {
     bool hostIsCurrent = false;
     bool touched = false;
     Buffer* alias = nullptr;
+    DeviceQueue* profiledAliasOn = nullptr;
   };
 
   struct TaskUses {

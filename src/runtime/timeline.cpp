@@ -23,10 +23,10 @@ void Timeline::issue(Command& command, size_t lane) {
 void Timeline::report() {
   for (const Entry& entry : entries_) {
     Activity activity = entry.activity;
+    activity.dispatchNanos = activity.nanos;
     if (hasClock_) {
       // The queue was idle at its first event, so that is where the two clocks meet.
       const Entry& first = entries_.front();
-      activity.dispatchNanos = activity.nanos;
       activity.start = first.activity.start + queue_.nanosBetween(first.begin, entry.begin);
       activity.nanos = queue_.nanosBetween(entry.begin, entry.end);
     }

@@ -25,8 +25,9 @@ import uk.ac.manchester.tornado.api.TornadoProfilerResult;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.enums.ProfilerMode;
 import uk.ac.manchester.tornado.api.profiler.ChromeEventTracer;
+import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
-/** The profiler's figures, its JSON and the trace. The arrays are Java's own, which every device copies. */
+/** The profiler's figures, its JSON and the trace. */
 class ProfilerTest extends PlanFixture {
     private final int[] in = new int[100];
     private final int[] out = new int[60];
@@ -83,6 +84,18 @@ class ProfilerTest extends PlanFixture {
         assertEquals(0, profile.getDeviceWriteTime());
         assertEquals(List.of(400L, 0L), numbersOf("TOTAL_COPY_IN_SIZE_BYTES", profile.getProfileLog()));
         assertEquals(profile.getDeviceKernelTime(), numbersOf("TASK_KERNEL_TIME", profile.getProfileLog()).get(1));
+    }
+
+    @Test
+    void transfersAreTheSameWhereADeviceUsesAnArrayInPlace() {
+        IntArray from = ints(1, 2, 3);
+        IntArray to = new IntArray(3);
+        TornadoProfilerResult profile = plan(copying("g", from, to).transferToDevice(EVERY_EXECUTION, from)
+                .transferToHost(EVERY_EXECUTION, to)).withProfiler(ProfilerMode.SILENT).execute().getProfilerResult();
+        assertHolds(to, 1, 2, 3);
+        assertEquals(12, profile.getTotalBytesCopyIn());
+        assertEquals(12, profile.getTotalBytesCopyOut());
+        assertTrue(profile.getDataTransferDispatchTime() > 0 && profile.getKernelDispatchTime() > 0);
     }
 
     @Test

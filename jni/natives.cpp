@@ -57,6 +57,8 @@ jint deviceCount(jint backend) {
   return static_cast<jint>(backends().all()[backend].devices.size());
 }
 
+jboolean isStrict() { return Options::current().strict ? JNI_TRUE : JNI_FALSE; }
+
 jobject defaultDevice() { return toLongs(runtime::defaultDevice(Options::current())); }
 
 jobject deviceTexts(jint backend, jint device) {
@@ -209,6 +211,7 @@ void registerNatives() {
       method<configure>("configure", "([[B)V"),
       method<backendNames>("backendNames", "()[[B"),
       method<deviceCount>("deviceCount", "(I)I"),
+      method<isStrict>("isStrict", "()Z"),
       method<defaultDevice>("defaultDevice", "()[J"),
       method<deviceTexts>("deviceTexts", "(II)[[B"),
       method<deviceNumbers>("deviceNumbers", "(II)[J"),

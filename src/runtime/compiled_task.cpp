@@ -18,11 +18,6 @@ bool takes(const ir::Function& kernel, const ir::Memory* memory) {
   return std::ranges::find(kernel.buffers, memory) != kernel.buffers.end();
 }
 
-bool sharesWithinGroups(const ir::Module& module) {
-  return std::ranges::any_of(module.memories,
-                             [](const ir::Memory& memory) { return memory.space == ir::Space::Shared; });
-}
-
 passes::Expectation expectationOf(TaskCode& code, const std::optional<Grid>& grid) {
   passes::Expectation expectation{std::vector<ir::Bits>(code.module.entry.parameters.size()), factsOf(grid)};
   code.readScalars(expectation.parameters);
@@ -48,7 +43,7 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, con
       queue_(queue),
       budget_(budget),
       options_(options),
-      dependsOnGroupSize_(sharesWithinGroups(code_->module)),
+      dependsOnGroupSize_(observesGroups(code_->module)),
       compilation_(compile(code_->module, name_, queue.device(), options, compilerFlags, expectationOf(*code_, grid))),
       buffers_(code_->module.memories.size()) {
   const ir::Module& module = code_->module;
@@ -91,7 +86,7 @@ bool CompiledTask::needsContents(const Argument& argument) const {
 void CompiledTask::run() {
   const DeviceQueue::TaskScope scope(queue_, name_, *code_, std::exchange(kernels().times, {}));
   if (!grid_ && std::ranges::count(code_->module.kernels, ir::Schedule::UserGrid, &ir::Function::schedule) != 0) {
-    grid_ = completeGrid(wish_, queue_.device().info(), name_, dependsOnGroupSize_);
+    grid_ = completeGrid(wish_, queue_.device().info(), name_, dependsOnGroupSize_ || options_.strict);
     compilation_.host->setGrid(factsOf(grid_));
   }
   compilation_.host->run(*this);

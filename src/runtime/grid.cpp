@@ -33,6 +33,24 @@ void checkGrid(const Grid& grid, std::string_view task) {
   if (grid.local) checkSizes(*grid.local, 1, "local", task);
 }
 
+bool observesGroups(const ir::Module& module) {
+  using enum ir::Opcode;
+  bool observes = false;
+  const auto isGlobalId = [](const ir::Op& op) {
+    const ir::Op* start = op.code == Add ? op.operands[0]->producer(Mul) : nullptr;
+    return start != nullptr && start->operands[0]->producer(GroupId) != nullptr;
+  };
+  ir::walk(module.entry.body, [&](const ir::Op& op) {
+    observes |= op.memory != nullptr && op.memory->space == ir::Space::Shared;
+    const auto uses = [&](ir::Opcode code) {
+      return std::ranges::any_of(op.operands, [&](const ir::Value* value) { return value->producer(code) != nullptr; });
+    };
+    const bool countsThreads = op.code == Mul && uses(GroupSize) && (uses(GroupId) || uses(GroupCount));
+    observes |= !countsThreads && !isGlobalId(op) && (uses(LocalId) || uses(GroupId) || uses(GroupSize));
+  });
+  return observes;
+}
+
 Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std::string_view task,
                   bool dependsOnLocalSize) {
   Grid grid = wish.value_or(Grid{});
@@ -43,8 +61,8 @@ Grid completeGrid(const std::optional<Grid>& wish, const DeviceInfo& device, std
   if (!fits(local, device)) {
     if (dependsOnLocalSize) {
       fail(ErrorKind::InvalidArgument,
-           "The local size [{}] is too large for {}, which takes {} threads and at most [{}]. Smaller groups would "
-           "give another result, as the kernel has local arrays.",
+           "The local size [{}] is too large for {}, which takes {} threads and at most [{}]. Smaller groups could "
+           "give another result.",
            fmt::join(local, ", "), device.name, device.maxGroupThreads, fmt::join(device.maxGroupSize, ", "));
     }
     warn("The local size [{}] of the task {} is too large for {}, which takes {} threads and at most [{}]. Using [{}].",

@@ -1,5 +1,6 @@
 package tornado.tests.plans;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
 
@@ -108,5 +109,31 @@ class BadInputTest extends PlanFixture {
         grid.setGlobalWork(2, 1, 1);
         plan.execute();
         assertHolds(values, 3, 2);
+    }
+
+    @Test
+    void aBlockIsReplacedOnlyIfTheKernelCannotTell() {
+        GridScheduler tooLarge = new GridScheduler("g.t", Data.grid(4096, 4096));
+        IntArray out = new IntArray(4096);
+        TaskGraph byGroup = new TaskGraph("g")
+                .task("t", (context, to) -> to.set(context.globalIdx, context.groupIdx), new KernelContext(), out);
+        assertFails(TornadoRuntimeException.class, plan(byGroup).withGridScheduler(tooLarge)::execute, "g.t", "[4096");
+
+        TaskGraph byThread = new TaskGraph("g")
+                .task("t", (context, to) -> to.set(context.globalIdx, context.globalIdx), new KernelContext(), out)
+                .transferToHost(EVERY_EXECUTION, out);
+        plan(byThread).withGridScheduler(tooLarge).execute();
+        assertEquals(4095, out.get(4095));
+        set("tornado.strict", "true");
+        assertFails(TornadoRuntimeException.class, plan(byThread).withGridScheduler(tooLarge)::execute, "g.t", "[4096");
+    }
+
+    @Test
+    void aClosedPlanWhenStrict() throws Exception {
+        set("tornado.strict", "true");
+        TornadoExecutionPlan plan = plan(new TaskGraph("g").task("t", PlanFixture::increment, values));
+        plan.execute();
+        plan.close();
+        assertFails(TornadoRuntimeException.class, plan::execute, "g.t", "is closed");
     }
 }

@@ -331,6 +331,9 @@ public final class NativePlan {
     }
 
     private void open() {
+        if (cleanable != null && Natives.isStrict()) {
+            throw new TornadoRuntimeException("The plan of " + this + " is closed. Make a new one from its graphs");
+        }
         int tasks = 0;
         for (JavaGraph graph : graphs) {
             tasks += graph.taskNames().length;

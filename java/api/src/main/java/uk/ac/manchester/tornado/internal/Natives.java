@@ -15,6 +15,8 @@ final class Natives {
 
     static native int deviceCount(int backend);
 
+    static native boolean isStrict();
+
     static native long[] defaultDevice();
 
     /** Returns the name, platform, description and backend. */

@@ -33,15 +33,23 @@ std::vector<Access> analyzeAccess(const ir::Module& module) {
   ir::walk(module.entry.body, note);
   for (const ir::Function& kernel : module.kernels) ir::walk(kernel.body, note);
 
-  forEachCertainOp(module.entry.body, [&](const Op& launch) {
-    if (launch.code != Opcode::Launch || launch.operands[0]->op != nullptr) return;
-    const ir::Function& kernel = module.kernels[launch.attribute];
-    const Op& loop = *kernel.body.ops[0];
-    if (kernel.dimensions != 1 || loop.code != Opcode::Parallel) return;
-    forEachCertainOp(loop.body(), [&](const Op& op) {
-      if (op.code != Opcode::Store || op.operands[0] != loop.body().arguments[0] || accesses[op.memory->id].read)
-        return;
-      accesses[op.memory->id].overwrittenUpTo = launch.operands[0];
+  const auto expressions = std::make_shared<ir::Module>();
+  MemorySet readBefore;
+  const auto noteRead = [&](const Op& op) {
+    if (op.memory != nullptr && !op.results.empty()) readBefore.insert(op.memory);
+  };
+  forEachCertainOp(module.entry.body, [&](Op& outer) {
+    if (outer.code == Opcode::If && outer.attribute == kChoosesVersion) return;
+    if (outer.code == Opcode::Launch) {
+      for (const auto& [memory, extent] : filledBy(module, outer, *expressions)) {
+        if (readBefore.contains(memory)) continue;
+        accesses[memory->id].overwrittenUpTo = extent;
+        accesses[memory->id].expressions = expressions;
+      }
+    }
+    walkFrom(outer, [&](const Op& op) {
+      noteRead(op);
+      if (op.code == Opcode::Launch) ir::walk(module.kernels[op.attribute].body, noteRead);
     });
   });
   return accesses;

@@ -75,11 +75,7 @@ void CompiledTask::readScalars() { code_->readScalars(compilation_.host->paramet
 bool CompiledTask::needsContents(const Argument& argument) const {
   const ir::Value* bound = compilation_.access[argument.memory->id].overwrittenUpTo;
   if (bound == nullptr) return true;
-  ir::Bits count = bound->bits;
-  if (!bound->isConstant()) {
-    const std::vector<ir::Value*>& parameters = code_->module.entry.parameters;
-    count = compilation_.host->parameters()[std::ranges::find(parameters, bound) - parameters.begin()];
-  }
+  const ir::Bits count = passes::valueOn(*bound, code_->module.entry, compilation_.host->parameters());
   return std::cmp_less(count, argument.binding->array->bytes() / argument.memory->element.bytes());
 }
 

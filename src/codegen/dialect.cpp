@@ -118,7 +118,7 @@ Expression Dialect::expression(const ir::Op& op, std::span<const Expression> ope
     case Add:
     case Sub:
     case Mul:
-    case Neg: return arithmetic(op, operands, to.isInteger() && !op.exact && !signedOverflowWraps());
+    case Neg: return arithmetic(op, operands, to.isInteger() && !op.exact);
     case Div:
     case Rem:
       if (to.isFloat() && op.code == Rem) return callMath("fmod", to, operands);

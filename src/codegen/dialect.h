@@ -39,8 +39,6 @@ class Dialect {
                                        const Expression& right);
 
  protected:
-  // Whether the compiler is told that signed overflow wraps, so that no casts to unsigned are needed.
-  virtual bool signedOverflowWraps() const { return false; }
   // The scalar helpers that the default expression() calls and plain C can define, each declared with `qualifiers`.
   // A dialect adds java_<mnemonic>_<operand type> for popcount, clz, ctz, dp4a, bitcast, half_to_float and
   // float_to_half, or spells those ops itself. Math functions are called by their C names.

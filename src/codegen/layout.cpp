@@ -86,6 +86,8 @@ void Layout::chooseInlined(const ir::Region& region) {
     // A named value keeps its variable, unless a jump is about to give it another.
     const bool isPassedOn = count == 1 && user != nullptr && user->isTerminator() && op->isPure();
     if (!value->name.empty() && !isPassedOn) continue;
+    // Moving a vector's computation down to a jump would keep its operands in registers until then.
+    if (isPassedOn && value->type.isVector()) continue;
     if (isBuiltInVariable(*op)) inlined_.insert(value);
     if (count != 1 || !position.contains(user) || user->code == Opcode::Parallel) continue;
     int total = 1;

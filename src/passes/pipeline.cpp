@@ -12,6 +12,7 @@
 #include "passes/simplify.h"
 #include "passes/sink_loads.h"
 #include "passes/specialize/specialize.h"
+#include "passes/vectorize/tiles.h"
 
 namespace tornado::passes {
 
@@ -64,10 +65,15 @@ std::vector<std::string> lower(ir::Module& module, const PipelineOptions& option
 }
 
 void tune(ir::Module& module, const PipelineOptions& options) {
-  if (!options.specialize || options.gpuMultiprocessors == 0) return;
-  runnerFor(module, options)("map to threads", [&](ir::Module& m) {
-    mapToThreads(m, options.expectation, {{options.gpuMultiprocessors}, options.tiling, options.reassociate});
-  });
+  if (!options.specialize) return;
+  const auto run = runnerFor(module, options);
+  if (options.gpuMultiprocessors > 0) {
+    run("map to threads", [&](ir::Module& m) {
+      mapToThreads(m, options.expectation, {{options.gpuMultiprocessors}, options.tiling, options.reassociate});
+    });
+  } else if (options.tiling) {
+    run("tile for the CPU", [&](ir::Module& m) { tileForCpu(m, options.expectation); });
+  }
   ir::verify(module, "tuning");
 }
 

@@ -27,7 +27,7 @@ struct PipelineOptions {
 // Throws Error(Unsupported) for what no device can run.
 std::vector<std::string> lower(ir::Module& module, const PipelineOptions& options = {});
 
-// Then fits the launches to a GPU, if that is the device.
+// Then fits the launches to the kind of device.
 void tune(ir::Module& module, const PipelineOptions& options);
 
 }  // namespace tornado::passes

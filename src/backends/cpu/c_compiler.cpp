@@ -28,7 +28,7 @@ namespace {
 const Words kFlags = {"-std=gnu11",
                       "-O2",
                       "-march=native",
-                      "-fwrapv",
+
                       "-fno-strict-aliasing",
                       "-fno-math-errno",
                       "-fno-trapping-math",

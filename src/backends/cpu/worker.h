@@ -12,7 +12,7 @@
 
 namespace tornado::cpu {
 
-inline constexpr int kMaxGroupThreads = 1024;
+inline constexpr int kMaxGroupThreads = passes::kMostGroupThreads;
 
 // An iteration or a global id, as z, y, x so that it compares in order.
 using Position = std::array<int32_t, 3>;

@@ -37,9 +37,9 @@ std::string_view vectorOperator(const Op& op) {
   const Type type = op.result()->type;
   const bool cannotTrap = op.operands.back()->isConstant() && op.operands.back()->bits > 0;
   switch (op.code) {
-    case Add: return "+";
-    case Sub: return "-";
-    case Mul: return "*";
+    case Add: return type.isFloat() ? "+" : "";
+    case Sub: return type.isFloat() ? "-" : "";
+    case Mul: return type.isFloat() ? "*" : "";
     case Div: return type.isFloat() || cannotTrap ? "/" : "";
     case Rem: return type.isInteger() && cannotTrap ? "%" : "";
     case And: return "&";
@@ -103,6 +103,7 @@ class CDialect final : public Dialect {
   }
 
   bool statement(const Op& op, Printer& printer) const override {
+    if (op.code == Loop && op.attribute != 0) printer.pragmaForLoop(fmt::format("#pragma GCC unroll {}", op.attribute));
     if (op.results.size() > 1 && op.regions.empty()) {
       defineResults(op, printer);
       return true;
@@ -166,8 +167,6 @@ class CDialect final : public Dialect {
   }
 
  private:
-  bool signedOverflowWraps() const override { return true; }
-
   static bool needsHelper(const Op& op) {
     if (op.code == Rem || op.code == Abs) return op.result()->type.isFloat();
     return ir::isMathFunction(op.code) || (op.code >= PopCount && op.code <= Dp4a) || op.code == HalfToFloat ||
@@ -189,7 +188,7 @@ class CDialect final : public Dialect {
           count.isConstant() ? constant(literal(from, count.bits)) : helper("to_i64", count.type, {operands[1]});
     }
     switch (op.code) {
-      case Neg: return prefix("-", operands[0]);
+      case Neg: return to.isFloat() ? prefix("-", operands[0]) : helper("neg", to, operands);
       case Not: return prefix("~", operands[0]);
       case Bitcast: return cast(typeName(to), operands[0]);
       case Convert: return from == to ? operands[0] : helper("to_" + toString(Type{to.scalar}), from, operands);

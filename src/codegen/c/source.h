@@ -1,4 +1,4 @@
-// GNU C for the system's compiler, with no headers. It needs -fwrapv and -fno-strict-aliasing.
+// GNU C for the system's compiler, with no headers. It needs -fno-strict-aliasing.
 #pragma once
 
 #include <array>

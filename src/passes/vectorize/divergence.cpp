@@ -78,6 +78,7 @@ void Divergence::merge(const Value* value, Shape shape) {
 
 void Divergence::visit(const Region& region) {
   for (const Op* op : region.ops) {
+    if (op->code == Opcode::Parallel) continue;  // each lane runs it alone
     if (op->effect() == Effect::Control) {
       visitControl(*op);
     } else if (op->target) {

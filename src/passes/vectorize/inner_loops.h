@@ -1,11 +1,21 @@
-// C compilers leave gathers and masked loads in a loop, even if every iteration reads the same elements.
+// Small improvements to the loops that lanes run together, which a C compiler would not make.
 #pragma once
 
 #include "ir/ir.h"
+#include "passes/vectorize/divergence.h"
 
 namespace tornado::passes {
 
-// Moves such loads in front of the whole loops in `code`, to where they happen only if the loop runs at all.
+// Moves a load that is the same in every iteration in front of its whole loop, to where it happens only if that runs.
 void hoistInvariantLoads(ir::Module& module, ir::Region& code);
+
+// The lanes of `for (k = lane; k < n; k += step)` part ways only in its last iteration. A copy of the loop runs those
+// before it with no mask. Returns whether there were any, in which case `divergence` is out of date.
+bool peelWholeIterations(ir::Module& module, ir::Region& code, const Divergence& divergence);
+
+// Asks the C compiler to unroll innermost loops of a few iterations.
+void unrollShortInnerLoops(const ir::Region& code);
+
+int opCount(const ir::Region& region);
 
 }  // namespace tornado::passes

@@ -229,6 +229,7 @@ void LaneBuilder::accessPerLane(const Op& old) {
     return accessScattered(old, memory, {make(Opcode::Add, type, {rows, make(Opcode::LaneId, type, {})})});
   }
   Value* row = mul(form(index), i32(lanes_));
+  if (Op* product = row->producer(Opcode::Mul)) product->exact = true;
   if (old.code == Opcode::Store) return storeOwn(memory, row, vector(old.operands[1]));
   define(old.result(), make(Opcode::LoadLanes, formType(old.result()), {row}, memory));
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "passes/clone.h"
 #include "passes/vectorize/lane_builder.h"
 #include "passes/vectorize/split_vectors.h"
 
@@ -54,12 +55,13 @@ class Vectorizer {
   bool isUniform(const Value* value) const { return divergence_.shape(value).isUniform(); }
 
   void emit(const Region& region) {
-    for (const Op* op : region.ops) emit(*op);
+    for (Op* op : region.ops) emit(*op);
   }
 
-  void emit(const Op& op) {
+  void emit(Op& op) {
     out_.location = op.location;
     if (op.code == Opcode::Require) return check(op);
+    if (op.code == Opcode::Parallel) return runInEachLane(op);
     if (op.code == Opcode::If && !isUniform(op.operands[0]) && isChoice(op)) return choose(op);
     if (op.effect() == Effect::Control) return control(op);
     if (!op.isTerminator()) return out_.translate(op);
@@ -151,6 +153,7 @@ class Vectorizer {
              : old.code == Opcode::If ? out_.append(Opcode::If, {out_.form(old.operands[0])})
                                       : out_.append(old.code, formsFor(old.body().arguments, old.operands));
     targets_[&old] = op;
+    if (old.code == Opcode::Loop) op->attribute = old.attribute;
     resumingAfter(divergent ? op : resume_, [&] {
       if (splits) return out_.fillRegion(op, 0, [&] { split(old); });
       if (old.code == Opcode::Loop) {
@@ -168,6 +171,21 @@ class Vectorizer {
       const Value* result = old.results[i];
       out_.define(result, divergent ? brought[i] : out_.module.addResult(*op, out_.formType(result), result->name));
     }
+  }
+
+  // Leaves a scalar copy of the op, whose body has no terminator, to be vectorised in its turn.
+  void runInEachLane(Op& parallel) {
+    Op* lanes = out_.append(Opcode::Loop, {out_.make(Opcode::LaneBits, kI32, {out_.mask()})});
+    Value* waiting = out_.module.addArgument(*lanes, kI32, "lanes");
+    out_.fillRegion(lanes, 0, [&] {
+      out_.inside(out_.guard(out_.apply(Opcode::Eq, {waiting, out_.i32(0)}))).breakTo(lanes);
+      Value* lane = out_.apply(Opcode::TrailingZeros, {waiting});
+      Cloner cloner{out_.module};
+      for (Value* value : freeValues({{&parallel}})) cloner.values[value] = out_.extract(value, lane);
+      out_.region->ops.push_back(cloner.copy(parallel));
+      out_.region->terminator()->body().ops.pop_back();
+      out_.continueTo(lanes, {out_.apply(Opcode::And, {waiting, out_.sub(waiting, out_.i32(1))})});
+    });
   }
 
   void iteration(const Op& old, Op& loop) {
@@ -204,13 +222,22 @@ class Vectorizer {
     const int first = divergence_.firstArm(branch);
     const Region& arm = branch.regions[first];
     separate(branch.operands[0], first == 0, [&](Value* taking, Value* others) {
+      const Op& end = *arm.terminator();
+      // A loop mostly goes on, so setting lanes aside is kept out of its way.
+      if (arm.ops.size() == 1 && end.code == Opcode::Break && end.target->code == Opcode::Loop) {
+        return when(out_.any(taking), [&](Op* guard) {
+          setAside(end, taking);
+          goOnWith(others);
+          out_.breakTo(guard);
+        });
+      }
       if (arm.ops.size() > 1) {
         when(out_.any(taking), [&](Op* guard) {
           out_.setMask(taking);
           resumingAfter(guard, [&] { emit(arm); });
         });
-      } else if (arm.terminator()->target) {
-        setAside(*arm.terminator(), taking);
+      } else if (end.target) {
+        setAside(end, taking);
       }
       goOnWith(others);
     });
@@ -219,7 +246,7 @@ class Vectorizer {
 
   void choose(const Op& branch) {
     for (const Region& arm : branch.regions) {
-      std::for_each(arm.ops.begin(), arm.ops.end() - 1, [&](const Op* op) { emit(*op); });
+      std::for_each(arm.ops.begin(), arm.ops.end() - 1, [&](Op* op) { emit(*op); });
     }
     const std::vector<Value*> ifTrue = formsFor(branch.results, branch.regions[0].terminator()->operands);
     const std::vector<Value*> ifFalse = formsFor(branch.results, branch.regions[1].terminator()->operands);

@@ -9,6 +9,8 @@
 #include "ir/loops.h"
 #include "passes/rewrite.h"
 #include "passes/vectorize/divergence.h"
+#include "passes/vectorize/thread_loops.h"
+#include "passes/vectorize/vectorize.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -17,7 +19,7 @@ namespace {
 using namespace ir;
 
 // The largest group, and a cache line more so that one thread's values do not all compete for the same cache set.
-constexpr int kSlotLength = 1024 + 16;
+constexpr int kSlotLength = kMostGroupThreads + 16;
 // A copy of larger private arrays for every thread would not stay in the cache.
 constexpr int64_t kMostPrivateElements = 256;
 
@@ -81,7 +83,7 @@ bool branchesAlike(const Region& region, const Divergence& divergence) {
 class Splitter {
  public:
   Splitter(Module& module, Function& kernel, const Divergence& divergence, bool hasBarriers)
-      : module_(module), divergence_(divergence) {
+      : module_(module), kernel_(kernel), divergence_(divergence) {
     walk(kernel.body, [&](const Op& op) { tracksFaults_ |= hasBarriers && op.code == Opcode::Check; });
     split(kernel.body);
     if (hasBarriers) keepPrivateArrays();
@@ -165,7 +167,7 @@ class Splitter {
     phase.thread = b.i32(0);
     Op* outer = nest;
     for (const int dimension : {2, 1, 0}) {
-      Value* count = b.threadIndex(Opcode::GroupSize, dimension);
+      Value* count = groupSizeOf(b, kernel_, dimension);
       Value* before = b.mul(phase.thread, count);
       // The threads after one that has faulted cannot fault earlier, and the rest go on to the next barrier.
       if (dimension == 0 && tracksFaults_) count = b.sub(b.threadIndex(Opcode::FirstFault, 0), before);
@@ -294,6 +296,7 @@ class Splitter {
   }
 
   Module& module_;
+  const Function& kernel_;
   const Divergence& divergence_;
   bool tracksFaults_ = false;
   std::deque<Phase> phases_;

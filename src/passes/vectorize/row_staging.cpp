@@ -114,8 +114,7 @@ bool stageRows(Module& module, Region& code, const Divergence& divergence) {
     bool foundInside = false;
     for (Region& nested : op->regions) foundInside |= stageRows(module, nested, divergence);
     const std::optional<WholeLoop> loop = foundInside ? std::nullopt : matchWholeLoop(*op);
-    const bool isShort = loop && loop->start->isConstant() && loop->end->isConstant() &&
-                         loop->end->bits - loop->start->bits < kRunLength;
+    const bool isShort = loop && loop->constantCount().value_or(kRunLength) < kRunLength;
     const bool inStep = loop && divergence.shape(loop->counter).isUniform() && divergence.shape(loop->end).isUniform();
     std::vector<Row> rows = inStep && !isShort ? findRows(*loop, divergence) : std::vector<Row>();
     found |= foundInside || !rows.empty();

@@ -57,7 +57,8 @@ class ThreadLoops {
   void startThread() {
     setIndex(0, out_.add(query(Opcode::RangeBegin), query(Opcode::LaneId)));
     for (int dimension : {1, 2}) setIndex(dimension, query(Opcode::RangeBegin, dimension));
-    if (kernel_.schedule == Schedule::FixedGroups && kernel_.groupSize % kWarpSize == 0) return;
+    const Value* width = groupSizeOf(out_, kernel_, 0);
+    if (width->isConstant() && width->bits % kWarpSize == 0) return;
     out_.inside(out_.guard(out_.apply(Opcode::Ge, {localId_[0], query(Opcode::RangeEnd)}))).append(Opcode::Return);
   }
 
@@ -73,13 +74,15 @@ class ThreadLoops {
       out_.region = &(iterations_[&op] = out_.append(Opcode::Block))->body();
       rewrite(body);
     };
-    const IndexRange range = rangeOf(out_, op);
+    Value* limit = kernel_.schedule == Schedule::Loops ? query(Opcode::RangeEnd, dimension)
+                                                       : groupSizeOf(out_, kernel_, dimension);
+    Value* end = out_.apply(Opcode::Min, {limit, out_.apply(Opcode::Max, {op.operands[0], out_.i32(0)})});
     if (dimension == 0) {
-      op.operands[0] = range.end;
+      op.operands[0] = end;
       outer->ops.push_back(&op);
       iteration(op.body(), argument);
     } else {
-      LoopBody loop = beginCountedLoop(out_, range.begin, range.end);
+      LoopBody loop = beginCountedLoop(out_, rangeBeginOf(out_, kernel_, dimension), end);
       loop.counter->name = argument->name;
       iteration(loop.loop->body(), loop.counter);
       endCountedLoop(loop, out_.i32(1));
@@ -158,10 +161,14 @@ bool synchronizes(const Function& kernel) {
   return found;
 }
 
-IndexRange rangeOf(Builder& b, const Op& parallel) {
-  Value* count = b.apply(Opcode::Max, {parallel.operands[0], b.i32(0)});
-  Value* begin = b.threadIndex(Opcode::RangeBegin, parallel.attribute);
-  return {begin, b.apply(Opcode::Min, {b.threadIndex(Opcode::RangeEnd, parallel.attribute), count})};
+Value* groupSizeOf(Builder& b, const Function& kernel, int dimension) {
+  if (kernel.groupSize == 0) return b.threadIndex(Opcode::GroupSize, dimension);
+  const int width = kernel.groupWidth != 0 ? kernel.groupWidth : kernel.groupSize;
+  return b.i32(std::array{width, kernel.groupSize / width, 1}[dimension]);
+}
+
+Value* rangeBeginOf(Builder& b, const Function& kernel, int dimension) {
+  return kernel.schedule == Schedule::Loops ? b.threadIndex(Opcode::RangeBegin, dimension) : b.i32(0);
 }
 
 void buildThreadLoops(Module& module, Function& kernel) { ThreadLoops(module, kernel).build(); }

@@ -5,13 +5,11 @@
 
 namespace tornado::passes {
 
-struct IndexRange {
-  ir::Value* begin;
-  ir::Value* end;
-};
+// A constant, if the kernel is for one size of group.
+ir::Value* groupSizeOf(ir::Builder& builder, const ir::Function& kernel, int dimension);
 
-// The iterations of a `parallel` op that one call of the kernel runs. Neither value is negative.
-IndexRange rangeOf(ir::Builder& builder, const ir::Op& parallel);
+// Where one call of the kernel starts a `parallel` op. It runs groups whole.
+ir::Value* rangeBeginOf(ir::Builder& builder, const ir::Function& kernel, int dimension);
 
 // Replaces `local_id`, `check` and the shuffles by ops of lane_ops.def, and the `parallel` ops along y and z by loops.
 // One along x stays for the lanes to share: its operand is the range's end, and its body has no terminator.

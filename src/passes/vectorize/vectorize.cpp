@@ -5,11 +5,12 @@
 #include <utility>
 
 #include "passes/rewrite.h"
+#include "passes/vectorize/inner_loops.h"
 #include "passes/vectorize/interior.h"
-#include "passes/vectorize/invariant_loads.h"
 #include "passes/vectorize/masks.h"
 #include "passes/vectorize/pairs.h"
 #include "passes/vectorize/phases.h"
+#include "passes/vectorize/row_maps.h"
 #include "passes/vectorize/row_staging.h"
 #include "passes/vectorize/thread_loops.h"
 #include "support/remarks.h"
@@ -32,12 +33,6 @@ AccessCounts privateAccesses(const Region& region) {
   return counts;
 }
 
-int opCount(const Region& region) {
-  int count = 0;
-  walk(region, [&](const Op&) { ++count; });
-  return count;
-}
-
 class KernelVectorizer {
  public:
   KernelVectorizer(Module& module, Function& kernel, const VectorOptions& options)
@@ -53,7 +48,8 @@ class KernelVectorizer {
     Builder b(module_, kernel_.body);
     emitLanes(b, whole.code, whole.divergence, whole.width, {});
     b.append(Opcode::Return);
-    return mostLanes_;
+    visit(kernel_.body);
+    return whole.width.lanes();
   }
 
  private:
@@ -64,7 +60,7 @@ class KernelVectorizer {
     Width width = {};
   };
 
-  // The code around the loops along x, which stays scalar.
+  // Finds the `parallel` ops. The code around them is scalar, or has been vectorised.
   void visit(Region& region) {
     for (Op* op : std::exchange(region.ops, {})) {
       Builder b(module_, region, op->location);
@@ -93,7 +89,9 @@ class KernelVectorizer {
     Region& code = version.code;
     hoistInvariantLoads(module_, code);
     version.divergence = Divergence(code);
-    if (stageRows(module_, code, version.divergence)) version.divergence = Divergence(code);
+    for (const auto& improve : {mapAlongRows, stageRows, peelWholeIterations}) {
+      if (improve(module_, code, version.divergence)) version.divergence = Divergence(code);
+    }
     version.width = chooseWidth(code, kernel_.schedule, version.divergence, options_);
     pairLoads(code, version.divergence);
     pairAngles(code, version.divergence);
@@ -122,12 +120,14 @@ class KernelVectorizer {
     const bool hasLanes = !writesOuterArray(general.code) && mayUseLanes(general.code, options_);
     if (hasLanes) prepare(general);
 
-    Op* steps = b.append(Opcode::Loop, {b.threadIndex(Opcode::RangeBegin, 0)});
+    Op* steps = b.append(Opcode::Loop, {parallel.attribute == kAlongRow ? b.i32(0) : rangeBeginOf(b, kernel_, 0)});
     Builder step = b.inside(steps);
     Value* at = module_.addArgument(*steps, kI32, index->name);
     if (isShort && hasLanes) {
       Version fast = inLanes(interior.code);
       prepare(fast);
+      unrollShortInnerLoops(fast.code);
+      while (end->isConstant() && fast.width.registers > 1 && fast.width.lanes() > end->bits) fast.width.registers /= 2;
       Value* lanes = b.i32(fast.width.lanes());
       Value* limit = step.sub(interior.end, b.i32(fast.width.lanes() - 1));
       LoopBody run = beginCountedLoop(step, at, step.select(step.apply(Opcode::Ge, {at, interior.begin}), limit, at));
@@ -135,6 +135,7 @@ class KernelVectorizer {
       jumpsTo(*run.loop, Opcode::Break)[0]->operands = {run.counter};
       emitLanes(run.builder, fast.code, fast.divergence, fast.width, {first, run.counter, nullptr, returns});
       endCountedLoop(run, lanes);
+      run.loop->body().terminator()->operands[0]->op->exact = true;
       at = module_.addResult(*run.loop, kI32);
       if (!interior.isGuess) general.width.registers = 1;
     }
@@ -142,6 +143,7 @@ class KernelVectorizer {
     Value* left = hasLanes ? step.apply(Opcode::Min, {step.sub(end, at), b.i32(general.width.lanes())}) : b.i32(1);
     emitLanes(step, general.code, general.divergence, general.width, {first, at, left, returns});
     step.continueTo(steps, {step.add(at, left)});
+    visit(steps->body());
   }
 
   Module& module_;

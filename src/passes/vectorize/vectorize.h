@@ -6,6 +6,7 @@
 namespace tornado::passes {
 
 inline constexpr int kWarpSize = 32;
+inline constexpr int kMostGroupThreads = 1024;
 
 struct VectorOptions {
   int narrowLanes = 8;  // in a register

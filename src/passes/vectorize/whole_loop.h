@@ -17,6 +17,10 @@ struct WholeLoop {
   ir::Value* end;
   ir::Op* exitTest;  // only pure ops precede it
   ValueSet inside;
+
+  std::optional<int64_t> constantCount() const {
+    return start->isConstant() && end->isConstant() ? std::optional(end->bits - start->bits) : std::nullopt;
+  }
 };
 
 // The loop has no other exit, no early `continue`, no check and no wait for other threads.

@@ -11,7 +11,9 @@ using namespace ir;
 // Beyond this, a copy of the private arrays for each lane no longer fits in the cache.
 constexpr int64_t kMostPrivateBytes = 512 << 10;
 // Beyond this, the processor finds enough independent work in one register's lanes, and compiling gets slow.
-constexpr int kMostVectorOps = 200;
+constexpr int kMostVectorOps = 256;
+// Of the sixteen registers, a loop needs a few for its operands.
+constexpr int kMostCarried = 12;
 // Private arrays of at most this size can live in registers.
 constexpr int kRegisterBytes = 32;
 
@@ -22,7 +24,9 @@ struct Survey {
   int64_t privateBytes = 0;
   int vectorOps = 0;
   bool callsMath = false;
-  bool carriesVectors = false;  // around a loop
+  int carried = 0;  // the most vectors that go around a loop
+  bool stagesRows = false;
+  bool foldsRows = false;
   bool loopsDiverge = false;
   bool loopsScatter = false;
 };
@@ -58,6 +62,7 @@ Survey survey(const Region& code, const Divergence& divergence) {
     if (op.code == Opcode::Loop && divergence.isDivergent({&op, Opcode::Break})) {
       walk(op.body(), [&](const Op& nested) { facts.gain += gainOf(nested, divergence); });
     }
+    facts.stagesRows |= op.code == Opcode::LoadRun || op.code == Opcode::StoreRun;
     facts.mayLock |= op.code == Opcode::AtomicCas || op.code == Opcode::AtomicExchange;
     if (op.memory && op.memory->space == Space::Private && arrays.insert(op.memory).second) {
       facts.privateBytes += int64_t{op.memory->length} * op.memory->element.bytes();
@@ -65,8 +70,10 @@ Survey survey(const Region& code, const Divergence& divergence) {
     if (std::ranges::any_of(op.operands, isVarying) || std::ranges::any_of(op.results, isVarying)) ++facts.vectorOps;
     facts.callsMath |= isInexactFunction(op.code) && isVarying(op.result());
     if (op.code == Opcode::Loop && (std::ranges::any_of(op.body().arguments, isVarying) || contains(op, updatesOwn))) {
-      facts.carriesVectors = true;
+      facts.carried =
+          std::max<int>({facts.carried, 1, static_cast<int>(std::ranges::count_if(op.body().arguments, isVarying))});
       facts.loopsDiverge |= divergence.isDivergent({&op, Opcode::Break});
+      facts.foldsRows |= containsOp(op, Opcode::LoadRun) && std::ranges::any_of(op.body().arguments, isVarying);
       facts.loopsScatter |= contains(op, scatters);
     }
   });
@@ -75,11 +82,18 @@ Survey survey(const Region& code, const Divergence& divergence) {
 
 // A loop that carries a value, or a chain of math functions, waits for its own results unless it has other registers.
 int registersFor(Schedule schedule, const Survey& facts) {
-  if (!(facts.carriesVectors || facts.callsMath) || facts.loopsScatter || facts.privateBytes > kRegisterBytes) return 1;
+  // More rows at once than a cache set holds evict each other.
+  if (facts.foldsRows) return 1;
+  // A transposed strip has whole cache lines both ways with two.
+  if (!(facts.carried > 0 || facts.callsMath || facts.stagesRows) || (facts.loopsScatter && !facts.stagesRows))
+    return 1;
   // Users' groups are often only 16 wide, and lanes that have left a loop wait for the rest.
   const bool wastesLanes = schedule == Schedule::Loops ? facts.loopsDiverge : schedule == Schedule::UserGrid;
-  int registers = wastesLanes || !facts.carriesVectors ? 2 : 4;
-  while (registers > 1 && registers * facts.vectorOps > kMostVectorOps) registers /= 2;
+  const bool takesRoom = facts.stagesRows || facts.privateBytes > kRegisterBytes;
+  int registers = wastesLanes || takesRoom || (facts.carried == 0 && schedule != Schedule::Loops) ? 2 : 4;
+  while (registers > 1 && (registers * facts.vectorOps > kMostVectorOps || registers * facts.carried > kMostCarried)) {
+    registers /= 2;
+  }
   return registers;
 }
 

@@ -102,6 +102,13 @@ public final class KernelRun {
                 : with("tornado.enable.fma", "false");
     }
 
+    /** Expects that an optimisation which only the CPU device gets applies there, or does not. */
+    public KernelRun optimizedOnCpu(String name, boolean applies) {
+        TornadoDevice device = TornadoRuntimeProvider.getTornadoRuntime().getDefaultDevice();
+        return device.getDeviceType() == TornadoDeviceType.CPU ? optimized(name, applies)
+                : with("tornado.enable.fma", "false");
+    }
+
     /** Checks one execution. */
     public void check() {
         withPlan(Execution::check);

@@ -46,7 +46,7 @@ class Observers {
         before_(std::span(graph.tasks).first(first)),
         after_(std::span(graph.tasks).subspan(first + graph.tasks[first].fused->size())),
         transfers_(graph.transfers()),
-        sharesHostMemory_(graph.tasks[first].compiled->queue().device().info().kind == DeviceKind::Cpu) {}
+        device_(graph.tasks[first].compiled->queue().device()) {}
 
   bool mayNotice(const FusedTasks::Intermediate& intermediate) const {
     return mayRead(intermediate.array) ||
@@ -56,7 +56,7 @@ class Observers {
  private:
   using Argument = CompiledTask::Argument;
 
-  bool mayRead(const Array* array) const {
+  bool mayRead(Array* array) const {
     const auto uses = [&](const Argument& argument) { return argument.binding->array.get() == array; };
     const auto isAmbient = [&](const Argument& argument) {
       return uses(argument) && argument.binding->kind != Binding::Kind::Argument;
@@ -64,7 +64,7 @@ class Observers {
     const auto isWanted = [&](const Transfer& transfer) {
       return transfer.array.get() == array && (!transfer.upload || transfer.download || transfer.consumed);
     };
-    return isInOtherGraph(array) || anyArgument(before_, uses) || anyArgument(after_, uses) ||
+    return isShared(array) || anyArgument(before_, uses) || anyArgument(after_, uses) ||
            anyArgument(graph_.tasks, isAmbient) || std::ranges::any_of(transfers_, isWanted);
   }
 
@@ -76,13 +76,16 @@ class Observers {
     const auto alwaysMoves = [&](const Transfer& transfer) {
       return transfer.array.get() == array && (transfer.upload == Upload::EveryExecution || transfer.download);
     };
-    return isInOtherGraph(array) || anyArgument(after_, writes) ||
-           (sharesHostMemory_ && std::ranges::any_of(transfers_, alwaysMoves) && array->stableAddress() != nullptr);
+    return isShared(array) || anyArgument(after_, writes) ||
+           (device_.info().kind == DeviceKind::Cpu && std::ranges::any_of(transfers_, alwaysMoves) &&
+            array->stableAddress() != nullptr);
   }
 
-  bool isInOtherGraph(const Array* array) const {
-    return std::ranges::any_of(plan_.graphs,
-                               [&](const GraphState& other) { return &other != &graph_ && other.arrays.has(*array); });
+  // With another graph, or with the user, who owns its memory on the device.
+  bool isShared(Array* array) const {
+    return array->homeOn(device_) != nullptr || std::ranges::any_of(plan_.graphs, [&](const GraphState& other) {
+             return &other != &graph_ && other.arrays.has(*array);
+           });
   }
 
   const PlanState& plan_;
@@ -90,7 +93,7 @@ class Observers {
   std::span<const TaskState> before_;
   std::span<const TaskState> after_;
   std::vector<Transfer> transfers_;
-  bool sharesHostMemory_;
+  const Device& device_;
 };
 
 bool isVariable(const CompiledTask::Argument& argument) { return argument.binding->kind == Binding::Kind::Variable; }
@@ -146,7 +149,10 @@ void beginFusedExecution(const PlanState& plan, GraphState& graph) {
 
 size_t runFusedTasks(const PlanState& plan, GraphState& graph, size_t first) {
   const TaskState& task = graph.tasks[first];
-  if (!task.fused || !applies(plan, graph, first)) return 0;
+  if (!task.fused) return 0;
+  // If anything is still owed, beginFusedExecution() has found that the tasks are about to overwrite it.
+  task.fused->forgetStores();
+  if (!applies(plan, graph, first)) return 0;
   for (size_t i = first; i < first + task.fused->size(); ++i) graph.arrays.bind(i, *graph.tasks[i].compiled);
   // A source must be in a buffer that lasts, and not in the user's own memory.
   const bool sourcesLast = plan.options.reuseDeviceBuffers && task.fused->allSources([&](const Array& source) {

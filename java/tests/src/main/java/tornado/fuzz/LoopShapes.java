@@ -159,8 +159,15 @@ final class LoopShapes {
             body.add(sketch.output(type, rows).store(sketch.formula(type, totals), "i"));
             return parallel("i", rows, Node.block(body));
         }
-        Tensor out = sketch.output(type, rows, columns);
+        Tensor out = sketch.output(anyElement(), rows, columns);
         Node value = sketch.formula(type, element, totals.getFirst());
+        if (dice.percent(20)) {
+            // A running sum, sometimes in place.
+            body.add(counted("j", columns,
+                    Node.statement("total1 += #;", dice.percent(50) ? cast(out.load("i", "j")) : value),
+                    out.store(variable("total1"), "i", "j")));
+            return parallel("i", rows, Node.block(body));
+        }
         if (dice.percent(50)) {
             body.add(declare(type, "sum", zero()));
             body.add(counted("j", columns, declare(type, "e", value), out.store(variable("e"), "i", "j"),

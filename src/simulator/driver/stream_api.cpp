@@ -27,14 +27,14 @@ Marker endOf(Context& context, CUstream handle) {
 }
 
 // An event that was recorded in a capture stands for no work that runs.
-const Event& uncaptured(const Event& event) {
+Event& uncaptured(Event& event) {
   if (!event.capture) return event;
   if (event.capture->streams.empty()) fail(CUDA_ERROR_INVALID_VALUE, "the event is of a capture that has ended");
   event.capture->violate(CUDA_ERROR_CAPTURED_EVENT, "a captured event is waited for");
 }
 
 // An event may be waited for from any context.
-const Event& anyEvent(Driver& driver, CUevent handle) {
+Event& anyEvent(Driver& driver, CUevent handle) {
   for (const Context& context : driver.contexts) {
     if (context.events.contains(handle)) return *context.events[handle];
   }
@@ -77,7 +77,7 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     Context& context = driver.current();
     checkFlags(flags, 0);
     Stream& waiting = context.stream(stream);
-    const Event& awaited = anyEvent(driver, event);
+    Event& awaited = anyEvent(driver, event);
     if (awaited.capture && !awaited.capture->streams.empty()) return waiting.join(awaited.capture, awaited.tips);
     const Marker& marker = uncaptured(awaited).marker;
     if (!waiting.capture()) {

@@ -323,6 +323,7 @@ class CountingCalls : public Queueing {
 
   void expectCalls(std::map<std::string, int64_t> expected, const std::function<void()>& work) {
     std::vector<std::string> functions;
+    functions.reserve(expected.size());
     for (const auto& [function, count] : expected) functions.push_back(function);
     expected["other"] = 0;
     EXPECT_EQ(callsOf(functions, work), expected);

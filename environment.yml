@@ -25,6 +25,7 @@ dependencies:
   # Libraries
   - fmt
   - xxhash
+  - dlpack>=1.0
   - gtest
   - benchmark
   # Linters

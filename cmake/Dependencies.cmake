@@ -9,6 +9,7 @@ endfunction()
 
 tornado_header_dependency(fmt_headers fmt/format.h)
 tornado_header_dependency(xxhash_headers xxhash.h)
+tornado_header_dependency(dlpack_headers dlpack/dlpack.h)
 
 if(TORNADO_HAS_CUDA)
   set(toolkits HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda)

@@ -1,6 +1,7 @@
 // The native methods of uk.ac.manchester.tornado.internal.Natives, which documents them.
 #include <array>
 
+#include "api/process.h"
 #include "jni/boundary.h"
 #include "jni/java_task.h"
 #include "jni/profile.h"
@@ -9,30 +10,10 @@
 #include "runtime/plan.h"
 #include "runtime/profiler.h"
 
-#ifdef TORNADO_HAS_CUDA
-#include "backends/cuda/backend.h"
-#endif
-#ifdef TORNADO_HAS_CPU
-#include "backends/cpu/backend.h"
-#endif
-
 namespace tornado::jni {
 namespace {
 
-constexpr runtime::BackendEntry kBackends[] = {
-#ifdef TORNADO_HAS_CUDA
-    {"cuda", cuda::openBackend},
-#endif
-#ifdef TORNADO_HAS_CPU
-    {"cpu", cpu::openBackend},
-#endif
-};
-
-// Never destroyed: plans may be running when the process exits, and drivers shut down in their own order.
-const runtime::Backends& backends() {
-  static const auto* instance = new runtime::Backends(kBackends, Options::current());
-  return *instance;
-}
+using api::backends;
 
 Settings settingsOf(jobject namesAndValues) {
   std::vector<std::string> texts;

@@ -7,7 +7,8 @@ readonly most_bytes=45000000
 here=$(dirname "$(readlink -f "$0")")
 build=$(readlink -f "${1:?Usage: pack.sh BUILD_FOLDER}")
 readonly here build archive=$build/gpu-check.tar.xz root=$build/gpu-check
-readonly programs=(tests/simulator/simulator_test tests/backends/cuda/cuda_test benchmarks/backends/cuda/cuda_benchmark)
+readonly programs=(tests/simulator/simulator_test tests/backends/cuda/cuda_test tests/api/api_test
+  benchmarks/backends/cuda/cuda_benchmark)
 
 die() {
   echo "pack.sh: $1" >&2
@@ -38,6 +39,7 @@ copy_libraries() {
   local originals=("${programs[@]/#/$build/}") file name path
   while read -r file; do originals+=("$JAVA_HOME/$file"); done < <(find "$root/lib/jvm" -name '*.so' -printf '%P\n')
   while read -r name path; do
+    [[ -e $root/sdk/lib/$name ]] && continue
     [[ -e $root/lib/$name || -n $(find "$root/lib/jvm" -name "$name") ]] || install -m 755 "$path" "$root/lib/$name"
   done < <(needed_libraries "${originals[@]}")
 }

@@ -79,6 +79,7 @@ part_native() {
   step "CUDA backend" "$gtest_totals" "$root/bin/cuda_test"
   # Where no cubin fits, the driver compiles PTX itself.
   step "CUDA backend, from PTX" "$no_lines" env TORNADO_CUDA_ARCH="compute_$architecture" "$root/bin/cuda_test"
+  step "C and C++ API" "$gtest_totals" env LD_LIBRARY_PATH="$root/sdk/lib:$LD_LIBRARY_PATH" "$root/bin/api_test"
 }
 
 part_java() {

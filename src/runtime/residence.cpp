@@ -137,6 +137,7 @@ DeviceQueue& Residence::download(Array& to, size_t offset, size_t bytes, DeviceQ
   if (currentCopy() == nullptr) bufferOn(*ifOnHost, true);
   const Copy& source = *currentCopy();
   // Another device may still be reading the host's old contents.
+  if (homeQueue_ != nullptr) homeQueue_->finish();
   for (const Copy& copy : copies_) {
     if (&copy != &source) copy.queue->finish();
   }

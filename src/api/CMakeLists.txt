@@ -1,0 +1,6 @@
+tornado_component(api USES tornado_bytecode tornado_runtime dlpack_headers)
+target_include_directories(tornado_api PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(tornado_api PUBLIC ${backend_definitions})
+foreach(backend IN LISTS backends)
+  target_link_libraries(tornado_api PUBLIC tornado_${backend})
+endforeach()

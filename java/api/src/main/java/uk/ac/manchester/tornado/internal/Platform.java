@@ -69,7 +69,7 @@ public final class Platform implements TornadoRuntime {
     }
 
     /** Loads the library and gives it the system properties as they are now, which this also returns. */
-    static byte[][] configure() {
+    static synchronized byte[][] configure() {
         NativeLibrary.load();
         List<byte[]> settings = new ArrayList<>();
         // Of two values for a name, the later counts.
@@ -81,12 +81,26 @@ public final class Platform implements TornadoRuntime {
                 }
             }
         }
+        byte[][] result = send(settings);
+        String gpu = SparkAssignment.address();
+        if (gpu == null || SystemSettings.INSTANCE.isSet("tornado.device")
+                || SystemSettings.INSTANCE.isSet("tornado.backend")) {
+            return result;
+        }
+        int[] id = SparkAssignment.locate(gpu);
+        settings.addAll(List.of(utf8("tornado.backend"), utf8(Integer.toString(id[0])), utf8("tornado.device"),
+                utf8(Integer.toString(id[1]))));
+        return send(settings);
+    }
+
+    private static byte[][] send(List<byte[]> settings) {
         byte[][] result = settings.toArray(new byte[0][]);
         Natives.configure(result);
         return result;
     }
 
-    static DeviceFacts defaultDevice() {
+    /** No other thread may configure in between, as it may have been assigned another GPU. */
+    static synchronized DeviceFacts defaultDevice() {
         configure();
         return DeviceFacts.of(Natives.defaultDevice());
     }

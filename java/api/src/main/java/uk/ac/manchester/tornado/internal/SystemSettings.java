@@ -42,8 +42,16 @@ public final class SystemSettings implements TornadoSetting {
 
     /** Returns whether a boolean option that is off by default is on. */
     boolean isOn(String name) {
-        String value = System.getProperty(name, sdkDefaults().getProperty(name, variable(name)));
+        String value = valueOf(name);
         return "true".equalsIgnoreCase(value) || "1".equals(value);
+    }
+
+    boolean isSet(String name) {
+        return valueOf(name) != null;
+    }
+
+    private String valueOf(String name) {
+        return System.getProperty(name, sdkDefaults().getProperty(name, variable(name)));
     }
 
     /** Returns the options of the SDK's file that the environment does not override. */

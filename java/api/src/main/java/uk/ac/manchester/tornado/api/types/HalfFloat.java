@@ -1,7 +1,13 @@
 package uk.ac.manchester.tornado.api.types;
 
+import java.io.Serial;
+import java.io.Serializable;
+
 /** An immutable IEEE 754 binary16 number. Each operation rounds to the nearest half, ties to even. */
-public final class HalfFloat {
+public final class HalfFloat implements Serializable {
+    @Serial
+    private static final long serialVersionUID = 1;
+
     private final short bits;
 
     /** Creates the half nearest to a float. */

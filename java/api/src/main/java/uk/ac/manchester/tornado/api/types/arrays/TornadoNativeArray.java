@@ -1,5 +1,9 @@
 package uk.ac.manchester.tornado.api.types.arrays;
 
+import java.io.InvalidObjectException;
+import java.io.ObjectInputStream;
+import java.io.Serial;
+import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -7,9 +11,11 @@ import java.lang.foreign.ValueLayout;
 /**
  * An array of primitives outside the Java heap, which a device can read and write without the JVM's help. Its memory is
  * a header of {@link #ARRAY_HEADER} bytes and then the elements, and is freed when the array becomes unreachable.
+ * Serialising it writes its elements.
  */
-public abstract sealed class TornadoNativeArray permits BFloat16Array, ByteArray, CharArray, DoubleArray, FP8Array,
-        FloatArray, HalfFloatArray, Int8Array, IntArray, LongArray, ShortArray {
+@SuppressWarnings("serial") // SerialArray takes its place in a stream.
+public abstract sealed class TornadoNativeArray implements Serializable permits BFloat16Array, ByteArray, CharArray,
+        DoubleArray, FP8Array, FloatArray, HalfFloatArray, Int8Array, IntArray, LongArray, ShortArray {
     /** The size of the header in bytes: 16, or the system property {@code tornado.panama.objectHeader}. */
     public static final long ARRAY_HEADER = headerSize();
 
@@ -74,6 +80,17 @@ public abstract sealed class TornadoNativeArray permits BFloat16Array, ByteArray
     /** {@return the size of the header and the elements in bytes} */
     public long getNumBytesOfSegmentWithHeader() {
         return ARRAY_HEADER + getNumBytesOfSegment();
+    }
+
+    @Serial
+    final Object writeReplace() {
+        return new SerialArray(this);
+    }
+
+    /** Native code trusts the address, so it must never come from a stream. */
+    @Serial
+    private void readObject(ObjectInputStream in) throws InvalidObjectException {
+        throw new InvalidObjectException("An off-heap array is read only from its elements");
     }
 
     /** Returns a view of {@code count} elements from {@code offset} on. */

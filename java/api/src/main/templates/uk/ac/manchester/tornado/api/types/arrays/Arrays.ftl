@@ -9,6 +9,7 @@
 <@javaFile name imports + ["java.lang.foreign.MemorySegment", "java.lang.foreign.ValueLayout", "java.util.Objects",
                            "annotations.Parallel"] + when(!e.half, ["java.nio." + e.buffer])>
 /** An off-heap array of ${doc}. A bad index throws {@link IndexOutOfBoundsException}. */
+@SuppressWarnings("serial") // SerialArray takes its place in a stream.
 public final class ${name} extends TornadoNativeArray {
     private static final int ELEMENT_SIZE = ${e.bytes};
 

@@ -32,4 +32,10 @@ struct Native<Function> {
   };
 };
 
+// An entry for RegisterNatives.
+template <auto Function>
+JNINativeMethod method(const char* name, const char* descriptor) {
+  return {const_cast<char*>(name), const_cast<char*>(descriptor), reinterpret_cast<void*>(&Native<Function>::call)};
+}
+
 }  // namespace tornado::jni

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "jni/java_cuda.h"
 #include "jni/java_host.h"
 #include "jni/java_log.h"
 #include "jni/java_prebuilt.h"
@@ -157,6 +158,7 @@ class JavaTask final : public runtime::Fallback {
     arrays_.forgetUnused();
     jobject lambda = Field(task_.get(), "code", "Ljava/lang/Object;").readReference();
     if (isPrebuilt(lambda)) return translatePrebuilt(lambda, arrays_);
+    if (isCudaLaunch(lambda)) return translateCudaLaunch(lambda, arrays_);
     host_ = std::make_unique<JavaHost>();
     jobject arguments = Field(task_.get(), "arguments", "[Ljava/lang/Object;").readReference();
     auto code = std::make_shared<JavaCode>(*host_, translate(lambda, arguments), arrays_);
@@ -228,9 +230,10 @@ class JavaTask final : public runtime::Fallback {
 runtime::Task makeTask(jobject task, const std::string& graph, ArrayTable& arrays, Anchor anchor) {
   std::string id = fromBytes(Field(task, "id", "[B").readReference());
   auto source = std::make_shared<JavaTask>(task, graph + "." + id, arrays, std::move(anchor));
+  jobject code = Field(task, "code", "Ljava/lang/Object;").readReference();
   return {.name = std::move(id),
           .translate = [source] { return source->translate(); },
-          .fallback = isPrebuilt(Field(task, "code", "Ljava/lang/Object;").readReference()) ? nullptr : source};
+          .fallback = isPrebuilt(code) || isCudaLaunch(code) ? nullptr : source};
 }
 
 jthrowable exceptionFor(const runtime::KernelFault& fault) {

@@ -3,8 +3,11 @@
 
 #include "api/process.h"
 #include "jni/boundary.h"
+#include "jni/java_cuda.h"
+#include "jni/java_grid.h"
 #include "jni/java_task.h"
 #include "jni/profile.h"
+#include "jni/tool_natives.h"
 #include "runtime/buffer_pool.h"
 #include "runtime/memory_budget.h"
 #include "runtime/plan.h"
@@ -160,16 +163,8 @@ void setDevice(jlong handle, jint graph, jint task, jint backend, jint device) {
   plan(handle).setDevice(graph, task, {backend, device});
 }
 
-runtime::Extent extentOf(jlongArray sizes) {
-  runtime::Extent extent{1, 1, 1};
-  env()->GetLongArrayRegion(sizes, 0, std::min<jsize>(env()->GetArrayLength(sizes), extent.size()), extent.data());
-  return checked(extent);
-}
-
 void setGrid(jlong handle, jint graph, jint task, jlongArray global, jlongArray local) {
-  std::optional<runtime::Grid> grid;
-  if (global != nullptr) grid = {extentOf(global), local != nullptr ? std::optional(extentOf(local)) : std::nullopt};
-  plan(handle).setGrid(graph, task, grid);
+  plan(handle).setGrid(graph, task, gridOf(global, local));
 }
 
 void fetch(jlong handle, jobject object) {
@@ -180,11 +175,6 @@ void fetch(jlong handle, jobject object) {
 
 void fetchRange(jlong handle, jobject array, jlong offset, jlong bytes) {
   plan(handle).fetch(*javaPlan(handle).arrays.arrayOf(array), offset, bytes);
-}
-
-template <auto Function>
-JNINativeMethod method(const char* name, const char* descriptor) {
-  return {const_cast<char*>(name), const_cast<char*>(descriptor), reinterpret_cast<void*>(&Native<Function>::call)};
 }
 
 void registerNatives() {
@@ -222,6 +212,8 @@ void registerNatives() {
   };
   jclass natives = checked(env()->FindClass("uk/ac/manchester/tornado/internal/Natives"));
   checked(env()->RegisterNatives(natives, methods.data(), static_cast<jint>(methods.size())));
+  registerCudaNatives(natives, backends);
+  registerToolNatives(natives);
 }
 
 }  // namespace

@@ -55,7 +55,8 @@ struct CudaCall {
   std::shared_ptr<const CudaModule> module;
   const CudaKernel* kernel = nullptr;  // one of the module's
   std::vector<std::variant<ArrayArgument, ValueArgument>> arguments;
-  size_t sharedBytes = 0;  // dynamic
+  size_t sharedBytes = 0;    // dynamic
+  std::optional<Grid> grid;  // unless the plan gives the task one
 };
 
 // Throws Error(InvalidArgument) if the arguments' count, sizes or kinds are not the kernel's.

@@ -5,6 +5,7 @@
 
 #include "ir/builder.h"
 #include "runtime/cuda_module.h"
+#include "runtime/grid.h"
 
 namespace tornado::runtime {
 namespace {
@@ -76,7 +77,7 @@ class CudaTask final : public TaskCode {
   }
 
   std::optional<Grid> chooseGrid(const std::optional<Grid>& wish) override {
-    Grid grid = wish.value_or(Grid{.global = {longestArray_.value_or(1), 1, 1}});
+    Grid grid = wish.value_or(call_.grid.value_or(Grid{.global = {longestArray_.value_or(1), 1, 1}}));
     const int64_t width = std::clamp<int64_t>(grid.global[0], 1, std::min(kAutomaticBlock, mostThreads_));
     const Extent block = grid.local.value_or(Extent{width, 1, 1});
     if (!std::ranges::equal(block, largestBlock_, std::less_equal()) || block[0] * block[1] * block[2] > mostThreads_) {
@@ -149,6 +150,7 @@ void checkArguments(const CudaCall& call) {
 
 std::shared_ptr<TaskCode> cudaTask(CudaCall call) {
   checkArguments(call);
+  if (call.grid) checkGrid(*call.grid, call.kernel->name);
   return std::make_shared<CudaTask>(std::move(call));
 }
 

@@ -39,6 +39,12 @@ std::string defaultFolder() {
   return fmt::format("{}/tornado-cuda-kernels-{}", temporaryFolder(), geteuid());
 }
 
+constexpr std::string_view kNotPrivate = "it must belong to you, and others must not be able to write to it";
+
+bool isPrivate(const struct stat& folder) {
+  return folder.st_uid == geteuid() && (folder.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
 // Leaves errno as the last folder's mkdir set it.
 bool makeFolders(const std::string& path) {
   for (size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1)) {
@@ -129,6 +135,15 @@ void KernelCache::store(const std::string& key, std::string_view contents) {
   if (before == 0 || before / step != (before + contents.size()) / step) trim(at);
 }
 
+std::optional<std::string> KernelCache::objection() const {
+  const std::string itself = folder_ + "/.";  // which a file lacks
+  struct stat status{};
+  if (!makeFolders(folder_) || stat(itself.c_str(), &status) != 0 || access(itself.c_str(), R_OK | W_OK) != 0) {
+    return lastError();
+  }
+  return isPrivate(status) ? std::nullopt : std::optional<std::string>(kNotPrivate);
+}
+
 int KernelCache::openFolder(bool create) {
   if (capacityBytes_ == 0) return -1;
   if (create && !makeFolders(folder_)) {
@@ -141,8 +156,8 @@ int KernelCache::openFolder(bool create) {
     if (create) warnOnce(lastError());
     return -1;
   }
-  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-    warnOnce("it must belong to you, and others must not be able to write to it");
+  if (!isPrivate(status)) {
+    warnOnce(kNotPrivate);
     return -1;
   }
   return folder.release();

@@ -38,6 +38,10 @@ class KernelCache {
   // Now and then, also removes the least recently used entries that exceed the capacity.
   void store(const std::string& key, std::string_view contents);
 
+  const std::string& folder() const { return folder_; }
+  // Why nothing can be stored, if that is so. Creates the folder.
+  std::optional<std::string> objection() const;
+
  private:
   void remember(const std::string& key, size_t bytes);
   int openFolder(bool create);

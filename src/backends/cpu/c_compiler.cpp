@@ -215,6 +215,14 @@ CCompiler::CCompiler(Words command) : command_(std::move(command)), identity_(pr
   target_ = avx2 ? codegen::c::Target::Avx2 : codegen::c::Target::Portable;
 }
 
+std::string CCompiler::version() const {
+  constexpr std::string_view kMacro = "#define __VERSION__ \"";
+  const size_t macro = identity_.find(kMacro);
+  if (macro == std::string::npos) return "unknown";
+  const size_t start = macro + kMacro.size();
+  return identity_.substr(start, identity_.find('"', start) - start);
+}
+
 SharedLibrary CCompiler::build(const std::string& source, bool fuseMultiplyAdd) const {
   const Words command =
       command_ + Words{fuseMultiplyAdd ? "-ffp-contract=fast" : "-ffp-contract=off", "-shared", "-nostdlib"};

@@ -15,6 +15,8 @@ class CCompiler {
   // Throws Error(Unavailable), saying where it looked, or Error(Device) if it does not work with these flags.
   static const CCompiler& find(const Words& flags);
 
+  const std::string& program() const { return command_.front(); }
+  std::string version() const;
   codegen::c::Target target() const { return target_; }
 
   // Through the kernel cache. Throws Error(Device) with the compiler's output.

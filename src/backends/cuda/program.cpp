@@ -47,6 +47,11 @@ void checkMemoryFits(const ir::Function& kernel, const Limits& limits) {
   }
 }
 
+// The driver takes an option's number in the place of a pointer.
+void* asOption(size_t number) { return reinterpret_cast<void*>(number); }
+
+}  // namespace
+
 codegen::Source sourceOf(ir::Module& module, const Limits& limits) {
   if (!module.cudaSource.empty()) {
     codegen::Source given{.text = module.cudaSource};
@@ -58,11 +63,6 @@ codegen::Source sourceOf(ir::Module& module, const Limits& limits) {
   passes::pairSinesAndCosines(module);
   return codegen::generateCuda(module);
 }
-
-// The driver takes an option's number in the place of a pointer.
-void* asOption(size_t number) { return reinterpret_cast<void*>(number); }
-
-}  // namespace
 
 std::string headerFlag(const Nvrtc& nvrtc) {
   std::error_code ignored;

@@ -10,9 +10,13 @@
 #include <vector>
 
 #include "backends/cuda/gpu.h"
+#include "codegen/source.h"
 #include "runtime/device.h"
 
 namespace tornado::cuda {
+
+// Runs the passes that only CUDA has on a lowered module, and prints it.
+codegen::Source sourceOf(ir::Module& module, const Limits& limits);
 
 // Finds a toolkit's headers, such as cuda_fp16.h, which are beside the folder of NVRTC.
 std::string headerFlag(const Nvrtc& nvrtc);

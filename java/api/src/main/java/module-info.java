@@ -1,5 +1,6 @@
 /** Runs Java methods on GPUs and CPU cores, through TornadoVM's API. */
 module tornado.api {
+    exports tornado.cuda;
     exports uk.ac.manchester.tornado.api;
     exports uk.ac.manchester.tornado.api.annotations;
     exports uk.ac.manchester.tornado.api.common;

@@ -78,4 +78,28 @@ final class Natives {
     static native void fetch(long plan, Object object);
 
     static native void fetchRange(long plan, Object array, long offset, long bytes);
+
+    /** Returns the code and the report. Takes null sizes as {@link #setGrid} does. */
+    static native byte[][] inspect(JavaTask task, int emit, byte[] architecture, int multiprocessors, long[] global,
+            long[] local);
+
+    /** Returns each finding's state, subject and text. */
+    static native byte[][] examine();
+
+    /** Reads the file if {@code contents} is null. Returns the handle that the methods below take. */
+    static native long createCudaModule(byte[] file, byte[] contents, byte[][] includePaths, byte[][] options,
+            byte[][] instances);
+
+    static native void destroyCudaModule(long module);
+
+    static native byte[][] cudaCommandLine(long module);
+
+    static native byte[] cudaLog(long module);
+
+    /** Returns each kernel's name, signature and symbol. */
+    static native byte[][] cudaKernels(long module);
+
+    static native int findCudaKernel(long module, byte[] name);
+
+    static native void checkCudaLaunch(CudaLaunch launch);
 }

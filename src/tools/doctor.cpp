@@ -1,0 +1,155 @@
+#include "tools/doctor.h"
+
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <set>
+
+#include "runtime/kernel_cache.h"
+#include "support/error.h"
+#include "support/shared_library.h"
+
+#ifdef TORNADO_HAS_CUDA
+#include "backends/cuda/driver.h"
+#include "backends/cuda/nvrtc_search.h"
+#endif
+#ifdef TORNADO_HAS_CPU
+#include "backends/cpu/c_compiler.h"
+#endif
+
+namespace tornado::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using enum Finding::State;
+
+#ifdef TORNADO_HAS_CUDA
+std::set<int> architecturesOf(const cuda::Driver& driver) {
+  int count = 0;
+  driver.check(driver.deviceGetCount(&count), "count the GPUs");
+  std::set<int> architectures;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    CUdevice device = 0;
+    driver.check(driver.deviceGet(&device, ordinal), "open a GPU");
+    const auto attribute = [&](CUdevice_attribute which) {
+      int value = 0;
+      driver.check(driver.deviceGetAttribute(&value, which, device), "read the GPU's attributes");
+      return value;
+    };
+    architectures.insert(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+                         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+  }
+  return architectures;
+}
+
+Finding driverFailure(const Options& options, std::string_view cause) {
+  if (!options.simulate.empty() || !options.cudaDriver.empty()) {
+    return {Broken, "Driver",
+            fmt::format("{}\nCorrect or unset {}.", cause,
+                        options.cudaDriver.empty() ? "tornado.simulate" : "tornado.cuda.driver")};
+  }
+  std::error_code ignored;
+  const bool hasKernelModule = fs::exists("/proc/driver/nvidia/version", ignored);
+  return {hasKernelModule ? Broken : Missing, "Driver",
+          fmt::format("{}\nTo use a GPU, install NVIDIA's driver, or name its libcuda.so.1 in tornado.cuda.driver. "
+                      "A container needs `--gpus all`.\nWithout a GPU, `tornado --simulate` runs the CUDA path.",
+                      cause)};
+}
+
+// `gpu` is null if there is none for it to suit.
+Finding examineNvrtc(const Options& options, const cuda::Machine* gpu) {
+  try {
+    std::string use;
+    const std::shared_ptr<const cuda::Nvrtc> nvrtc = cuda::findNvrtc(options.cudaNvrtc, [&](const cuda::Nvrtc& found) {
+      const std::span<const int> known = found.architectures();
+      use = gpu != nullptr ? cuda::chooseTarget(*gpu, found.version(), known, options.cudaArch).name()
+                           : fmt::format("sm_{} to sm_{}", known.front(), known.back());
+    });
+    return {Good, "NVRTC", fmt::format("{}, compiling for {}: {}", nvrtc->version().text(), use, nvrtc->path())};
+  } catch (const Error& error) {
+    if (gpu == nullptr) return {options.cudaNvrtc.empty() ? Missing : Broken, "NVRTC", error.what()};
+    return {Broken, "NVRTC",
+            fmt::format("{}\nThis driver and its sm_{} GPU go best with NVRTC {}.", error.what(), gpu->architecture,
+                        gpu->driver.text())};
+  }
+}
+
+Finding examineSimulator() {
+  const std::string file = ownFolder() + "/simulator/libcuda.so.1";
+  std::error_code ignored;
+  if (fs::exists(file, ignored)) return {Good, "Simulator", file};
+  return {Missing, "Simulator", fmt::format("There is no {}.\nCopy it there from the SDK's lib/simulator.", file)};
+}
+
+void examineCuda(const Options& options, std::vector<Finding>& findings) {
+  std::vector<cuda::Machine> gpus;
+  try {
+    const std::shared_ptr<const cuda::Driver> driver = cuda::Driver::open(options);
+    for (const int architecture : architecturesOf(*driver)) {
+      gpus.push_back({architecture, driver->version, !driver->simulated()});
+    }
+    findings.push_back({Good, "Driver",
+                        fmt::format("{}for CUDA {}: {}", driver->simulated() ? "simulated, " : "",
+                                    driver->version.text(), driver->path)});
+  } catch (const Error& error) {
+    findings.push_back(driverFailure(options, error.what()));
+  }
+  for (const cuda::Machine& gpu : gpus) findings.push_back(examineNvrtc(options, &gpu));
+  if (gpus.empty()) findings.push_back(examineNvrtc(options, nullptr));
+  findings.push_back(examineSimulator());
+}
+#endif
+
+#ifdef TORNADO_HAS_CPU
+Finding examineCCompiler(const Options& options) {
+  try {
+    const Words noFlags;
+    const cpu::CCompiler& compiler = cpu::CCompiler::find(noFlags);
+    return {Good, "C compiler", fmt::format("{}, version {}", compiler.program(), compiler.version())};
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Unavailable) {
+      return {options.cpuCompiler.empty() ? Missing : Broken, "C compiler",
+              fmt::format("{}\nOnly the CPU device needs one.", error.what())};
+    }
+    return {Broken, "C compiler",
+            fmt::format("{}\nName a working GCC or Clang in tornado.cpu.compiler, and check "
+                        "tornado.cpu.compiler.flags.",
+                        error.what())};
+  }
+}
+#endif
+
+Finding examineCache(const Options& options) {
+  if (options.cacheMegabytes == 0) return {Good, "Cache", "off, as tornado.cache.size is 0"};
+  runtime::KernelCache& cache = runtime::KernelCache::standard();
+  if (const std::optional<std::string> objection = cache.objection()) {
+    return {Broken, "Cache",
+            fmt::format("{}: {}.\nEvery run compiles its kernels again. Mend the folder, or name another in "
+                        "tornado.cache.dir.",
+                        cache.folder(), *objection)};
+  }
+  uintmax_t bytes = 0;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(cache.folder(), error)) {
+    if (const uintmax_t size = entry.file_size(error); !error) bytes += size;
+  }
+  return {Good, "Cache",
+          fmt::format("{:.1f} of {} MB: {}", static_cast<double>(bytes) / (1 << 20), options.cacheMegabytes,
+                      cache.folder())};
+}
+
+}  // namespace
+
+std::vector<Finding> examine(const Options& options) {
+  std::vector<Finding> findings{{Good, "Library", ownFolder() + "/libtornado-cuda.so"}};
+#ifdef TORNADO_HAS_CUDA
+  examineCuda(options, findings);
+#endif
+#ifdef TORNADO_HAS_CPU
+  findings.push_back(examineCCompiler(options));
+#endif
+  findings.push_back(examineCache(options));
+  return findings;
+}
+
+}  // namespace tornado::tools

@@ -6,15 +6,23 @@ JOBS ?= $(shell nproc)
 sdk := $(BUILD)/sdk
 with_tools := . $(BUILD)/toolchain.sh &&
 tornado := $(sdk)/bin/tornado -Dtornado.recover.bailout=false $(if $(SIMULATE),--simulate=$(SIMULATE))
+slow_tests := ctest --test-dir $(BUILD) --build-config Slow --output-on-failure --no-tests=error
 
-.PHONY: sdk all run test fuzz bench bench-aparapi gpu-check gpu-check-test lint format configure clean help
+.PHONY: sdk library all package run test install-test spark-test fuzz bench bench-aparapi
+.PHONY: gpu-check gpu-check-test lint format configure clean help
 .NOTPARALLEL:
 
 sdk: configure ## Build the SDK in build/sdk. BACKEND=cuda,cpu names the backends
 	@$(with_tools) cmake --build $(BUILD) --parallel $(JOBS) --target sdk
 
+library: configure ## Build only the native libraries, in build/sdk/lib
+	@$(with_tools) cmake --build $(BUILD) --parallel $(JOBS) --target tornado-cuda
+
 all: configure ## Build the SDK, the tests and the benchmarks
 	@$(with_tools) cmake --build $(BUILD) --parallel $(JOBS)
+
+package: sdk ## Pack the SDK as build/tornado-cuda-VERSION-linux-x86_64.tar.gz
+	@$(with_tools) cd $(BUILD) && cpack
 
 run: sdk ## Run the demo. SIMULATE=sm_90 runs it on the simulator; ARGS=picture.png warps your own panorama
 	@$(with_tools) $(tornado) -cp '$(sdk)/share/java/examples/*' tornado.examples.LittlePlanet \
@@ -22,6 +30,12 @@ run: sdk ## Run the demo. SIMULATE=sm_90 runs it on the simulator; ARGS=picture.
 
 test: all ## Run all tests. ARGS goes to ctest, as in ARGS='-R kernels'
 	@$(with_tools) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
+
+install-test: sdk ## Build from a git URL, by FetchContent and by `mvn install`, and run programs against both
+	@$(with_tools) $(slow_tests) -R '^install_git' $(ARGS)
+
+spark-test: sdk ## Run the Spark example on a local cluster, which Maven fetches
+	@$(with_tools) $(slow_tests) -R '^spark' $(ARGS)
 
 fuzz: sdk ## Run the differential fuzzer with ARGS
 	@$(with_tools) $(tornado) -cp '$(sdk)/share/java/tests/*' tornado.fuzz.Fuzz $(ARGS)

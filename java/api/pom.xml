@@ -15,6 +15,8 @@
     <properties>
         <templates.dir>${project.basedir}/src/main/templates</templates.dir>
         <generated.dir>${project.build.directory}/generated-sources/templates</generated.dir>
+        <native.resources>uk/ac/manchester/tornado/internal/linux-x86_64</native.resources>
+        <javadoc.preview/>
     </properties>
 
     <dependencies>
@@ -134,7 +136,92 @@
             </activation>
             <properties>
                 <maven.compiler.enablePreview>true</maven.compiler.enablePreview>
+                <javadoc.preview>--enable-preview</javadoc.preview>
             </properties>
+        </profile>
+        <profile>
+            <!-- Maven on its own, as in `mvn install`, and not as a step of CMake's build. -->
+            <id>standalone</id>
+            <activation>
+                <property>
+                    <name>!tornado.build.dir</name>
+                </property>
+            </activation>
+            <build>
+                <plugins>
+                    <plugin>
+                        <artifactId>maven-antrun-plugin</artifactId>
+                        <executions>
+                            <execution>
+                                <id>build-native-libraries</id>
+                                <phase>generate-resources</phase>
+                                <goals>
+                                    <goal>run</goal>
+                                </goals>
+                                <configuration>
+                                    <target unless="tornado.native.dir">
+                                        <exec executable="make" dir="${project.basedir}/../.." failonerror="true">
+                                            <arg line="library BUILD=build"/>
+                                        </exec>
+                                        <copy todir="${project.build.outputDirectory}/${native.resources}">
+                                            <fileset dir="${project.basedir}/../../build/sdk/lib" includes="**/*.so*"/>
+                                        </copy>
+                                    </target>
+                                </configuration>
+                            </execution>
+                        </executions>
+                    </plugin>
+                    <plugin>
+                        <artifactId>maven-source-plugin</artifactId>
+                        <version>3.3.1</version>
+                        <configuration>
+                            <excludeResources>true</excludeResources>
+                        </configuration>
+                        <executions>
+                            <execution>
+                                <goals>
+                                    <goal>jar-no-fork</goal>
+                                </goals>
+                            </execution>
+                        </executions>
+                    </plugin>
+                    <plugin>
+                        <artifactId>maven-javadoc-plugin</artifactId>
+                        <version>3.11.2</version>
+                        <configuration>
+                            <doclint>all,-missing</doclint>
+                            <detectOfflineLinks>false</detectOfflineLinks>
+                            <excludePackageNames>*.internal</excludePackageNames>
+                            <additionalOptions>${javadoc.preview}</additionalOptions>
+                        </configuration>
+                        <executions>
+                            <execution>
+                                <goals>
+                                    <goal>jar</goal>
+                                </goals>
+                            </execution>
+                        </executions>
+                    </plugin>
+                    <plugin>
+                        <!-- The installed POM then needs no parent. -->
+                        <groupId>org.codehaus.mojo</groupId>
+                        <artifactId>flatten-maven-plugin</artifactId>
+                        <version>1.7.0</version>
+                        <configuration>
+                            <flattenMode>oss</flattenMode>
+                            <outputDirectory>${project.build.directory}</outputDirectory>
+                        </configuration>
+                        <executions>
+                            <execution>
+                                <phase>process-resources</phase>
+                                <goals>
+                                    <goal>flatten</goal>
+                                </goals>
+                            </execution>
+                        </executions>
+                    </plugin>
+                </plugins>
+            </build>
         </profile>
         <profile>
             <!-- -Dtornado.native.dir=DIR packs the native libraries in DIR into the jar. -->
@@ -148,7 +235,7 @@
                 <resources>
                     <resource>
                         <directory>${tornado.native.dir}</directory>
-                        <targetPath>uk/ac/manchester/tornado/internal/linux-x86_64</targetPath>
+                        <targetPath>${native.resources}</targetPath>
                         <includes>
                             <include>**/*.so*</include>
                         </includes>

@@ -56,6 +56,8 @@ foreach(device IN LISTS devices)
     ${tornado} -cp ${TORNADO_SDK}/share/java/benchmarks/* tornado.benchmarks.Main --check)
 endforeach()
 
+include(${PROJECT_SOURCE_DIR}/tests/install/Tests.cmake)
+
 if(TORNADO_HAS_CPU)
   sdk_test(kernels_cpu cpu ${tornado_test} tornado.tests)
 endif()

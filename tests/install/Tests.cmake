@@ -1,0 +1,27 @@
+# The course, and the tests of what users install. tests/sdk includes this.
+file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/src/main/java/tornado/examples/course/*.java)
+foreach(file IN LISTS lessons)
+  cmake_path(GET file STEM lesson)
+  foreach(device IN LISTS devices)
+    if(device STREQUAL simulator OR NOT lesson MATCHES Cuda)
+      sdk_test(${lesson}_${device} ${device}
+        ${tornado} -cp ${TORNADO_SDK}/share/java/examples/tornado-examples.jar tornado.examples.course.${lesson})
+    endif()
+  endforeach()
+endforeach()
+
+# install_test(name script [CONFIGURATIONS Slow]): a slow one runs only with `ctest -C Slow`.
+function(install_test name script)
+  sdk_test(${name} any ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${script} ${ARGN})
+  list(JOIN devices " " device_names)
+  list(JOIN backends "," backend_names)
+  cmake_path(GET fmt_headers_INCLUDE_DIR PARENT_PATH dependencies)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+    BUILD_FOLDER=${PROJECT_BINARY_DIR} VERSION=${PROJECT_VERSION} "DEVICES=${device_names}" BACKENDS=${backend_names}
+    CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR} MVN=${TORNADO_MAVEN}
+    CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE_PREFIX_PATH=${dependencies})
+endfunction()
+
+install_test(install_prefix prefix.sh)
+install_test(install_git_maven maven-install.sh CONFIGURATIONS Slow)
+install_test(spark spark.sh CONFIGURATIONS Slow)

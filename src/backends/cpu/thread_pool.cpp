@@ -19,6 +19,14 @@ void spinBriefly(const Ready& ready) {
   while (!ready() && std::chrono::steady_clock::now() < deadline) __builtin_ia32_pause();
 }
 
+// The mutex is held only for moments, but a thread that finds it taken would go to sleep at once.
+std::unique_lock<std::mutex> lockEagerly(std::mutex& mutex) {
+  std::unique_lock lock(mutex, std::try_to_lock);
+  if (!lock) spinBriefly([&] { return lock.try_lock(); });
+  if (!lock) lock.lock();
+  return lock;
+}
+
 }  // namespace
 
 ThreadPool& ThreadPool::standard() {
@@ -44,11 +52,11 @@ void ThreadPool::run(Job& job) {
   if (shared) publish(job);
   work(job);
   if (shared) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock = lockEagerly(mutex_);
     withdraw(job);
     lock.unlock();
     spinBriefly([&] { return job.helpers == 0; });
-    lock.lock();
+    lock = lockEagerly(mutex_);
     helperLeft_.wait(lock, [&] { return job.helpers == 0; });
   }
   if (job.error) std::rethrow_exception(job.error);
@@ -57,7 +65,7 @@ void ThreadPool::run(Job& job) {
 void ThreadPool::publish(Job& job) {
   const size_t wanted = std::min<size_t>(job.count, threads_) - 1;
   {
-    const std::lock_guard lock(mutex_);
+    const std::unique_lock lock = lockEagerly(mutex_);
     try {
       while (workers_.size() < wanted) workers_.emplace_back([this] { serve(); });
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): those that did start can do the job
@@ -89,14 +97,14 @@ void ThreadPool::serve() {
   pthread_setname_np(pthread_self(), "tornado-cpu");
   for (;;) {
     spinBriefly([&] { return hasJobs_.load(); });
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock = lockEagerly(mutex_);
     jobPublished_.wait(lock, [&] { return stopping_ || !jobs_.empty(); });
     if (stopping_) return;
     Job& job = *jobs_.front();
     ++job.helpers;
     lock.unlock();
     work(job);
-    lock.lock();
+    lock = lockEagerly(mutex_);
     withdraw(job);
     if (--job.helpers == 0) helperLeft_.notify_all();
   }

@@ -13,24 +13,56 @@ namespace {
 
 using namespace ir;
 
-// A copy of the loop that ends, with its arguments as results, as soon as the last lane would leave.
-Op* wholeIterations(Module& module, const Op& original, const CountedLoop& loop) {
-  Cloner cloner{module};
-  Op* copy = cloner.copy(original);
-  Op* test = copy->body().ops[std::ranges::find(original.body().ops, loop.exitTest) - original.body().ops.begin()];
+constexpr int kMostPeeledOps = 100;
+
+// Appends a copy of the loop, which runs until the original has to take over. `mustStop` is given the copy's counter.
+template <typename MustStop>
+Op& peel(Cloner& cloner, Region& code, Op& original, const CountedLoop& loop, const MustStop& mustStop) {
+  Op& copy = *code.ops.emplace_back(cloner.copy(original));
+  Op& test = *cloner.targets.at(loop.exitTest);
   Region head;
-  Builder b(module, head, original.location);
-  Value* first = b.sub(cloner.values.at(loop.variable), b.threadIndex(Opcode::LaneId, 0));
-  Value* past = b.add(b.convert(first, kI64), b.convert(b.threadIndex(Opcode::LaneCount, 0), kI64));
-  test->operands[0] = b.apply(Opcode::Gt, {past, b.convert(loop.bound, kI64)});
-  copy->body().ops.insert(copy->body().ops.begin(), head.ops.begin(), head.ops.end());
-  Op& exit = *guardedJump(*test);
+  Builder b(cloner.module, head, original.location);
+  test.operands[0] = mustStop(b, cloner.values.at(loop.variable));
+  copy.body().ops.insert(copy.body().ops.begin(), head.ops.begin(), head.ops.end());
+  Op& exit = *guardedJump(test);
   exit.code = Opcode::Break;
-  exit.target = copy;
-  exit.operands = copy->body().arguments;
-  copy->results.clear();
-  for (const Value* argument : exit.operands) module.addResult(*copy, argument->type, argument->name);
+  exit.target = &copy;
+  exit.operands = copy.body().arguments;
+  copy.results.clear();
+  for (const Value* argument : exit.operands) cloner.module.addResult(copy, argument->type, argument->name);
+  original.operands = copy.results;
   return copy;
+}
+
+// A short loop that ends only when its counter reaches its bound.
+std::optional<CountedLoop> matchPeelable(const Op& op) {
+  if (op.code != Opcode::Loop || opCount(op.body()) > kMostPeeledOps) return std::nullopt;
+  const LoopInfo info(op);
+  const std::optional<CountedLoop> loop = matchCountedLoop(op, info);
+  return loop && loop->comparison == Opcode::Lt && info.exits().size() == 1 ? loop : std::nullopt;
+}
+
+void peelUnchecked(Module& module, Region& code, Op& op, const CountedLoop& loop) {
+  if (loop.increment->code != Opcode::Add || !LoopInfo::step(*loop.increment, loop.variable)->is(1)) return;
+  const LoopInfo info(op);
+  Builder before(module, code, op.location);
+  Value* end = loop.bound;
+  std::vector<const Value*> proven;
+  for (auto check = std::ranges::find(op.body().ops, loop.exitTest); check != op.body().ops.end(); ++check) {
+    const Op* test = (*check)->code == Opcode::Require ? (*check)->operands[0]->producer(Opcode::ULt) : nullptr;
+    if (!test || test->operands[0] != loop.variable || !info.isInvariant(test->operands[1])) continue;
+    end = before.apply(Opcode::Min, {end, test->operands[1]});
+    proven.push_back(test->result());
+  }
+  if (proven.empty() || loop.variable->type != kI32) return;
+  end = before.select(before.apply(Opcode::Ge, {loop.start, before.i32(0)}), end, loop.start);
+  Cloner cloner{module};
+  Op& copy = peel(cloner, code, op, loop, [&](Builder& b, Value* k) { return b.apply(Opcode::Ge, {k, end}); });
+  std::erase_if(copy.body().ops, [&](const Op* check) {
+    return check->code == Opcode::Require &&
+           std::ranges::any_of(proven, [&](const Value* test) { return cloner.values.at(test) == check->operands[0]; });
+  });
+  remark("checks before the loop");
 }
 
 }  // namespace
@@ -62,26 +94,32 @@ void hoistInvariantLoads(Module& module, Region& code) {
 }
 
 bool peelWholeIterations(Module& module, Region& code, const Divergence& divergence) {
-  constexpr int kMostOps = 100;
   bool found = false;
   for (Op* op : std::exchange(code.ops, {})) {
-    if (op->code == Opcode::Loop && opCount(op->body()) <= kMostOps) {
-      const LoopInfo info(*op);
-      const std::optional<CountedLoop> loop = matchCountedLoop(*op, info);
-      if (loop && loop->comparison == Opcode::Lt && info.exits().size() == 1 &&
-          divergence.shape(loop->variable).stride == 1 && divergence.shape(loop->bound).isUniform()) {
-        code.ops.push_back(wholeIterations(module, *op, *loop));
-        op->operands = code.ops.back()->results;
-        code.ops.push_back(op);
-        remark("whole iterations");
-        found = true;
-        continue;
-      }
+    const std::optional<CountedLoop> loop = matchPeelable(*op);
+    if (loop && divergence.shape(loop->variable).stride == 1 && divergence.shape(loop->bound).isUniform()) {
+      Cloner cloner{module};
+      peel(cloner, code, *op, *loop, [&](Builder& b, Value* counter) {
+        Value* first = b.sub(counter, b.threadIndex(Opcode::LaneId, 0));
+        Value* past = b.add(b.convert(first, kI64), b.convert(b.threadIndex(Opcode::LaneCount, 0), kI64));
+        return b.apply(Opcode::Gt, {past, b.convert(loop->bound, kI64)});
+      });
+      remark("whole iterations");
+      found = true;
+    } else {
+      for (Region& nested : op->regions) found |= peelWholeIterations(module, nested, divergence);
     }
-    for (Region& nested : op->regions) found |= peelWholeIterations(module, nested, divergence);
     code.ops.push_back(op);
   }
   return found;
+}
+
+void peelUncheckedIterations(Module& module, Region& code) {
+  for (Op* op : std::exchange(code.ops, {})) {
+    for (Region& nested : op->regions) peelUncheckedIterations(module, nested);
+    if (const std::optional<CountedLoop> loop = matchPeelable(*op)) peelUnchecked(module, code, *op, *loop);
+    code.ops.push_back(op);
+  }
 }
 
 int opCount(const Region& region) {

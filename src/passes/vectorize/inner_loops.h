@@ -13,6 +13,10 @@ void hoistInvariantLoads(ir::Module& module, ir::Region& code);
 // before it with no mask. Returns whether there were any, in which case `divergence` is out of date.
 bool peelWholeIterations(ir::Module& module, ir::Region& code, const Divergence& divergence);
 
+// The same for scalar loops that check their counter against a length: the copy runs, with no such check, as far as
+// all would pass.
+void peelUncheckedIterations(ir::Module& module, ir::Region& code);
+
 // Asks the C compiler to unroll innermost loops of a few iterations.
 void unrollShortInnerLoops(const ir::Region& code);
 

@@ -162,9 +162,9 @@ bool synchronizes(const Function& kernel) {
 }
 
 Value* groupSizeOf(Builder& b, const Function& kernel, int dimension) {
-  if (kernel.groupSize == 0) return b.threadIndex(Opcode::GroupSize, dimension);
-  const int width = kernel.groupWidth != 0 ? kernel.groupWidth : kernel.groupSize;
-  return b.i32(std::array{width, kernel.groupSize / width, 1}[dimension]);
+  if (kernel.schedule == Schedule::FixedGroups) return b.i32(dimension == 0 ? kernel.groupSize : 1);
+  const bool isFixed = dimension == 0 && kernel.groupWidth != 0;
+  return isFixed ? b.i32(kernel.groupWidth) : b.threadIndex(Opcode::GroupSize, dimension);
 }
 
 Value* rangeBeginOf(Builder& b, const Function& kernel, int dimension) {

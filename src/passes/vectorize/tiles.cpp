@@ -190,9 +190,8 @@ bool tileTranspose(Version& version) {
 bool fixGroupSize(Version& version) {
   std::array<Bits, 3> size{};
   for (int d = 0; d < 3; ++d) size[d] = version.assumeConstant(version.grid(GroupSize, d)).value_or(0);
-  if (size[0] < 1 || size[1] < 1 || size[2] != 1 || size[0] * size[1] > kMostGroupThreads) return false;
+  if (std::ranges::min(size) < 1) return false;
   version.kernel.groupWidth = static_cast<int>(size[0]);
-  version.kernel.groupSize = static_cast<int>(size[0] * size[1]);
   ValueMap constants;
   walk(version.kernel.body, [&](const Op& op) {
     if (op.code == GroupSize) constants[op.result()] = version.i32(size[op.attribute]);

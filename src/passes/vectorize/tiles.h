@@ -7,7 +7,7 @@
 namespace tornado::passes {
 
 // Gives versions to the launches of matrix products, and of nests that read along one loop and write along the other.
-// A kernel with barriers has its own tiles, and gets a version for its size of group, as `groupWidth` and `groupSize`.
+// A kernel with barriers has its own tiles, and gets a version for its size of group, which sets `groupWidth`.
 void tileForCpu(ir::Module& module, const Expectation& expectation);
 
 }  // namespace tornado::passes

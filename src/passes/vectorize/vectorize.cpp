@@ -118,7 +118,11 @@ class KernelVectorizer {
     const Interior interior = isShort ? findInterior(b, parallel.body(), index, end) : Interior{};
     Version general = inLanes(parallel.body());
     const bool hasLanes = !writesOuterArray(general.code) && mayUseLanes(general.code, options_);
-    if (hasLanes) prepare(general);
+    if (hasLanes) {
+      prepare(general);
+    } else {
+      peelUncheckedIterations(module_, general.code);
+    }
 
     Op* steps = b.append(Opcode::Loop, {parallel.attribute == kAlongRow ? b.i32(0) : rangeBeginOf(b, kernel_, 0)});
     Builder step = b.inside(steps);

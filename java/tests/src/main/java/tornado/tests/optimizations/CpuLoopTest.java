@@ -4,6 +4,8 @@ import static tornado.tests.harness.Data.bytes;
 import static tornado.tests.harness.Data.doubles;
 import static tornado.tests.harness.Data.floats;
 import static tornado.tests.harness.Data.ints;
+import static tornado.tests.harness.Data.narrow;
+import static tornado.tests.harness.Data.range;
 import static tornado.tests.harness.Kernels.kernel;
 
 import org.junit.jupiter.api.Test;
@@ -12,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import uk.ac.manchester.tornado.api.annotations.Parallel;
+import uk.ac.manchester.tornado.api.math.TornadoMath;
 
 /** What the CPU device does to loops keeps the JVM's bits, at whole vectors and at the edges. */
 class CpuLoopTest {
@@ -177,17 +180,45 @@ class CpuLoopTest {
                 .optimizedOnCpu("invariant loads", true).check();
     }
 
+    private static void sumSegments(int[] starts, int[] places, float[] x, float[] y) {
+        for (@Parallel int row = 0; row < y.length; row++) {
+            float sum = 0;
+            for (int k = starts[row]; k < starts[row + 1]; k++) {
+                sum += x[places[k]];
+            }
+            y[row] = sum;
+        }
+    }
+
+    @Test
+    void aSegmentIsCheckedOnceAndStillFaultsAtItsFirstBadIndex() {
+        int[] starts = {0, 7, 7, 3, 20};
+        kernel(CpuLoopTest::sumSegments, starts, range(20), floats(20), floats(4))
+                .optimizedOnCpu("checks before the loop", true).withPlan(plan -> {
+                    plan.check();
+                    starts[4] = 25;
+                    plan.checkFault();
+                    starts[2] = -2;
+                    plan.checkFault();
+                });
+    }
+
     @Test
     void theSineAndCosineOfOneAngle() {
         double[] angles = doubles(45);
         angles[9] = 1e18;
         angles[20] = Double.NaN;
-        kernel((double[] in, double[] wide, float[] narrow) -> {
+        kernel((double[] in, double[] out) -> {
             for (@Parallel int i = 0; i < in.length; i++) {
-                wide[2 * i] = Math.cos(in[i]);
-                wide[2 * i + 1] = Math.sin(in[i]);
-                narrow[i] = (float) in[i];
+                out[2 * i] = Math.cos(in[i]);
+                out[2 * i + 1] = Math.sin(in[i]);
             }
-        }, angles, new double[90], new float[45]).optimizedOnCpu("sine with cosine", true).within(2).check();
+        }, angles, new double[90]).optimizedOnCpu("sine with cosine", true).within(2).check();
+        kernel((float[] in, float[] out) -> {
+            for (@Parallel int i = 0; i < in.length; i++) {
+                out[2 * i] = TornadoMath.sin(in[i]);
+                out[2 * i + 1] = TornadoMath.cos(in[i]);
+            }
+        }, narrow(angles), new float[90]).optimizedOnCpu("sine with cosine", true).within(2).check();
     }
 }

@@ -1,6 +1,6 @@
 package tornado.tests.optimizations;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tornado.tests.harness.Data.grid;
 import static tornado.tests.harness.Data.ints;
 import static tornado.tests.harness.Kernels.kernel;
@@ -102,7 +102,9 @@ class PhaseTest {
                 out[late[c.localIdx]] = 1;
                 c.localBarrier();
             }
-        }, context, first, second, new int[2]).on(grid(40, 40)).optimizedOnCpu(PHASES, true).withPlan(plan ->
-                assertEquals("Index 104 out of bounds for length 2", plan.run().thrown().getMessage().substring(0, 36)));
+        }, context, first, second, new int[2]).on(grid(40, 40)).optimizedOnCpu(PHASES, true).withPlan(plan -> {
+            String message = plan.run().thrown().getMessage();
+            assertTrue(message.startsWith("Index 104 out of bounds for length 2"), message);
+        });
     }
 }

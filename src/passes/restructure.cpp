@@ -231,6 +231,7 @@ void Restructurer::joinGuards(Region& region, const Op* owner) {
     const Op* earlierJump = isNear && ir::guardedJump(guard) != nullptr ? ir::guardedJump(**previous) : nullptr;
     if (earlierJump != nullptr) {
       const Op& earlier = **previous;
+      const size_t firstBetween = previous.base() - out.begin();  // appending to `out` invalidates `previous`
       // A loop's own test stays alone, or the loop could not be counted.
       const bool isLoopTest = owner != nullptr && owner->code == Opcode::Loop &&
                               std::all_of(previous + 1, out.rend(), [](const Op* op) { return op->regions.empty(); });
@@ -242,7 +243,7 @@ void Restructurer::joinGuards(Region& region, const Op* owner) {
       }
       if (areSameJump(*earlierJump, *ir::guardedJump(guard)) &&
           (!isLoopTest || boundSameValue(earlier.operands[0], guard.operands[0]))) {
-        for (Op* between : std::span(out).last(previous - out.rbegin())) between->exact = false;
+        for (Op* between : std::span(out).subspan(firstBetween)) between->exact = false;
         std::erase(out, &earlier);
         guard.operands[0] = builder.apply(Opcode::Or, {earlier.operands[0], guard.operands[0]});
         changed = true;

@@ -81,7 +81,9 @@ final class WorkerProcess implements AutoCloseable {
     private String lastWords() throws IOException {
         int status = process.onExit().completeOnTimeout(process, 10, TimeUnit.SECONDS)
                 .thenApply(ended -> ended.destroyForcibly().onExit().join().exitValue()).join();
-        return new String(Files.readAllBytes(log)).lines().limit(LOG_LINES_SHOWN)
+        // The JVM's report of a crash in native code names the function.
+        Path report = folder.resolve("crash-" + process.pid() + ".log");
+        return new String(Files.readAllBytes(Files.exists(report) ? report : log)).lines().limit(LOG_LINES_SHOWN)
                 .collect(Collectors.joining("\n", "exit status " + status + "\n", ""));
     }
 

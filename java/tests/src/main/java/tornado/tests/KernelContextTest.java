@@ -19,6 +19,8 @@ import uk.ac.manchester.tornado.api.WorkerGrid1D;
 import uk.ac.manchester.tornado.api.WorkerGrid2D;
 import uk.ac.manchester.tornado.api.WorkerGrid3D;
 import uk.ac.manchester.tornado.api.types.HalfFloat;
+import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
+import uk.ac.manchester.tornado.api.types.matrix.Matrix8x8Float;
 import uk.ac.manchester.tornado.api.types.vectors.Half2;
 
 /** Kernels that name their threads, each against the same computation in plain Java. */
@@ -57,6 +59,31 @@ class KernelContextTest {
         int[] out = new int[400];
         kernel((c, data) -> data[c.globalIdx] = c.globalGroupSizeX, context, out).on(grid(N, 64))
                 .expecting(() -> Arrays.fill(out, 0, 384, 384)).check();
+    }
+
+    @Test
+    void simdgroupMatricesArePlainProducts() {
+        FloatArray tiles = new FloatArray(4 * 64);
+        for (int i = 0; i < tiles.getSize(); i++) {
+            tiles.set(i, i % 7 - 3);
+        }
+        FloatArray out = new FloatArray(4 * 64);
+        kernel((c, in, product) -> {
+            int base = c.groupIdx * 128;
+            Matrix8x8Float tile = c.simdgroupMatrixMultiplyAccumulate(c.simdgroupMatrixLoad(in, base, 8),
+                    c.simdgroupMatrixLoad(in, base + 64, 8), c.simdgroupMatrixZero());
+            c.simdgroupMatrixStore(tile, product, base, 8);
+            c.matrixMultiply8x8(in, base, 8, in, base + 64, 8, product, base + 64, 8, 8);
+        }, context, tiles, out).on(grid(64, 32)).expecting(() -> {
+            for (int i = 0; i < out.getSize(); i++) {
+                int base = i / 128 * 128;
+                float sum = 0;
+                for (int k = 0; k < 8; k++) {
+                    sum += tiles.get(base + i % 64 / 8 * 8 + k) * tiles.get(base + 64 + k * 8 + i % 8);
+                }
+                out.set(i, sum);
+            }
+        }).check();
     }
 
     @Test

@@ -20,7 +20,8 @@ using ir::Value;
 using enum ir::Opcode;
 
 constexpr int kMaxTileWeight = 6000;
-constexpr int kTilesInLine = 8;
+constexpr int kTilesInLine = 8;  // of the cache
+constexpr int kMostRows = 8;
 // Below this, the threads are worth more than the wide accesses.
 constexpr int64_t kLeastIterations = 1024;
 
@@ -48,7 +49,7 @@ class Coarsener {
     simplify(version_.module, version_.kernel);
     if (!chooseTile()) return false;
     // A transposed store is contiguous across the rows of a warp.
-    version_.kernel.groupWidth = axes_[1].shift ? knob("K_TW", 8) : knob("K_CW", kWarpThreads);
+    version_.kernel.groupWidth = axes_[1].shift ? kTilesInLine : kWarpThreads;
     if (!placeTiles(box)) return false;
 
     const std::vector<Op*> interior = std::exchange(nest_.body(), {});
@@ -86,7 +87,7 @@ class Coarsener {
     if (axes_[1].shift) {
       axes_[1].size = kRun;
     } else if (nest_.depth() > 1 && rowsShareElements(accesses, variance)) {
-      axes_[1].size = knob("K_CH", 8);
+      axes_[1].size = kMostRows;
       while (axes_[1].size > 1 && weight * axes_[1].size > kMaxTileWeight) axes_[1].size /= 2;
     }
     return weight * axes_[1].size <= kMaxTileWeight;
@@ -132,7 +133,7 @@ class Coarsener {
       const auto indexOf = [&](Value* tile) {
         return v.convert(v.host(Sub, {v.host(Mul, {tile, size}), shift}), ir::kI32);
       };
-      Value* idle = d == 0 && knob("K_IDLE", 1) ? v.host(And, {first, v.i64(kTilesInLine - 1)}) : v.i64(0);
+      Value* idle = d == 0 ? v.host(And, {first, v.i64(kTilesInLine - 1)}) : v.i64(0);
       axis.idle = v.convert(idle, ir::kI32);
       axis.firstTile = v.convert(v.host(Sub, {first, idle}), ir::kI32);
       axis.tiles = v.convert(v.host(Add, {v.host(Sub, {last, first}), idle}), ir::kI32);

@@ -57,9 +57,3 @@ void runAsGroups(Version& version, int threads, ir::Value* groups);
 bool fitsSharedMemory(const ir::Function& kernel);
 
 }  // namespace tornado::passes
-
-#include <cstdlib>
-inline int knob(const char* name, int otherwise) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : otherwise;
-}  // KNOB

@@ -19,6 +19,7 @@ using Values = std::vector<Value*>;
 using Kind = RowPlan::Kind;
 
 constexpr int kChainUnroll = 16;
+constexpr int kRunsUnroll = 2;
 
 // Where a thread stands in its group.
 struct Place {
@@ -190,7 +191,7 @@ class LoopWriter {
     Value* first = times(b, fold.counter, plan_.span());
     carried.assign(fold.carried.begin(), fold.carried.begin() + results);
     if (plan_.kind == Kind::Arithmetic) {
-      Fold runs(b, b.i32(plan_.runs), carried, knob("K_AUN", 2));
+      Fold runs(b, b.i32(plan_.runs), carried, kRunsUnroll);
       Value* done = times(runs.body, runs.counter, plan_.team * plan_.width);
       carried = runs.end(appendRuns(runs.body, first, done, 1, {}, runs.carried));
     } else {
@@ -280,9 +281,8 @@ class LoopWriter {
     Guarded owner(b, isOwner(b));
     const int width = count != nullptr ? 1 : std::min(kRun, plan_.span());
     Value* start = times(owner.body, place_.thread, pitch());
-    Fold fold(
-        owner.body, count != nullptr ? count : b.i32(plan_.span() / width), carried,
-        count != nullptr ? 1 : std::max(1, knob("K_CU", kChainUnroll) / static_cast<int>(row_.chain.size() + 1) * 2));
+    Fold fold(owner.body, count != nullptr ? count : b.i32(plan_.span() / width), carried,
+              count != nullptr ? 1 : std::max(1, kChainUnroll / static_cast<int>(row_.chain.size() + 1) * 2));
     Value* first = plus(fold.body, start, times(fold.body, fold.counter, width));
     Values folded = fold.carried;
     for (int element = 0; element < width; element++) {

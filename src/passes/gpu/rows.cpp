@@ -15,6 +15,7 @@ using ir::Value;
 using Kind = RowPlan::Kind;
 
 constexpr int kGroupThreads = 256;
+constexpr int kSmallTeam = 8;  // whose runs fill a cache line
 constexpr int kStagingBytes = 40 << 10;
 constexpr int64_t kLeastLength = 32;
 constexpr int64_t kUnknownSize = 1024;
@@ -68,27 +69,28 @@ class Planner {
   // No loop reads along its own row. Teams pay only if the rows are too few to fill the GPU.
   std::optional<RowPlan> forArithmetic() const {
     constexpr int kRows = 128;
+    constexpr int kTeam = 4;
     constexpr int kFewRows = 256;  // for a multiprocessor
     constexpr int kHeavyMap = 16;
-    if (mapWeight_ > kHeavyMap * chainWeight_ &&
-        sizeOf(nest_.counts[0]) <= int64_t{knob("K_FEW", kFewRows)} * gpu_.multiprocessors) {
-      const RowPlan plan = shortened({Kind::Arithmetic, knob("K_AR", kRows), knob("K_AT", 4), kRun, 8});
+    if (mapWeight_ > kHeavyMap * chainWeight_ && sizeOf(nest_.counts[0]) <= int64_t{kFewRows} * gpu_.multiprocessors) {
+      const RowPlan plan = shortened({Kind::Arithmetic, kRows, kTeam, kRun, 8});
       if (fits(plan)) return plan;
     }
-    const int rows = length_ >= kGroupThreads ? knob("K_BR", kGroupThreads) : kRows;
-    if (common_ == 0 || length_ < rows || knob("K_NOB", 0)) return std::nullopt;
-    return RowPlan{Kind::Arithmetic, rows, 1, knob("K_BW", kRun), rows / knob("K_BW", kRun)};
+    const int rows = length_ >= kGroupThreads ? kGroupThreads : kRows;
+    if (common_ == 0 || length_ < rows) return std::nullopt;
+    return RowPlan{Kind::Arithmetic, rows, 1, kRun, rows / kRun};
   }
 
   RowPlan streaming() const {
+    constexpr int kElements = 16;
     constexpr int kGroupsToFill = 2;  // a multiprocessor
-    const int team = stagedBytes_ > 0 || length_ < int64_t{kWarpThreads} * kRun ? knob("K_ST", 8) : kWarpThreads;
-    const int rows = knob("K_SG", kGroupThreads) / team;
+    const int team = stagedBytes_ > 0 || length_ < int64_t{kWarpThreads} * kRun ? kSmallTeam : kWarpThreads;
+    const int rows = kGroupThreads / team;
     // Few groups must each have more in flight.
     const int elements =
         sizeOf(nest_.counts[0]) < int64_t{rows} * kGroupsToFill * gpu_.multiprocessors && stagedBytes_ > 0
-            ? 32
-            : knob("K_SE", 16);
+            ? 2 * kElements
+            : kElements;
     const int width = isAligned_ ? kRun : 1;
     return shortened({Kind::Streaming, rows, team, width, elements / width});
   }
@@ -100,15 +102,15 @@ class Planner {
     const auto isAlike = [&](const RowLoop& row) { return row.count == loops_[0].count; };
     if (!version_.expected(loops_[0].count) || !isAligned_ || !std::ranges::all_of(loops_, isAlike))
       return std::nullopt;
-    RowPlan plan{.kind = Kind::Resident, .team = 8, .width = kRun, .kept = stretchesToKeep()};
-    while (plan.team < kWarpThreads && length_ > int64_t{plan.team} * knob("K_RE", kFewElements)) plan.team *= 2;
+    RowPlan plan{.kind = Kind::Resident, .team = kSmallTeam, .width = kRun, .kept = stretchesToKeep()};
+    while (plan.team < kWarpThreads && length_ > int64_t{plan.team} * kFewElements) plan.team *= 2;
     const int64_t elements = length_ / plan.team;
     if (plan.kept.empty() || length_ % (int64_t{plan.team} * kRun) != 0 || elements > kMostElements ||
         elements * weightOf(nest_.body()) > kMaxWeight) {
       return std::nullopt;
     }
     plan.runs = static_cast<int>(elements / kRun);
-    plan.rows = knob("K_RG", kGroupThreads) / plan.team;
+    plan.rows = kGroupThreads / plan.team;
     while (!fits(plan) && plan.rows * plan.team > kWarpThreads) plan.rows /= 2;
     if (!fits(plan)) return std::nullopt;
     version_.assumeConstant(loops_[0].count);

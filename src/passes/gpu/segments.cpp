@@ -18,6 +18,7 @@ using ir::Value;
 using enum ir::Opcode;
 using Values = std::vector<Value*>;
 
+constexpr int kRows = 128;  // in a group
 constexpr int kChunkBytes = 10 << 10;
 constexpr size_t kMaxCarried = 8;
 // The roots of the variance, after the counter and an unused one.
@@ -64,14 +65,13 @@ class Segments {
 
   bool rewrite() {
     Version& v = version_;
-    const int rows = knob("K_GR", 128);
     if (!assumeNotEmpty(v, nest_) || !v.assumeNoGrid() ||
-        !v.assume(v.host(Lt, {nest_.counts[0], v.i32(INT32_MAX - rows)})))
+        !v.assume(v.host(Lt, {nest_.counts[0], v.i32(INT32_MAX - kRows)})))
       return false;
     v.kernel.body.ops.clear();
     Builder b(v.module, v.kernel.body, loop_->location);
     thread_ = named(b.threadIndex(LocalId, 0), "thread");
-    Value* top = times(b, b.threadIndex(GroupId, 0), rows);
+    Value* top = times(b, b.threadIndex(GroupId, 0), kRows);
     Value* lastRow = plus(b, nest_.loops[0]->operands[0], -1);
     Value* wanted = plus(b, top, thread_);
     Value* row = named(b.apply(Min, {wanted, lastRow}), nest_.indices[0]->name);
@@ -80,11 +80,11 @@ class Segments {
       return reload(b, value, outside_, at);
     };
     Value* first = named(atRow(counted_.start, top), "first");
-    Value* last = named(atRow(counted_.bound, b.apply(Min, {plus(b, top, rows - 1), lastRow})), "last");
+    Value* last = named(atRow(counted_.bound, b.apply(Min, {plus(b, top, kRows - 1), lastRow})), "last");
     const std::span<Op* const> body = nest_.body();
     b.region->ops.insert(b.region->ops.end(), body.begin(), body.begin() + position_);
 
-    const Values folded = appendChunks(b, first, last, rows);
+    const Values folded = appendChunks(b, first, last);
     Guarded surplus(b, b.apply(Gt, {wanted, lastRow}));
     surplus.body.append(Return);
     Op* again = b.append(If, {b.apply(Ne, {b.load(failed_, b.i32(0)), b.i32(0)})});
@@ -102,7 +102,7 @@ class Segments {
     rest.appendIteration(b, *nest_.loops[0], body.subspan(position_ + 1));
     b.append(Return);
     substitute(b.region->ops, {{nest_.indices[0], row}});
-    runAsGroups(v, rows, v.divideUp(nest_.counts[0], rows));
+    runAsGroups(v, kRows, v.divideUp(nest_.counts[0], kRows));
     remark("shared segments");
     return true;
   }
@@ -142,9 +142,9 @@ class Segments {
                                                                                                                : bytes;
   }
 
-  Values appendChunks(Builder& b, Value* first, Value* last, int rows) {
-    const int round = rows * knob("K_GU", kRun);
-    const int chunk = std::max(round, knob("K_GC", kChunkBytes) * (rows / 128) / inputBytes() / round * round);
+  Values appendChunks(Builder& b, Value* first, Value* last) {
+    const int round = kRows * kRun;
+    const int chunk = std::max(round, kChunkBytes / inputBytes() / round * round);
     for (const Value* input : inputs_)
       stages_.push_back(b.module.newMemory("staged", input->type, ir::Space::Shared, chunk));
     failed_ = b.module.newMemory("failed", ir::kI32, ir::Space::Shared, 1);
@@ -170,8 +170,8 @@ class Segments {
     Value* begin = named(plus(fold.body, first, times(fold.body, fold.counter, chunk)), "begin");
     Value* end = named(fold.body.apply(Min, {plus(fold.body, begin, chunk), last}), "end");
     Fold rounds(fold.body, quotient(fold.body, plus(fold.body, fold.body.sub(end, begin), round - 1), round), {}, 1);
-    appendMap(rounds.body, plus(rounds.body, times(rounds.body, rounds.counter, round), thread_), rows, round / rows,
-              begin, end);
+    appendMap(rounds.body, plus(rounds.body, times(rounds.body, rounds.counter, round), thread_), kRows, kRun, begin,
+              end);
     rounds.end({});
     fold.body.append(Barrier);
     const Values folded = appendChain(fold.body, begin, end, fold.carried);

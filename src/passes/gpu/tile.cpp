@@ -19,6 +19,7 @@ using Values = std::vector<Value*>;
 constexpr int kThreadsAlongSide = 16;
 constexpr int kGroupThreads = kThreadsAlongSide * kThreadsAlongSide;
 constexpr int kBand = kThreadsAlongSide * kRun;  // a thread has a run of rows, and of columns, in each band of a tile
+constexpr int kSlab = 16;
 constexpr int kMaxUpdateWeight = 60;
 // Smaller products leave most of a tile, or of the GPU, idle.
 constexpr int64_t kLeastSide = 32;
@@ -49,7 +50,7 @@ class Tiler {
     ir::Function& kernel = version_.kernel;
     kernel.body.ops.clear();
     Builder b(version_.module, kernel.body, product_.loop.op->location);
-    depth_ = describe(depth, slab_, "depth");
+    depth_ = describe(depth, kSlab, "depth");
     placeThread(b);
     Jam outer = jamOverResults(b);
     outer.append(b, product_.prologue);
@@ -61,7 +62,7 @@ class Tiler {
     b.append(Return);
 
     runAsGroups(version_, kGroupThreads, groups);
-    kernel.residentGroups = knob("K_RES", 2);
+    kernel.residentGroups = 2;  // one group computes while the other waits at its barrier
     if (!fitsSharedMemory(kernel)) return false;
     remark("tiling");
     return true;
@@ -87,9 +88,8 @@ class Tiler {
     constexpr int kLarge = 2 * kBand;
     const bool fillsGpu = std::min(rows, columns) >= kLarge && results >= 1.0 * kLarge * kLarge * gpu.multiprocessors;
     tile_ = fillsGpu && carriedBytes <= 4 && operandBytes <= 8 && weight <= kMaxUpdateWeight / 2 ? kLarge : kBand;
-    slab_ = tile_ == kLarge ? knob("K_SLAB", 16) : 16;
     return carriedBytes <= 16 && weight <= kMaxUpdateWeight &&
-           version_.assume(version_.host(Lt, {depth, version_.i32(INT32_MAX - (2 * slab_))}));
+           version_.assume(version_.host(Lt, {depth, version_.i32(INT32_MAX - (2 * kSlab))}));
   }
 
   Value* countGroups() {
@@ -161,9 +161,9 @@ class Tiler {
   void forEachRun(Builder& b, const Visit& visit) const {
     for (size_t i = 0; i < product_.operands.size(); i++) {
       const bool alongDepth = product_.operands[i].runsAlongDepth;
-      const int runsInLine = (alongDepth ? slab_ : tile_) / kRun;
+      const int runsInLine = (alongDepth ? kSlab : tile_) / kRun;
       Value* within = times(b, modulo(b, thread_, runsInLine), kRun);
-      for (int done = 0; done < tile_ * slab_ / kRun; done += kGroupThreads) {
+      for (int done = 0; done < tile_ * kSlab / kRun; done += kGroupThreads) {
         Value* line = plus(b, quotient(b, thread_, runsInLine), done / runsInLine);
         visit(i, alongDepth ? line : within, alongDepth ? within : line);
       }
@@ -176,7 +176,7 @@ class Tiler {
       const Contraction::Operand& operand = product_.operands[i];
       const size_t d = operand.along == Contraction::kColumn ? 0 : 1;
       Value* index = plus(b, sides_[d].first, inTile);
-      Value* step = plus(b, times(b, slab, slab_), inSlab);
+      Value* step = plus(b, times(b, slab, kSlab), inSlab);
       const auto alone = [&](const Side& side, Value* at) {
         return side.tilesFit ? at : b.apply(Min, {at, plus(b, side.count, -1)});
       };
@@ -195,7 +195,7 @@ class Tiler {
   Value* counterAt(Builder& b, Value* step) { return plus(b, step, version_.inKernel(product_.loop.start, "start")); }
 
   // Each array holds two slabs, which take turns.
-  Value* slabStart(Builder& b, Value* slab) const { return times(b, modulo(b, slab, 2), slab_ * pitch()); }
+  Value* slabStart(Builder& b, Value* slab) const { return times(b, modulo(b, slab, 2), kSlab * pitch()); }
 
   void stage(Builder& b, Value* slab, const Values& fetched) const {
     size_t next = 0;
@@ -212,10 +212,10 @@ class Tiler {
   Values foldSlab(Builder& outside, Jam jam, Value* slab, Value* steps, const Values& sums) {
     Value* start = slabStart(outside, slab);
     const std::array owns{plus(outside, start, sides_[0].own), plus(outside, start, sides_[1].own)};
-    Fold fold(outside, steps, sums, steps->isConstant() ? slab_ : 1);
+    Fold fold(outside, steps, sums, steps->isConstant() ? kSlab : 1);
     Builder& b = fold.body;
     jam.set(product_.loop.counter,
-            [&](Jam::Lane) { return counterAt(b, plus(b, times(b, slab, slab_), fold.counter)); });
+            [&](Jam::Lane) { return counterAt(b, plus(b, times(b, slab, kSlab), fold.counter)); });
     Value* line = times(b, fold.counter, pitch());
     for (size_t i = 0; i < slabs_.size(); i++) {
       const size_t d = product_.operands[i].along == Contraction::kColumn ? 0 : 1;
@@ -239,21 +239,21 @@ class Tiler {
   Values appendSlabs(Builder& b, const Jam& outer, const Values& initial) {
     for (const Contraction::Operand& operand : product_.operands) {
       slabs_.push_back(version_.module.newMemory(operand.along == Contraction::kRow ? "row_slabs" : "column_slabs",
-                                                 operand.value->type, ir::Space::Shared, 2 * slab_ * pitch()));
+                                                 operand.value->type, ir::Space::Shared, 2 * kSlab * pitch()));
     }
     stage(b, b.i32(0), fetch(b, b.i32(0)));
-    Value* wholeSlabs = named(quotient(b, depth_.count, slab_), "slabs");
+    Value* wholeSlabs = named(quotient(b, depth_.count, kSlab), "slabs");
     Fold slabs(b, wholeSlabs, initial, 1);
     Value* following = plus(slabs.body, slabs.counter, 1);
-    Guarded more(slabs.body, slabs.body.apply(Lt, {times(slabs.body, following, slab_), depth_.count}));
+    Guarded more(slabs.body, slabs.body.apply(Lt, {times(slabs.body, following, kSlab), depth_.count}));
     Values fetched = fetch(more.body, following);
     Values nothing;
     for (const Value* value : fetched) nothing.push_back(b.zero(value->type));
     fetched = more.end(fetched, nothing);
-    const Values sums = foldSlab(slabs.body, outer, slabs.counter, b.i32(slab_), slabs.carried);
+    const Values sums = foldSlab(slabs.body, outer, slabs.counter, b.i32(kSlab), slabs.carried);
     stage(slabs.body, following, fetched);
     const Values whole = slabs.end(sums);
-    return depth_.tilesFit ? whole : foldSlab(b, outer, wholeSlabs, modulo(b, depth_.count, slab_), whole);
+    return depth_.tilesFit ? whole : foldSlab(b, outer, wholeSlabs, modulo(b, depth_.count, kSlab), whole);
   }
 
   void appendEpilogue(Builder& b, Jam& jam, const Values& sums) {
@@ -291,7 +291,6 @@ class Tiler {
   const Contraction& product_;
   const ValueSet inside_;
   int tile_ = 0;
-  int slab_ = 0;
   std::array<Side, 2> sides_;  // columns, rows
   Side depth_;
   Value* thread_ = nullptr;

@@ -69,12 +69,13 @@ bool giveEachIterationAThread(Version& version) {
 void fitToDivergentLoops(ir::Function& kernel, const Nest& nest) {
   constexpr int kCompactWidth = 8;
   constexpr int kShortLoop = 40;
+  constexpr int kUnroll = 8;
   const Variance variance(nest.body(), nest.indices);
   ir::walk(nest.loops[0]->body(), [&](Op& op) {
     if (op.code != Loop || variance.ofControl(op) == 0) return;
     if (ir::contains(op, [](const Op& part) { return part.memory != nullptr; })) return;
-    kernel.groupWidth = knob("K_DW", kCompactWidth);
-    if (weightOf({{&op}}) <= kShortLoop) op.attribute = knob("K_DU", 8);
+    kernel.groupWidth = kCompactWidth;
+    if (weightOf({{&op}}) <= kShortLoop) op.attribute = kUnroll;
   });
 }
 
@@ -99,7 +100,7 @@ void mapToThreads(ir::Module& module, const Expectation& expectation, const Tuni
   };
   const auto segments = [](Version& version) {
     const std::optional<Nest> nest = makeNest(version, version.kernel);
-    return nest && !knob("K_NOSEG", 0) && shareSegments(version, *nest);
+    return nest && shareSegments(version, *nest);
   };
   const auto runs = [](Version& version) { return unrollAndCoarsen(version) && giveEachIterationAThread(version); };
   const auto plain = [](Version& version) {

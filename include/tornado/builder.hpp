@@ -17,19 +17,19 @@ class Var {
 
   Var() : Var(T{}) {}
   template <detail::Fits<T> From>
-  Var(const From& from) : variable_(detail::emit("variable", {detail::as<T>(from)})) {}
-  Var(const Var& other) : Var(Value<T>(other)) {}
+  Var(From from) : variable_(detail::emit("variable", {detail::as<T>(from)})) {}
+  Var(const Var& other) : variable_(detail::emit("variable", {other.handle()})) {}
   ~Var() = default;
 
   template <detail::Fits<T> From>
-  Var& operator=(const From& from) {
+  Var& operator=(From from) {
     detail::emit("set", {variable_, detail::as<T>(from)});
     return *this;
   }
   Var& operator=(const Var& other) { return *this = Value<T>(other); }
 
 #define TORNADO_UPDATE(op) \
-  Var& operator op## = (const detail::Operand auto& operand) { return *this = *this op operand; }
+  Var& operator op## = (detail::Operand auto operand) { return *this = *this op operand; }
   TORNADO_UPDATES(TORNADO_UPDATE)
 #undef TORNADO_UPDATE
   Var& operator/=(const detail::Located<T, true>& divisor) { return *this = detail::divide("div", *this, divisor); }
@@ -53,14 +53,14 @@ class Var {
 };
 
 template <detail::Operand From>
-Var(const From&) -> Var<detail::TypeOf<From>>;
+Var(From) -> Var<detail::TypeOf<From>>;
 
 namespace detail {
 
 // An int32_t operand and the line that uses it. A C++ integer of any type will do, if it fits.
 struct Index : Value<int32_t> {
   template <Fits<int32_t> From>
-  Index(const From& from, const Where& at = Where::current()) : Value(checked(from, at)), where(at) {}
+  Index(From from, const Where& at = Where::current()) : Value(checked(from, at)), where(at) {}
 
   template <typename From>
   static const From& checked(const From& from, const Where& at) {
@@ -89,14 +89,14 @@ class Element : public Value<T> {
   ~Element() = default;
 
   template <detail::Fits<T> From>
-  void operator=(const From& from) && {
+  void operator=(From from) && {
     detail::locate(index_.where);
     detail::emit("store", {array_, index_.handle(), detail::as<T>(from)});
   }
   void operator=(const Element& other) && { std::move(*this) = Value<T>(other); }
 
 #define TORNADO_UPDATE(op) \
-  void operator op## = (const detail::Operand auto& operand) && { std::move(*this) = *this op operand; }
+  void operator op## = (detail::Operand auto operand) && { std::move(*this) = *this op operand; }
   TORNADO_UPDATES(TORNADO_UPDATE)
 #undef TORNADO_UPDATE
   void operator/=(const detail::Located<T, true>& by) && { std::move(*this) = detail::divide("div", *this, by); }

@@ -1,5 +1,6 @@
 // The values of a kernel that is being built, and their operators. Using one records an operation; nothing is computed.
 // Operands are promoted as in C++. Results are Java's: integers wrap, and shift counts are taken modulo the width.
+// Operands are taken by value, so that a lambda need not capture a constexpr number.
 #pragma once
 
 #include <concepts>
@@ -121,7 +122,7 @@ class Value {
   using KernelValueType = T;
 
   template <detail::Fits<T> From>
-  Value(const From& from) : handle_(detail::as<T>(from)) {}
+  Value(From from) : handle_(detail::as<T>(from)) {}
   explicit Value(detail::Handle handle) : handle_(handle.id) {}
   Value(const Value&) = default;
   ~Value() = default;
@@ -134,11 +135,11 @@ class Value {
 };
 
 template <detail::Operand From>
-Value(const From&) -> Value<detail::TypeOf<From>>;
+Value(From) -> Value<detail::TypeOf<From>>;
 
 /// Converts as a Java cast does: a float saturates, and NaN gives 0.
 template <detail::Scalar T>
-Value<T> cast(const detail::Operand auto& operand) {
+Value<T> cast(detail::Operand auto operand) {
   return Value<T>(detail::Handle{detail::as<T>(operand)});
 }
 
@@ -149,7 +150,7 @@ template <typename T, bool kConverts = false>
 struct Located : Value<T> {
   template <Fits<T> From>
     requires(kConverts || std::same_as<TypeOf<From>, T>)
-  Located(const From& from, const Where& at = Where::current()) : Value<T>(from), where(at) {}
+  Located(From from, const Where& at = Where::current()) : Value<T>(from), where(at) {}
   Where where;
 };
 
@@ -167,7 +168,7 @@ Value<Promoted<A, T>> divide(const char* operation, const A& a, const Located<T,
 template <bool kGoesOn>
 struct ShortCircuit {
   template <Fits<bool> From>
-  ShortCircuit(const From& from) : result(emit("variable", {as<bool>(from)})) {
+  ShortCircuit(From from) : result(emit("variable", {as<bool>(from)})) {
     const tornado_value condition = emit("get", {result});
     emit("if", {kGoesOn ? condition : emit("not", {condition})});
   }
@@ -186,31 +187,27 @@ struct ShortCircuit {
 #define TORNADO_BINARY(name, operation, Constraint, Result, OperandType)      \
   template <typename A, typename B>                                           \
     requires detail::Constraint<A, B>                                         \
-  auto name(const A& a, const B& b) {                                         \
+  auto name(A a, B b) {                                                       \
     return detail::apply<Result, detail::OperandType<A, B>>(operation, a, b); \
   }
 #define TORNADO_CLOSED(name, operation, Constraint, Type)      \
   template <typename A, typename B>                            \
     requires detail::Constraint<A, B>                          \
-  auto name(const A& a, const B& b) {                          \
+  auto name(A a, B b) {                                        \
     return detail::apply<detail::Type<A, B>>(operation, a, b); \
   }
-#define TORNADO_DIVISION(name, operation)                                          \
-  template <typename A, typename B>                                                \
-    requires detail::Operands<A, B> && std::is_floating_point_v<detail::TypeOf<B>> \
-  auto name(const A& a, const B& b) {                                              \
-    return detail::apply<detail::Promoted<A, B>>(operation, a, b);                 \
-  }                                                                                \
-  auto name(const detail::Dividend auto& a, const detail::Located<int32_t>& b) {   \
-    return detail::divide(operation, a, b);                                        \
-  }                                                                                \
-  auto name(const detail::Dividend auto& a, const detail::Located<int64_t>& b) {   \
-    return detail::divide(operation, a, b);                                        \
-  }
+#define TORNADO_DIVISION(name, operation)                                                                           \
+  template <typename A, typename B>                                                                                 \
+    requires detail::Operands<A, B> && std::is_floating_point_v<detail::TypeOf<B>>                                  \
+  auto name(A a, B b) {                                                                                             \
+    return detail::apply<detail::Promoted<A, B>>(operation, a, b);                                                  \
+  }                                                                                                                 \
+  auto name(detail::Dividend auto a, const detail::Located<int32_t>& b) { return detail::divide(operation, a, b); } \
+  auto name(detail::Dividend auto a, const detail::Located<int64_t>& b) { return detail::divide(operation, a, b); }
 #define TORNADO_SHIFT(name, operation)                                                                    \
   template <typename A, typename B>                                                                       \
     requires detail::IntegerOperands<A, B>                                                                \
-  auto name(const A& a, const B& b) {                                                                     \
+  auto name(A a, B b) {                                                                                   \
     using T = detail::Promoted<A>;                                                                        \
     return Value<T>(detail::Handle{detail::emit(operation, {detail::as<T>(a), detail::as<int32_t>(b)})}); \
   }
@@ -268,7 +265,7 @@ Value<int32_t> popcount(const A& a) {
 
 template <typename A, typename B, typename C>
   requires detail::Operands<A, B, C>
-auto fma(const A& a, const B& b, const C& c) {
+auto fma(A a, B b, C c) {
   return detail::apply<detail::Floating<A, B, C>>("fma", a, b, c);
 }
 
@@ -285,7 +282,7 @@ inline Value<bool> operator||(detail::ShortCircuit<false> left, const Value<bool
 
 /// `condition ? a : b`, but both are evaluated.
 template <detail::Operand A, detail::Operand B>
-auto select(const Value<bool>& condition, const A& a, const B& b) {
+auto select(const Value<bool>& condition, A a, B b) {
   using T = detail::Common<A, B>;
   return Value<T>(detail::Handle{detail::emit("select", {condition.handle(), detail::as<T>(a), detail::as<T>(b)})});
 }

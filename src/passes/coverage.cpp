@@ -54,7 +54,8 @@ class Coverage {
     }
     std::vector<Value*> operands = value->op->operands;
     for (Value*& operand : operands) {
-      if ((operand = onHost(operand, depth + 1)) == nullptr) return nullptr;
+      operand = onHost(operand, depth + 1);
+      if (operand == nullptr) return nullptr;
     }
     return host_.apply(value->op->code, value->type, std::move(operands));
   }

@@ -82,10 +82,12 @@ bool branchesAlike(const Region& region, const Divergence& divergence) {
 
 class Splitter {
  public:
-  Splitter(Module& module, Function& kernel, const Divergence& divergence, bool hasBarriers)
-      : module_(module), kernel_(kernel), divergence_(divergence) {
-    walk(kernel.body, [&](const Op& op) { tracksFaults_ |= hasBarriers && op.code == Opcode::Check; });
-    split(kernel.body);
+  Splitter(Module& module, Function& kernel, const Divergence& divergence)
+      : module_(module), kernel_(kernel), divergence_(divergence) {}
+
+  void run(bool hasBarriers) {
+    walk(kernel_.body, [&](const Op& op) { tracksFaults_ |= hasBarriers && op.code == Opcode::Check; });
+    split(kernel_.body);
     if (hasBarriers) keepPrivateArrays();
     for (Phase& phase : phases_) finish(phase);
   }
@@ -296,7 +298,7 @@ class Splitter {
   }
 
   Module& module_;
-  const Function& kernel_;
+  Function& kernel_;
   const Divergence& divergence_;
   bool tracksFaults_ = false;
   std::deque<Phase> phases_;
@@ -328,7 +330,7 @@ void splitIntoPhases(Module& module, Function& kernel) {
     if (op.code == Opcode::Loop && containsOp(op, Opcode::Barrier)) carryDistances(module, op, divergence);
   });
   divergence = Divergence::withinGroup(kernel);
-  Splitter(module, kernel, divergence, hasBarriers);
+  Splitter(module, kernel, divergence).run(hasBarriers);
   if (hasBarriers) remark("barrier phases");
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "api/process.h"
 #include "jni/boundary.h"
 #include "jni/field.h"
 #include "jni/java_grid.h"
@@ -14,8 +15,6 @@ namespace {
 using runtime::CudaCall;
 using runtime::CudaModule;
 using ModuleHandle = std::shared_ptr<const CudaModule>;
-
-const runtime::Backends& (*processBackends)() = nullptr;
 
 const ModuleHandle& moduleOf(jlong handle) { return *reinterpret_cast<ModuleHandle*>(handle); }
 
@@ -32,7 +31,7 @@ jlong createCudaModule(jobject file, jobject contents, jobject includePaths, job
   std::ranges::move(wordsOf(includePaths), std::back_inserter(source.includePaths));
   source.options = wordsOf(options);
   source.instances = wordsOf(instances);
-  auto module = std::make_shared<CudaModule>(processBackends(), std::move(source));
+  auto module = std::make_shared<CudaModule>(api::backends(), std::move(source));
   return reinterpret_cast<jlong>(new ModuleHandle(std::move(module)));
 }
 
@@ -101,8 +100,7 @@ void checkCudaLaunch(jobject launch) {
 
 }  // namespace
 
-void registerCudaNatives(jclass natives, const runtime::Backends& (*backends)()) {
-  processBackends = backends;
+void registerCudaNatives(jclass natives) {
   const std::array methods{
       method<createCudaModule>("createCudaModule", "([B[B[[B[[B[[B)J"),
       method<destroyCudaModule>("destroyCudaModule", "(J)V"),

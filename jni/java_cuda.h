@@ -2,12 +2,11 @@
 #pragma once
 
 #include "jni/java_arrays.h"
-#include "runtime/backends.h"
 #include "runtime/graph.h"
 
 namespace tornado::jni {
 
-void registerCudaNatives(jclass natives, const runtime::Backends& (*backends)());
+void registerCudaNatives(jclass natives);
 
 // Whether a task's code is a uk.ac.manchester.tornado.internal.CudaLaunch, and not a lambda.
 bool isCudaLaunch(jobject code);

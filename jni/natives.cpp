@@ -212,7 +212,7 @@ void registerNatives() {
   };
   jclass natives = checked(env()->FindClass("uk/ac/manchester/tornado/internal/Natives"));
   checked(env()->RegisterNatives(natives, methods.data(), static_cast<jint>(methods.size())));
-  registerCudaNatives(natives, backends);
+  registerCudaNatives(natives);
   registerToolNatives(natives);
 }
 

@@ -84,6 +84,7 @@ part_native() {
 
 part_java() {
   local classes class
+  step "doctor" "$all_lines" tornado "${properties[@]}" doctor
   step "demo" "$all_lines" tornado "${properties[@]}" -cp "$root/sdk/share/java/examples/*" \
     tornado.examples.LittlePlanet --output "$scratch/little-planet.png"
   if [[ -z $simulate ]] && command -v cc >/dev/null; then

@@ -23,5 +23,7 @@ function(install_test name script)
 endfunction()
 
 install_test(install_prefix prefix.sh)
+install_test(install_archive archive.sh)
+install_test(install_git_cmake fetch-content.sh CONFIGURATIONS Slow)
 install_test(install_git_maven maven-install.sh CONFIGURATIONS Slow)
 install_test(spark spark.sh CONFIGURATIONS Slow)

@@ -11,6 +11,7 @@ import uk.ac.manchester.tornado.api.TornadoTargetDevice;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.common.TornadoDevice;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
+import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
 import uk.ac.manchester.tornado.api.exceptions.TornadoAPIException;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
@@ -29,6 +30,8 @@ public final class Doctor {
     private static final String INDENT = " ".repeat(22);
 
     private int broken;
+    private int workingDevices;
+    private boolean lacksCCompiler;
 
     private Doctor() {
     }
@@ -53,7 +56,10 @@ public final class Doctor {
     private void examine() {
         print(State.GOOD, "JDK", Runtime.version() + ": " + System.getProperty("java.home"));
         try {
-            Toolbox.examine().forEach(finding -> print(finding.state(), finding.subject(), finding.text()));
+            for (Toolbox.Finding finding : Toolbox.examine()) {
+                print(finding.state(), finding.subject(), finding.text());
+                lacksCCompiler |= finding.state() == State.MISSING && finding.subject().equals("C compiler");
+            }
         } catch (TornadoAPIException e) {
             print(State.BROKEN, "Library", e.getMessage()
                     + "\nInstall the SDK again, or name the library's folder in tornado.library.dir.");
@@ -68,6 +74,9 @@ public final class Doctor {
             TornadoDevice standard = runtime.getDefaultDevice();
             for (int backend = 0; backend < runtime.getNumBackends(); backend++) {
                 runtime.getBackend(backend).getAllDevices().forEach(device -> examine(device, device.equals(standard)));
+            }
+            if (workingDevices == 0 && broken == 0) {
+                print(State.BROKEN, "Devices", "None can run a kernel. Install a GPU's driver, or a C compiler.");
             }
         } catch (RuntimeException e) {
             print(State.BROKEN, "Devices", e.getMessage());
@@ -85,8 +94,14 @@ public final class Doctor {
                 facts.getDeviceMaxComputeUnits(), device.getMaxGlobalMemory() >> 20,
                 device.getDeviceLocalMemorySize() >> 10, facts.getDeviceMaxWorkGroupSize()[0],
                 Arrays.toString(device.getDeviceMaxWorkgroupDimensions()));
+        String subject = "Device " + Devices.id(device);
+        if (lacksCCompiler && device.getDeviceType() == TornadoDeviceType.CPU) {
+            print(State.MISSING, subject, text + "it cannot be used without a C compiler");
+            return;
+        }
         String failure = tryKernel(device);
-        print(failure == null ? State.GOOD : State.BROKEN, "Device " + Devices.id(device),
+        workingDevices += failure == null ? 1 : 0;
+        print(failure == null ? State.GOOD : State.BROKEN, subject,
                 text + (failure == null ? "a test kernel gave the right answer" : "a test kernel failed: " + failure));
     }
 

@@ -46,6 +46,21 @@ class DoctorTest {
     }
 
     @Test
+    void aCCompilerIsNeededOnlyWithoutAGpu() {
+        assumeTrue(Launch.hasBackend("cpu") && Launch.hasBackend("cuda"));
+        doctorWithoutCc("-Dtornado.simulate=sm_90", "-Dtornado.backends=cuda,cpu").exits(0)
+                .matches("missing +C compiler .*Install GCC or Clang").matches("missing +Device 1:0");
+        doctorWithoutCc("-Dtornado.backends=cpu", "-ea").exits(1).matches("broken +Devices +None can run");
+    }
+
+    /** The launcher would fall back on the build's compiler. */
+    private Launch doctorWithoutCc(String option, String another) {
+        Map<String, String> bare = Map.of("PATH", folder.toString(), "CC", "", "CONDA_PREFIX", "");
+        return Launch.of(bare, Path.of(System.getProperty("java.home"), "bin/java"), option, another, "-cp",
+                System.getProperty("java.class.path"), Doctor.class.getName());
+    }
+
+    @Test
     void itNeedsNeitherTheLibraryNorAJdk() {
         tornado("doctor", "-Dtornado.library.dir=" + folder).exits(1).matches("broken +Library")
                 .prints(folder.resolve("libtornado-cuda.so").toString());

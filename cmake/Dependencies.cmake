@@ -1,4 +1,6 @@
 # Only headers are taken from these packages, so the library needs nothing but glibc when it runs.
+# GoogleTest asks for this later, which would change the flags, and so rebuild everything, at the second configuration.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
 function(tornado_header_dependency name header)

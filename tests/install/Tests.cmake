@@ -3,7 +3,7 @@ file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/src/main/java
 foreach(file IN LISTS lessons)
   cmake_path(GET file STEM lesson)
   foreach(device IN LISTS devices)
-    if(device STREQUAL simulator OR NOT lesson MATCHES Cuda)
+    if(device STREQUAL "simulator" OR NOT lesson MATCHES Cuda)
       sdk_test(${lesson}_${device} ${device}
         ${tornado} -cp ${TORNADO_SDK}/share/java/examples/tornado-examples.jar tornado.examples.course.${lesson})
     endif()

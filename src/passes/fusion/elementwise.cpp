@@ -84,6 +84,7 @@ std::unique_ptr<const ElementwiseTask> copyIfElementwise(const ir::Module& lower
   auto task = std::make_unique<ElementwiseTask>();
   ir::Module& module = task->module;
   std::vector<ir::Memory*> memories;
+  memories.reserve(lowered.memories.size());
   for (const ir::Memory& memory : lowered.memories) memories.push_back(&module.memories.emplace_back(memory));
   Importer importer(module, std::move(memories));
   const auto copy = [&](const ir::Function& from, ir::Function& into) {

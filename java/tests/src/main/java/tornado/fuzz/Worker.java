@@ -57,7 +57,8 @@ public final class Worker {
                 }
                 for (task.selected = 0; task.selected < verdicts.length; task.selected++) {
                     Batch.Entry entry = batch.entries().get(task.selected);
-                    verdicts[task.selected] = compare(task, plan, entry, compilation.err());
+                    verdicts[task.selected] = compare(task, plan, entry, compilation.err())
+                            .withOptimizationsIn(compilation.err());
                 }
             }
             return verdicts;

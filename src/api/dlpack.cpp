@@ -88,7 +88,7 @@ tornado_status exportAs(const tornado_array* array, Managed** tensor) {
   struct Export {
     std::shared_ptr<DeviceArray> array;
     std::vector<int64_t> strides;
-    Managed managed{};
+    Managed managed{.dl_tensor = {.device = {kDLCPU, 0}}};
   };
   return guarded([&] {
     Managed*& result = required(tensor, "place for the tensor");

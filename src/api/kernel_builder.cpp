@@ -25,7 +25,9 @@ uint64_t nextSerial() {
 
 // The operands that an op takes if its first has that type. None if it takes no such one, or is not the caller's.
 std::vector<ir::Type> operandsFor(Opcode code, ir::Type t) {
-  const auto when = [](bool suits, std::vector<ir::Type> types) { return suits ? types : std::vector<ir::Type>{}; };
+  const auto when = [](bool suits, const std::vector<ir::Type>& types) {
+    return suits ? types : std::vector<ir::Type>{};
+  };
   switch (info(code).signature) {
     case Signature::Unary:
     case Signature::Bitcast: return when(!t.isBool(), {t});

@@ -87,8 +87,8 @@ std::string_view slice(std::string_view bytes, size_t offset, size_t size) {
 
 template <typename T>
 T readAt(std::string_view bytes, size_t offset) {
-  T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof(T)).data(), sizeof(T));
+  T value{};
+  slice(bytes, offset, sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
   return value;
 }
 

@@ -149,6 +149,8 @@ class PrebuiltTest extends PlanFixture {
             """)
     void aKernelThatDoesNotFitIsRefused(String kernel, String message) throws IOException {
         assumeTrue(isCuda());
+        // Another test compiles all the sources that are saved, and these are meant not to compile.
+        set("tornado.print.kernel.dir", "");
         TornadoExecutionPlan plan = plan(graph(kernel, ints(1), 2L));
         assertMentions(assertThrows(TornadoBailoutRuntimeException.class, plan::execute).getMessage(), "s.t", message);
     }

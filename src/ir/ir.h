@@ -126,6 +126,7 @@ struct Function {
   int dimensions = 0;
   int groupSize = 0;
   // For Loops, unless 0: every iteration gets a thread of its own, in groups that are this wide if there are rows.
+  // For UserGrid on the CPU device, unless 0: the size of every group along x.
   int groupWidth = 0;
   int residentGroups = 0;  // for FixedGroups, unless 0: how many should fit a multiprocessor together
   // Of a hand-written kernel: each of its parameters, as an index into `buffers` followed by `parameters`.

@@ -52,6 +52,7 @@ class NativeArray final : public FixedArray {
   }
 
   void checkAlive() override {
+    if (ownsMemory_) return;  // which only the collector frees
     static const Upcall<bool(jobject)> isAlive("isAlive", "(Ljava/lang/Object;)Z");
     if (!isAlive(array_.get())) throw runtime::FreedArray("Its arena is closed, but the plan still uses it");
   }

@@ -1,5 +1,6 @@
 package tornado.tests.optimizations;
 
+import static tornado.tests.harness.Data.doubles;
 import static tornado.tests.harness.Data.floats;
 import static tornado.tests.harness.Data.ints;
 import static tornado.tests.harness.Data.wholeFloats;
@@ -90,6 +91,20 @@ class RowTest {
                 out[i] = sum;
             }
         }, floats(600), new float[300]).optimizedOnGpu("common operands").check();
+    }
+
+    @Test
+    void fewRowsOfMuchArithmetic() {
+        kernel((in, out) -> {
+            for (@Parallel int k = 0; k < out.length; k++) {
+                double sum = 0;
+                for (int t = 0; t < in.length; t++) {
+                    double angle = in[t] * k;
+                    sum += 4 + Math.sin(angle) - 2 * Math.cos(angle);
+                }
+                out[k] = sum;
+            }
+        }, doubles(75), new double[150]).within(8).optimizedOnGpu("sincos").optimizedOnGpu(SHARED).check();
     }
 
     private static void sparse(int[] starts, int[] columns, float[] values, float[] x, float[] y) {

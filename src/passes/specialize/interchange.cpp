@@ -44,8 +44,8 @@ bool interchange(Version& version, Nest& nest) {
   // Of several faults, the first in the user's order is reported.
   if (nest.depth() < 2 || containsOp(*nest.loops[0], ir::Opcode::Check)) return false;
   Costs costs(nest);
-  std::vector<double> cost;
-  for (size_t i = 0; i < nest.depth(); i++) cost.push_back(costs.of(i, nest.loops[0]->body()));
+  std::vector<double> cost(nest.depth());
+  for (size_t i = 0; i < nest.depth(); i++) cost[i] = costs.of(i, nest.loops[0]->body());
   const size_t best = std::ranges::min_element(cost) - cost.begin();
   // A few iterations cannot fill a warp.
   constexpr int kLeastCount = 16;

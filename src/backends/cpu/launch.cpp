@@ -21,6 +21,12 @@ constexpr double kLeastPieceNanoseconds = 10'000;
 // Enough to even out iterations of unequal cost.
 constexpr int kMostPiecesPerThread = 16;
 
+// Dividing such a launch up, and reading the clock, would take about as long as running it.
+constexpr double kTinyNanoseconds = 500;
+
+// One tiny launch in eight is still timed, in case the kernel has become slow.
+bool isUntimed(const Kernel& kernel) { return kernel.tinyLaunches.fetch_add(1, std::memory_order_relaxed) % 8 != 0; }
+
 int64_t divideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 double volume(const Extent& extent) { return static_cast<double>(extent[0]) * extent[1] * extent[2]; }
 
@@ -68,7 +74,6 @@ class Execution {
 
   void runPiece(const Partition::Box& box) {
     if (followsFault(box.begin)) return;
-    const Clock::time_point start = Clock::now();
     Worker& worker = Worker::ofThisThread();
     worker.start(kernel_, work_);
     if (kernel_.schedule == ir::Schedule::Loops) {
@@ -81,6 +86,11 @@ class Execution {
       }
     }
     if (const std::optional<PlacedFault> fault = worker.finish()) record(*fault);
+  }
+
+  void runAndTime(const Partition::Box& box) {
+    const Clock::time_point start = Clock::now();
+    runPiece(box);
     nanoseconds_ += std::chrono::nanoseconds(Clock::now() - start).count();
   }
 
@@ -158,15 +168,19 @@ std::optional<runtime::Fault> run(const Kernel& kernel, const runtime::LaunchSha
   ThreadPool& pool = ThreadPool::standard();
   const double threads = volume(shape.groups) * volume(shape.groupSize);
   const double cost = kernel.nanosecondsPerThread;
+  const bool loops = kernel.schedule == ir::Schedule::Loops;
+  Execution execution(kernel, work);
+  if (cost > 0 && cost * threads < kTinyNanoseconds && isUntimed(kernel)) {
+    execution.runPiece({{}, loops ? std::array{INT32_MAX, INT32_MAX, INT32_MAX} : work.groupCount});
+    return execution.fault();
+  }
+
   const double mostPieces = pool.threads() * kMostPiecesPerThread;
   const double pieces = cost > 0 ? std::clamp(cost * threads / kLeastPieceNanoseconds, 1.0, mostPieces) : mostPieces;
-  const bool loops = kernel.schedule == ir::Schedule::Loops;
   // Whole vectors, unless that would leave threads without work.
   const int rowMultiple = loops ? static_cast<int>(std::clamp<double>(threads / pool.threads(), 1, kernel.lanes)) : 1;
   const Partition partition(shape.groups, static_cast<int64_t>(pieces), rowMultiple);
-
-  Execution execution(kernel, work);
-  pool.run(partition.pieces(), [&](size_t index) { execution.runPiece(partition.piece(index, loops)); });
+  pool.run(partition.pieces(), [&](size_t index) { execution.runAndTime(partition.piece(index, loops)); });
   // The estimate falls only by halves: a launch that is wrongly kept on one thread loses more than one wrongly shared.
   kernel.nanosecondsPerThread = std::max(static_cast<double>(execution.nanoseconds()) / threads, cost / 2);
   return execution.fault();

@@ -24,6 +24,7 @@ struct Kernel {
   size_t stackBytes = 0;
   // From its recent launches; 0 before the first.
   mutable std::atomic<double> nanosecondsPerThread = 0;
+  mutable std::atomic<unsigned> tinyLaunches = 0;
 };
 
 class Program final : public runtime::Program {

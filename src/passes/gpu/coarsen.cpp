@@ -21,7 +21,8 @@ using enum ir::Opcode;
 
 constexpr int kMaxTileWeight = 6000;
 constexpr int kTilesInLine = 8;  // of the cache
-constexpr int kMostRows = 8;
+// In accesses. A larger window has more rows in common, which repays a taller tile.
+constexpr size_t kSmallWindow = 12;
 // Below this, the threads are worth more than the wide accesses.
 constexpr int64_t kLeastIterations = 1024;
 
@@ -87,7 +88,7 @@ class Coarsener {
     if (axes_[1].shift) {
       axes_[1].size = kRun;
     } else if (nest_.depth() > 1 && rowsShareElements(accesses, variance)) {
-      axes_[1].size = kMostRows;
+      axes_[1].size = accesses.size() > kSmallWindow ? 2 * kRun : kRun;
       while (axes_[1].size > 1 && weight * axes_[1].size > kMaxTileWeight) axes_[1].size /= 2;
     }
     return weight * axes_[1].size <= kMaxTileWeight;

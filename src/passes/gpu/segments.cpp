@@ -18,7 +18,8 @@ using ir::Value;
 using enum ir::Opcode;
 using Values = std::vector<Value*>;
 
-constexpr int kRows = 128;  // in a group
+constexpr int kRows = 128;    // in a group
+constexpr int kInFlight = 8;  // elements of one thread, as a gather waits twice for memory
 constexpr int kChunkBytes = 10 << 10;
 constexpr size_t kMaxCarried = 8;
 // The roots of the variance, after the counter and an unused one.
@@ -143,7 +144,7 @@ class Segments {
   }
 
   Values appendChunks(Builder& b, Value* first, Value* last) {
-    const int round = kRows * kRun;
+    const int round = kRows * kInFlight;
     const int chunk = std::max(round, kChunkBytes / inputBytes() / round * round);
     for (const Value* input : inputs_)
       stages_.push_back(b.module.newMemory("staged", input->type, ir::Space::Shared, chunk));
@@ -170,8 +171,8 @@ class Segments {
     Value* begin = named(plus(fold.body, first, times(fold.body, fold.counter, chunk)), "begin");
     Value* end = named(fold.body.apply(Min, {plus(fold.body, begin, chunk), last}), "end");
     Fold rounds(fold.body, quotient(fold.body, plus(fold.body, fold.body.sub(end, begin), round - 1), round), {}, 1);
-    appendMap(rounds.body, plus(rounds.body, times(rounds.body, rounds.counter, round), thread_), kRows, kRun, begin,
-              end);
+    appendMap(rounds.body, plus(rounds.body, times(rounds.body, rounds.counter, round), thread_), kRows, kInFlight,
+              begin, end);
     rounds.end({});
     fold.body.append(Barrier);
     const Values folded = appendChain(fold.body, begin, end, fold.carried);

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,6 +66,12 @@ class PrebuiltTest extends PlanFixture {
 
     private TaskGraph graph(String kernel, Object... arguments) throws IOException {
         return new TaskGraph("s").prebuiltTask("t", "k", file(kernel), accessors(Access.READ_WRITE, arguments));
+    }
+
+    /** Another test compiles every saved source alone, and some of these need headers or are meant not to compile. */
+    @BeforeEach
+    void saveNoSources() {
+        set("tornado.print.kernel.dir", "");
     }
 
     @Test
@@ -149,8 +156,6 @@ class PrebuiltTest extends PlanFixture {
             """)
     void aKernelThatDoesNotFitIsRefused(String kernel, String message) throws IOException {
         assumeTrue(isCuda());
-        // Another test compiles all the sources that are saved, and these are meant not to compile.
-        set("tornado.print.kernel.dir", "");
         TornadoExecutionPlan plan = plan(graph(kernel, ints(1), 2L));
         assertMentions(assertThrows(TornadoBailoutRuntimeException.class, plan::execute).getMessage(), "s.t", message);
     }

@@ -3,12 +3,15 @@ package tornado.benchmarks;
 import java.util.Optional;
 import tornado.benchmarks.report.Report;
 import tornado.benchmarks.suite.Arithmetic;
+import tornado.benchmarks.suite.Entry;
+import tornado.benchmarks.suite.FloatWorkload;
 import tornado.benchmarks.suite.Scale;
 import tornado.benchmarks.suite.Suite;
 import tornado.benchmarks.suite.Workload;
 import tornado.benchmarks.twins.Cuda;
 import tornado.benchmarks.twins.CudaTwin;
-import tornado.benchmarks.twins.OpenMpTwin;
+import tornado.benchmarks.twins.CTwin;
+import tornado.benchmarks.twins.CCompiler;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
@@ -22,6 +25,9 @@ final class Check {
     static void run(Arithmetic mode, Request request, Report report) {
         System.out.println("== With " + mode);
         mode.select();
+        if (mode == request.firstMode()) {
+            EverydayCheck.run(request, report);
+        }
         if (Plans.backend() == TornadoVMBackendType.OPENCL) {
             OpenClTable.check(request, report);
             return;
@@ -29,7 +35,7 @@ final class Check {
         Optional<Cuda> cuda = Plans.backend() == TornadoVMBackendType.CUDA ? Optional.of(new Cuda()) : Optional.empty();
         for (Suite entry : request.entries()) {
             report.attempt(entry.id(), () -> {
-                Workload workload = entry.create(Scale.SIMULATOR);
+                FloatWorkload workload = entry.create(Scale.SIMULATOR);
                 checkKernel(workload);
                 cuda.ifPresentOrElse(gpu -> checkCudaTwin(gpu, entry, workload), () -> checkCTwin(entry, workload));
                 Peer.find().ifPresent(peer -> checkPeer(peer, entry, workload));
@@ -50,6 +56,7 @@ final class Check {
     }
 
     static void checkKernel(Workload workload) throws TornadoExecutionPlanException {
+        workload.prepareReference();
         try (TornadoExecutionPlan plan = workload.plan(DataTransferMode.EVERY_EXECUTION)) {
             plan.execute();
         }
@@ -57,7 +64,7 @@ final class Check {
     }
 
     /** The other checks mean nothing if a side that did no work would pass them. */
-    private static void requireThatPoisonFails(Workload workload) {
+    static void requireThatPoisonFails(Workload workload) {
         workload.poison();
         try {
             workload.check("nothing");
@@ -67,20 +74,20 @@ final class Check {
         throw new IllegalStateException("poisoned results pass the check");
     }
 
-    private static void checkCudaTwin(Cuda cuda, Suite entry, Workload workload) {
+    static void checkCudaTwin(Cuda cuda, Entry entry, Workload workload) {
         try (CudaTwin twin = new CudaTwin(cuda, entry, cuda.compileTwin(entry), workload)) {
             twin.launch();
             twin.check();
         }
     }
 
-    private static void checkCTwin(Suite entry, Workload workload) {
-        workload.poison();
-        new OpenMpTwin(entry, workload).run();
-        workload.check("the OpenMP twin");
+    static void checkCTwin(Entry entry, Workload workload) {
+        CTwin twin = new CTwin(CCompiler.OPENMP, entry, workload);
+        twin.run();
+        twin.check();
     }
 
-    private static void checkPeer(Peer peer, Suite entry, Workload workload) {
+    private static void checkPeer(Peer peer, Suite entry, FloatWorkload workload) {
         workload.poison();
         Peer.Task task = peer.prepare(entry, workload);
         task.run();

@@ -8,8 +8,9 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import tornado.benchmarks.suite.Scale;
 import tornado.benchmarks.suite.Suite;
-import tornado.benchmarks.suite.Workload;
-import tornado.benchmarks.twins.OpenMpTwin;
+import tornado.benchmarks.suite.FloatWorkload;
+import tornado.benchmarks.twins.CCompiler;
+import tornado.benchmarks.twins.CTwin;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 
 /** JMH's view of one side of one benchmark. Each gets a JVM of its own, where no other side's idle threads spin. */
@@ -29,7 +30,7 @@ public class CpuSide {
     @Param({"DEVICE", "STREAMS", "OPENMP"})
     public Side side;
 
-    private Workload workload;
+    private FloatWorkload workload;
     private Runnable work;
 
     /** Makes the data, and compiles. */
@@ -39,7 +40,7 @@ public class CpuSide {
         work = switch (side) {
             case DEVICE -> workload.plan(DataTransferMode.EVERY_EXECUTION)::execute;
             case STREAMS -> workload::runInStreams;
-            case OPENMP -> new OpenMpTwin(Suite.valueOf(entry), workload);
+            case OPENMP -> new CTwin(CCompiler.OPENMP, Suite.valueOf(entry), workload);
             case PEER -> Peer.find().orElseThrow().prepare(Suite.valueOf(entry), workload);
         };
         work.run();

@@ -20,7 +20,7 @@ import tornado.benchmarks.report.Target;
 import tornado.benchmarks.suite.Arithmetic;
 import tornado.benchmarks.suite.Scale;
 import tornado.benchmarks.suite.Suite;
-import tornado.benchmarks.suite.Workload;
+import tornado.benchmarks.suite.FloatWorkload;
 import tornado.benchmarks.twins.Cublas;
 import tornado.benchmarks.twins.Cuda;
 import tornado.benchmarks.twins.CudaTwin;
@@ -37,7 +37,7 @@ final class GpuTable {
     private static final int LAUNCH_ROUNDS = 5;
 
     /** What is made in parallel, before anything is timed. */
-    private record Prepared(Workload workload, TornadoExecutionPlan plan, Nvrtc.Code twin) {
+    private record Prepared(FloatWorkload workload, TornadoExecutionPlan plan, Nvrtc.Code twin) {
     }
 
     private final Cuda cuda = new Cuda();
@@ -102,14 +102,14 @@ final class GpuTable {
     }
 
     private Prepared prepare(Suite entry) {
-        Workload workload = entry.create(scale);
+        FloatWorkload workload = entry.create(scale);
         workload.prepareReference();
         return new Prepared(workload, Plans.resident(workload).withPreCompilation(), cuda.compileTwin(entry));
     }
 
     private double printRow(Columns table, Suite entry, Prepared prepared, double copy)
             throws TornadoExecutionPlanException {
-        Workload workload = prepared.workload();
+        FloatWorkload workload = prepared.workload();
         // The plan stays open, so that no other side is given a buffer that already holds the results.
         try (TornadoExecutionPlan plan = prepared.plan()) {
             double ours = report.attempt(entry.id(), () -> kernelTime(plan, workload));
@@ -129,7 +129,7 @@ final class GpuTable {
         }
     }
 
-    private double kernelTime(TornadoExecutionPlan plan, Workload workload) {
+    private double kernelTime(TornadoExecutionPlan plan, FloatWorkload workload) {
         plan.withProfiler(ProfilerMode.SILENT).execute();
         double time = Medians.over(period, () -> plan.execute().getProfilerResult().getDeviceKernelTime() / 1e3);
         Plans.check(plan, workload);
@@ -156,7 +156,7 @@ final class GpuTable {
         }
     }
 
-    private void compareWithUnfused(Workload workload, double fused) {
+    private void compareWithUnfused(FloatWorkload workload, double fused) {
         double unfused = report.attempt("the unfused chain", () -> {
             try (TornadoExecutionPlan plan = Plans.resident(workload, Map.of("tornado.fusion", "false"))) {
                 return kernelTime(plan, workload);
@@ -171,7 +171,7 @@ final class GpuTable {
         return Arithmetic.current() == Arithmetic.FAST;
     }
 
-    private void compareWithCublas(Workload workload, double ours) {
+    private void compareWithCublas(FloatWorkload workload, double ours) {
         if (cublas.join().isEmpty()) {
             notes.add("There is no cuBLAS to compare the matrix product with.");
             return;
@@ -190,7 +190,7 @@ final class GpuTable {
 
     /** By the host's clock. The two sides take turns, since the driver's own cost drifts. */
     private double launchOverhead() throws TornadoExecutionPlanException {
-        Workload workload = Suite.smallSaxpy();
+        FloatWorkload workload = Suite.smallSaxpy();
         try (TornadoExecutionPlan plan = Plans.resident(workload);
                 CudaTwin twin = new CudaTwin(cuda, Suite.SAXPY, cuda.compileTwin(Suite.SAXPY), workload)) {
             Runnable bareLaunch = () -> {

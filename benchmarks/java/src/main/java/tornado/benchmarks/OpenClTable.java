@@ -12,7 +12,7 @@ import tornado.benchmarks.report.Series;
 import tornado.benchmarks.report.Target;
 import tornado.benchmarks.suite.Scale;
 import tornado.benchmarks.suite.Suite;
-import tornado.benchmarks.suite.Workload;
+import tornado.benchmarks.suite.FloatWorkload;
 import tornado.benchmarks.twins.OpenClTwin;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
@@ -43,7 +43,7 @@ final class OpenClTable {
 
     static void check(Request request, Report report) {
         request.entries().stream().filter(OpenClTwin::exists).forEach(entry -> report.attempt(entry.id(), () -> {
-            Workload workload = entry.create(Scale.SIMULATOR);
+            FloatWorkload workload = entry.create(Scale.SIMULATOR);
             Check.checkKernel(workload);
             try (OpenClTwin twin = new OpenClTwin(Plans.deviceName(), entry, workload)) {
                 twin.run(OpenClTwin.DRIVERS_CHOICE);
@@ -57,7 +57,7 @@ final class OpenClTable {
     /** The two sides take turns, so that whatever else the machine does slows both alike. */
     private static double compare(Suite entry, boolean quick, Columns table) throws TornadoExecutionPlanException {
         boolean isGpu = TornadoExecutionPlan.DEFAULT_DEVICE.getDeviceType() == TornadoDeviceType.GPU;
-        Workload workload = entry.create(isGpu && !quick ? Scale.GPU : Scale.CPU);
+        FloatWorkload workload = entry.create(isGpu && !quick ? Scale.GPU : Scale.CPU);
         Duration period = Duration.ofMillis(quick ? 300 : 2000);
         try (TornadoExecutionPlan plan = Plans.resident(workload);
                 OpenClTwin twin = new OpenClTwin(Plans.deviceName(), entry, workload)) {

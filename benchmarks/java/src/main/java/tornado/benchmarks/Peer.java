@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import tornado.benchmarks.suite.Arithmetic;
 import tornado.benchmarks.suite.Suite;
-import tornado.benchmarks.suite.Workload;
+import tornado.benchmarks.suite.FloatWorkload;
 
 /** Another product that runs the suite on the CPU. The tables include one that the class path offers as a service. */
 public interface Peer {
@@ -23,5 +23,5 @@ public interface Peer {
     String name();
 
     /** Gives it the workload's data. */
-    Task prepare(Suite entry, Workload workload);
+    Task prepare(Suite entry, FloatWorkload workload);
 }

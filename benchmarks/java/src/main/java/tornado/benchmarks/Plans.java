@@ -40,9 +40,10 @@ final class Plans {
 
     /** Executes once more, fetches the results, and throws unless they are right. */
     static void check(TornadoExecutionPlan plan, Workload workload) {
+        workload.restore();
         TornadoExecutionResult result = plan.execute();
         workload.poison();
-        result.transferToHost(workload.outputs().toArray());
+        result.transferToHost(workload.results());
         workload.check("the kernel");
     }
 }

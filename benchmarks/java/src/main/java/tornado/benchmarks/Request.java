@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -11,10 +12,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tornado.benchmarks.suite.Arithmetic;
+import tornado.benchmarks.suite.Entry;
 import tornado.benchmarks.suite.Suite;
 
 /** The command line. */
-record Request(Set<Table> tables, Set<Suite> entries, Set<Arithmetic> modes, boolean quick, boolean check,
+record Request(Set<Table> tables, Set<Entry> chosen, Set<Arithmetic> modes, boolean quick, boolean check,
         Optional<Path> chart) {
     static final String USAGE = """
             Usage: tornado.benchmarks.Main [--quick | --check] [--chart FILE.svg] [MODE...] [TABLE...] [BENCHMARK...]
@@ -25,14 +27,18 @@ record Request(Set<Table> tables, Set<Suite> entries, Set<Arithmetic> modes, boo
 
             Modes:      %s
             Tables:     %s
-            Benchmarks: %s
+            Benchmarks, which may also be named by their group, or by a start that ends in an underscore:
+            %s
             Naming none of a kind selects them all."""
-            .formatted(names(Arithmetic.values()), names(Table.values()), names(Suite.values()));
+            .formatted(names(Arithmetic.values()), names(Table.values()), Catalogue.GROUPS.entrySet().stream()
+                    .map(group -> "  " + group.getKey() + ": "
+                            + group.getValue().stream().map(Entry::id).collect(Collectors.joining(" ")))
+                    .collect(Collectors.joining("\n")));
 
     /** Throws {@link IllegalArgumentException} for a bad one. */
     static Request parse(String... arguments) {
         EnumSet<Table> tables = EnumSet.noneOf(Table.class);
-        EnumSet<Suite> entries = EnumSet.noneOf(Suite.class);
+        Set<Entry> entries = new HashSet<>();
         EnumSet<Arithmetic> modes = EnumSet.noneOf(Arithmetic.class);
         boolean quick = false;
         boolean check = false;
@@ -49,7 +55,9 @@ record Request(Set<Table> tables, Set<Suite> entries, Set<Arithmetic> modes, boo
                     chart = Path.of(words.pop());
                 }
                 default -> {
-                    if (!select(word, Table.values(), tables) && !select(word, Suite.values(), entries)
+                    List<? extends Entry> named = Catalogue.find(word.toLowerCase(Locale.ROOT));
+                    entries.addAll(named);
+                    if (named.isEmpty() && !select(word, Table.values(), tables)
                             && !select(word, Arithmetic.values(), modes)) {
                         throw new IllegalArgumentException(
                                 "There is no mode, table, benchmark or option '" + word + "'");
@@ -57,7 +65,8 @@ record Request(Set<Table> tables, Set<Suite> entries, Set<Arithmetic> modes, boo
                 }
             }
         }
-        return new Request(orAll(tables), orAll(entries), orAll(modes), quick, check, Optional.ofNullable(chart));
+        return new Request(orAll(tables), entries.isEmpty() ? Set.copyOf(Catalogue.ALL) : entries, orAll(modes), quick,
+                check, Optional.ofNullable(chart));
     }
 
     /** The mode for what is done only once. */
@@ -65,9 +74,19 @@ record Request(Set<Table> tables, Set<Suite> entries, Set<Arithmetic> modes, boo
         return modes.iterator().next();
     }
 
-    /** Whether every benchmark runs, as it must for a verdict on a mean or on the worst. */
+    /** The chosen benchmarks of the core suite. */
+    List<Suite> entries() {
+        return among(Catalogue.CORE);
+    }
+
+    /** Those of the candidates that were chosen, in their order. */
+    <T extends Entry> List<T> among(List<T> candidates) {
+        return candidates.stream().filter(chosen::contains).toList();
+    }
+
+    /** Whether the whole core suite runs, as it must for a verdict on a mean or on the worst. */
     boolean isWholeSuite() {
-        return entries.size() == Suite.values().length;
+        return chosen.containsAll(Catalogue.CORE);
     }
 
     private static <E extends Enum<E>> boolean select(String word, E[] choices, Set<E> chosen) {

@@ -1,7 +1,7 @@
 package tornado.benchmarks;
 
 import tornado.benchmarks.suite.Scale;
-import tornado.benchmarks.suite.Suite;
+import tornado.benchmarks.suite.Entry;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 
 /** Runs benchmarks' kernels once on the default device and checks them, for use with {@code --printKernel}. */
@@ -13,7 +13,7 @@ public final class Show {
     public static void main(String[] args) throws TornadoExecutionPlanException {
         Request request = Request.parse(args);
         request.firstMode().select();
-        for (Suite entry : request.entries()) {
+        for (Entry entry : request.among(Catalogue.ALL)) {
             Check.checkKernel(entry.create(Scale.SIMULATOR));
             System.out.println(entry.id() + ": right");
         }

@@ -13,7 +13,7 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 import tornado.benchmarks.Peer;
 import tornado.benchmarks.suite.Suite;
-import tornado.benchmarks.suite.Workload;
+import tornado.benchmarks.suite.FloatWorkload;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
@@ -28,7 +28,7 @@ public final class Aparapi implements Peer {
     }
 
     @Override
-    public Task prepare(Suite entry, Workload workload) {
+    public Task prepare(Suite entry, FloatWorkload workload) {
         LOG.setLevel(Level.SEVERE);
         OpenCLDevice device = OpenCLDevice.listDevices(Device.TYPE.CPU).stream().findFirst()
                 .orElseThrow(() -> new IllegalStateException("there is no OpenCL CPU device"));

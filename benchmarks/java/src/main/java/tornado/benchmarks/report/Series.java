@@ -4,7 +4,7 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.stream.DoubleStream;
 import tornado.benchmarks.suite.Arithmetic;
-import tornado.benchmarks.suite.Suite;
+import tornado.benchmarks.suite.Entry;
 
 /** One ratio for each benchmark. A NaN, for one that failed, makes every summary NaN. */
 public record Series(String title, Target target, LinkedHashMap<String, Double> ratios) implements Serializable {
@@ -14,7 +14,7 @@ public record Series(String title, Target target, LinkedHashMap<String, Double> 
     }
 
     /** Returns the ratio. */
-    public double add(Suite entry, double ratio) {
+    public double add(Entry entry, double ratio) {
         ratios.put(entry.id(), ratio);
         return ratio;
     }

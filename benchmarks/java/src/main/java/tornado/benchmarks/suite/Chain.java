@@ -6,7 +6,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** Three element-wise tasks, whose two intermediate arrays no transfer names. */
-final class Chain extends Workload {
+final class Chain extends FloatWorkload {
     private static final float FACTOR = 1.5f;
 
     private final int n;
@@ -62,7 +62,7 @@ final class Chain extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("scale", Chain::scale, x.array(), FACTOR, scaled.array())
                 .task("add", Chain::add, scaled.array(), y.array(), shifted.array())
                 .task("relu", Chain::relu, shifted.array(), result.array());

@@ -6,7 +6,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** A 5 x 5 filter over an image that is black beyond its edges. */
-final class Convolution extends Workload {
+final class Convolution extends FloatWorkload {
     private static final int RADIUS = 2;
     private static final int SIDE = 2 * RADIUS + 1;
 
@@ -60,7 +60,7 @@ final class Convolution extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("convolve", Convolution::convolve, image.array(), filter.array(), result.array(), n, n);
     }
 

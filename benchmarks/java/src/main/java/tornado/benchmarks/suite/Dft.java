@@ -7,7 +7,7 @@ import uk.ac.manchester.tornado.api.math.TornadoMath;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** The discrete Fourier transform, straight from its definition. */
-final class Dft extends Workload {
+final class Dft extends FloatWorkload {
     private static final float TURN = (float) (2 * Math.PI);
 
     private final int n;
@@ -59,7 +59,7 @@ final class Dft extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("transform", Dft::transform,
                 real.array(), imaginary.array(), outReal.array(), outImaginary.array(), n);
     }

@@ -7,7 +7,7 @@ import uk.ac.manchester.tornado.api.annotations.Reduce;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** The dot product of two vectors. */
-final class Dot extends Workload {
+final class Dot extends FloatWorkload {
     private final int n;
     private final Floats x;
     private final Floats y;
@@ -36,7 +36,7 @@ final class Dot extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("dot", Dot::dot, x.array(), y.array(), result.array());
     }
 

@@ -6,7 +6,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** A grey picture of the Mandelbrot set. */
-final class Mandelbrot extends Workload {
+final class Mandelbrot extends FloatWorkload {
     private static final int MOST_STEPS = 256;
 
     private final int n;
@@ -47,7 +47,7 @@ final class Mandelbrot extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("draw", Mandelbrot::draw, image.array(), n);
     }
 

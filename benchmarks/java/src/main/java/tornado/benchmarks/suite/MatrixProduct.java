@@ -6,7 +6,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** The product of two square matrices, as three plain loops. */
-final class MatrixProduct extends Workload {
+final class MatrixProduct extends FloatWorkload {
     private final int n;
     private final Floats a;
     private final Floats b;
@@ -45,7 +45,7 @@ final class MatrixProduct extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("multiply", MatrixProduct::multiply, a.array(), b.array(), c.array(), n);
     }
 

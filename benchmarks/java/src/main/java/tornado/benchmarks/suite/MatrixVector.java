@@ -6,7 +6,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** A dense matrix times a vector. */
-final class MatrixVector extends Workload {
+final class MatrixVector extends FloatWorkload {
     private final int rows;
     private final int columns;
     private final Floats matrix;
@@ -42,7 +42,7 @@ final class MatrixVector extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("multiply", MatrixVector::multiply, matrix.array(), x.array(), y.array(), rows, columns);
     }
 

@@ -7,7 +7,7 @@ import uk.ac.manchester.tornado.api.math.TornadoMath;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** The acceleration of each body by all the others. A body is x, y, z and its mass. */
-final class NBody extends Workload {
+final class NBody extends FloatWorkload {
     private static final float SOFTENING = 0.01f;
 
     private final int n;
@@ -64,7 +64,7 @@ final class NBody extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("accelerate", NBody::accelerate, bodies.array(), acceleration.array(), n);
     }
 

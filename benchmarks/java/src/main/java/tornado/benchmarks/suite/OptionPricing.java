@@ -7,7 +7,7 @@ import uk.ac.manchester.tornado.api.math.TornadoMath;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** European calls and puts, by the Black-Scholes formula. */
-final class OptionPricing extends Workload {
+final class OptionPricing extends FloatWorkload {
     private static final float RATE = 0.02f;
     private static final float VOLATILITY = 0.3f;
 
@@ -65,7 +65,7 @@ final class OptionPricing extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("price", OptionPricing::price,
                 spot.array(), strike.array(), years.array(), call.array(), put.array());
     }

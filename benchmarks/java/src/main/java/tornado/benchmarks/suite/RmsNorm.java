@@ -7,7 +7,7 @@ import uk.ac.manchester.tornado.api.math.TornadoMath;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** Each row of a matrix, divided by its root mean square and weighted. */
-final class RmsNorm extends Workload {
+final class RmsNorm extends FloatWorkload {
     private static final int COLUMNS = 1024;
     private static final float EPSILON = 1e-5f;
 
@@ -51,7 +51,7 @@ final class RmsNorm extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("normalise", RmsNorm::normalise, x.array(), weights.array(), result.array(), rows, COLUMNS);
     }
 

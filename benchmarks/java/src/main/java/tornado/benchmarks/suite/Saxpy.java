@@ -6,7 +6,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** A scaled vector plus another. */
-final class Saxpy extends Workload {
+final class Saxpy extends FloatWorkload {
     private static final float ALPHA = 1.5f;
 
     private final int n;
@@ -38,7 +38,7 @@ final class Saxpy extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("saxpy", Saxpy::saxpy, ALPHA, x.array(), y.array(), result.array());
     }
 

@@ -2,7 +2,8 @@ package tornado.benchmarks.suite;
 
 /** The grid and block of a CUDA twin's launch. */
 public record Shape(int blocksX, int blocksY, int threadsX, int threadsY) {
-    static Shape linear(int blocks, int threads) {
+    /** A row of blocks. */
+    public static Shape linear(int blocks, int threads) {
         return new Shape(blocks, 1, threads, 1);
     }
 }

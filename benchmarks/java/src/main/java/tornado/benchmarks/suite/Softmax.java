@@ -7,7 +7,7 @@ import uk.ac.manchester.tornado.api.math.TornadoMath;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** The softmax of each row of a matrix. */
-final class Softmax extends Workload {
+final class Softmax extends FloatWorkload {
     private static final int COLUMNS = 1024;
 
     private final int rows;
@@ -57,7 +57,7 @@ final class Softmax extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("softmax", Softmax::softmax, scores.array(), result.array(), rows, COLUMNS);
     }
 

@@ -9,7 +9,7 @@ import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
 /** A sparse matrix in compressed rows times a vector. A row has 8 to 24 entries, scattered near the diagonal. */
-final class SparseMatrixVector extends Workload {
+final class SparseMatrixVector extends FloatWorkload {
     private static final int BAND = 1024;
 
     private final int n;
@@ -68,7 +68,7 @@ final class SparseMatrixVector extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("multiply", SparseMatrixVector::multiply, starts, columns, values.array(), x.array(), y.array());
     }
 

@@ -6,7 +6,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** One five-point Jacobi step, which leaves the border alone. */
-final class Stencil extends Workload {
+final class Stencil extends FloatWorkload {
     private final int n;
     private final Floats grid;
     private final Floats next;
@@ -36,7 +36,7 @@ final class Stencil extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("relax", Stencil::relax, grid.array(), next.array(), n);
     }
 

@@ -1,10 +1,9 @@
 package tornado.benchmarks.suite;
 
-import java.util.Locale;
 import java.util.function.Function;
 
-/** The benchmarks. Each is a {@link Workload}, with two twins in the resources {@code twins/<id>.cu} and {@code .c}. */
-public enum Suite {
+/** The core benchmarks. Each has two carefully tuned twins, the resources {@code twins/<id>.cu} and {@code .c}. */
+public enum Suite implements Entry {
     SAXPY(Saxpy::new, true),
     CHAIN(Chain::new, true),
     SUM(Sum::new, true),
@@ -23,22 +22,17 @@ public enum Suite {
     SOFTMAX(Softmax::new, true),
     RMSNORM(RmsNorm::new, true);
 
-    private final Function<Scale, Workload> constructor;
+    private final Function<Scale, FloatWorkload> constructor;
     private final boolean memoryBound;
 
-    Suite(Function<Scale, Workload> constructor, boolean memoryBound) {
+    Suite(Function<Scale, FloatWorkload> constructor, boolean memoryBound) {
         this.constructor = constructor;
         this.memoryBound = memoryBound;
     }
 
     /** A task so small that only the cost of starting it counts. */
-    public static Workload smallSaxpy() {
+    public static FloatWorkload smallSaxpy() {
         return new Saxpy(256);
-    }
-
-    /** The name on the command line, in the tables and of the twins. */
-    public String id() {
-        return name().toLowerCase(Locale.ROOT);
     }
 
     /** Whether a GPU spends its time on moving the data. */
@@ -46,8 +40,8 @@ public enum Suite {
         return memoryBound;
     }
 
-    /** Makes the data. */
-    public Workload create(Scale scale) {
+    @Override
+    public FloatWorkload create(Scale scale) {
         return constructor.apply(scale);
     }
 }

@@ -7,7 +7,7 @@ import uk.ac.manchester.tornado.api.annotations.Reduce;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** The sum of a vector. */
-final class Sum extends Workload {
+final class Sum extends FloatWorkload {
     private final int n;
     private final Floats x;
     private final Floats result;
@@ -34,7 +34,7 @@ final class Sum extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("sum", Sum::sum, x.array(), result.array());
     }
 

@@ -18,7 +18,7 @@ import uk.ac.manchester.tornado.api.types.arrays.HalfFloatArray;
  * A product of half-precision matrices on Tensor Cores. Eight warps compute 128 x 128 results, each 64 x 32 of them,
  * while the next 32 columns of A and rows of B are on their way.
  */
-public final class TensorCoreProduct extends Workload {
+public final class TensorCoreProduct extends FloatWorkload {
     private static final int TILE = 128;
     private static final int DEPTH = 32;
     private static final int THREADS = 256;
@@ -123,7 +123,7 @@ public final class TensorCoreProduct extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("multiply", TensorCoreProduct::multiply, new KernelContext(), a, b, c.array(), n, depth);
     }
 
@@ -133,7 +133,7 @@ public final class TensorCoreProduct extends Workload {
     }
 
     @Override
-    void schedule(TornadoExecutionPlan plan) {
+    protected void schedule(TornadoExecutionPlan plan) {
         WorkerGrid grid = new WorkerGrid2D(n / TILE * THREADS, n / TILE);
         grid.setLocalWork(THREADS, 1, 1);
         plan.withGridScheduler(new GridScheduler(GRAPH + ".multiply", grid));

@@ -11,7 +11,7 @@ import uk.ac.manchester.tornado.api.WorkerGrid2D;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** The product of two square matrices, by groups of threads that share tiles in local memory. */
-final class TiledMatrixProduct extends Workload {
+final class TiledMatrixProduct extends FloatWorkload {
     private static final int TILE = 16;
 
     private final int n;
@@ -72,7 +72,7 @@ final class TiledMatrixProduct extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("multiply", TiledMatrixProduct::multiply, new KernelContext(), a.array(), b.array(), c.array(), n);
     }
 
@@ -82,7 +82,7 @@ final class TiledMatrixProduct extends Workload {
     }
 
     @Override
-    void schedule(TornadoExecutionPlan plan) {
+    protected void schedule(TornadoExecutionPlan plan) {
         WorkerGrid grid = new WorkerGrid2D(n, n);
         grid.setLocalWork(TILE, TILE, 1);
         plan.withGridScheduler(new GridScheduler(GRAPH + ".multiply", grid));

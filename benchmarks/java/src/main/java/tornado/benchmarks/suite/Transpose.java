@@ -6,7 +6,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** The transpose of a square matrix. */
-final class Transpose extends Workload {
+final class Transpose extends FloatWorkload {
     private final int n;
     private final Floats matrix;
     private final Floats result;
@@ -34,7 +34,7 @@ final class Transpose extends Workload {
     }
 
     @Override
-    void addTasks(TaskGraph graph) {
+    protected void addTasks(TaskGraph graph) {
         graph.task("transpose", Transpose::transpose, matrix.array(), result.array(), n);
     }
 

@@ -1,7 +1,7 @@
 package tornado.benchmarks.twins;
 
 import java.lang.foreign.Arena;
-import tornado.benchmarks.suite.Suite;
+import tornado.benchmarks.suite.Entry;
 
 /** The runtime's GPU or simulator, through the bare Driver API. It belongs to the thread that creates it. */
 public final class Cuda {
@@ -39,8 +39,8 @@ public final class Cuda {
     }
 
     /** Compiles a benchmark's twin for this device. Any thread may call it. */
-    public Nvrtc.Code compileTwin(Suite entry) {
-        return compileTwin(entry.id());
+    public Nvrtc.Code compileTwin(Entry entry) {
+        return compileTwin(entry.twin());
     }
 
     /** The same, for any twin. */

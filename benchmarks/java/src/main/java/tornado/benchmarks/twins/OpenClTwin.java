@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import tornado.benchmarks.suite.Arithmetic;
 import tornado.benchmarks.suite.Suite;
-import tornado.benchmarks.suite.Workload;
+import tornado.benchmarks.suite.FloatWorkload;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 import uk.ac.manchester.tornado.api.types.arrays.TornadoNativeArray;
 
@@ -28,7 +28,7 @@ public final class OpenClTwin implements AutoCloseable {
 
     private final Library cl = new Library(Library.loaded("libOpenCL.so").toString());
     private final Arena arena = Arena.ofConfined();
-    private final Workload workload;
+    private final FloatWorkload workload;
     private final int dimensions;
     private final long context;
     private final long queue;
@@ -39,7 +39,7 @@ public final class OpenClTwin implements AutoCloseable {
     private final MemorySegment local = Library.words(arena, 1, 1);
 
     /** Compiles, allocates and uploads. */
-    public OpenClTwin(String deviceName, Suite entry, Workload workload) {
+    public OpenClTwin(String deviceName, Suite entry, FloatWorkload workload) {
         this.workload = workload;
         dimensions = DIMENSIONS.get(entry);
         long device = find(deviceName);

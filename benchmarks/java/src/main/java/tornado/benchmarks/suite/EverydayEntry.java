@@ -1,0 +1,7 @@
+package tornado.benchmarks.suite;
+
+/** An entry whose workload is an {@link Everyday}. */
+public interface EverydayEntry extends Entry {
+    @Override
+    Everyday create(Scale scale);
+}

@@ -30,6 +30,7 @@ public final class Data {
     private final Role role;
     private final List<Object> rows = new ArrayList<>();
     private final MemorySegment initial;
+    private double share = 1;
 
     Data(Object array, Role role) {
         this.array = array;
@@ -101,7 +102,11 @@ public final class Data {
     }
 
     long compulsoryBytes() {
-        return role.passes * bytes();
+        return Math.round(share * role.passes * bytes());
+    }
+
+    void useOnly(double part) {
+        share = part;
     }
 
     MemorySegment copy() {

@@ -89,6 +89,12 @@ public abstract class Everyday extends Workload {
         return declare(array, Data.Role.SCRATCH);
     }
 
+    /** Says that the kernels have to move only this share of a declared array, such as one triangle of a matrix. */
+    protected final <T> T part(double share, T array) {
+        data().stream().filter(data -> data.array() == array).findFirst().orElseThrow().useOnly(share);
+        return array;
+    }
+
     /** Declares the kernels. */
     protected final void tasks(Consumer<TaskGraph> adder) {
         tasks = adder;

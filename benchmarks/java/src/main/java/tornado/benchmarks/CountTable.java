@@ -10,18 +10,14 @@ import tornado.benchmarks.suite.Scale;
 import tornado.benchmarks.suite.Suite;
 import tornado.benchmarks.suite.Workload;
 import tornado.benchmarks.twins.Cuda;
-import tornado.benchmarks.twins.CudaTwin;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 
-/** What the simulator counts in one execution. The counts compare two kernels; they are not times. */
+/** The core suite's counts on the simulator, against the CUDA twins'. */
 final class CountTable {
     private static final List<String> LAUNCHES = List.of("cuLaunchKernel", "cuGraphLaunch");
     private static final List<String> WAITS = List.of("cuStreamSynchronize", "cuEventSynchronize", "cuCtxSynchronize");
     private static final List<String> ALLOCATIONS = List.of("cuMemAlloc", "cuMemAllocHost", "cuMemHostAlloc");
-
-    private record Counts(double instructions, double sectors, double conflicts) {
-    }
 
     private final Cuda cuda = new Cuda();
     private final Report report;
@@ -55,22 +51,19 @@ final class CountTable {
 
     private double printRow(Suite entry) throws TornadoExecutionPlanException {
         Workload workload = entry.create(Scale.SIMULATOR);
-        Counts ours = countPlan(workload, Map.of());
-        try (CudaTwin kernel = new CudaTwin(cuda, entry, cuda.compileTwin(entry), workload)) {
-            Counts twin = count(kernel::launch);
-            kernel.check();
-            table.row(entry.id(), workload.size(), ours.instructions(), twin.instructions(),
-                    instructions.add(entry, ours.instructions() / twin.instructions()), ours.sectors(), twin.sectors(),
-                    sectors.add(entry, ours.sectors() / twin.sectors()), ours.conflicts(), twin.conflicts());
-        }
+        Counts ours = Counts.ofPlan(cuda, workload, Map.of());
+        Counts twin = Counts.ofTwin(cuda, entry, workload);
+        table.row(entry.id(), workload.size(), ours.instructions(), twin.instructions(),
+                instructions.add(entry, ours.instructions() / twin.instructions()), ours.sectors(), twin.sectors(),
+                sectors.add(entry, ours.sectors() / twin.sectors()), ours.conflicts(), twin.conflicts());
         return ours.instructions();
     }
 
     private double tiledShare() throws TornadoExecutionPlanException {
         Workload workload = Suite.MATMUL.create(Scale.SIMULATOR);
-        double untiled = countPlan(workload, Map.of("tornado.tiling", "false")).sectors();
+        double untiled = Counts.ofPlan(cuda, workload, Map.of("tornado.tiling", "false")).sectors();
         System.out.println(Columns.format("Without tiling, the matrix product takes %.0f sectors.", untiled));
-        return 100 * countPlan(workload, Map.of()).sectors() / untiled;
+        return 100 * Counts.ofPlan(cuda, workload, Map.of()).sectors() / untiled;
     }
 
     private double countDriverCalls() throws TornadoExecutionPlanException {
@@ -91,21 +84,5 @@ final class CountTable {
     /** A function that the simulator lacks counts as -1, and cannot have been called. */
     private long calls(List<String> functions) {
         return functions.stream().mapToLong(function -> Math.max(cuda.counter(function), 0)).sum();
-    }
-
-    private Counts countPlan(Workload workload, Map<String, String> options) throws TornadoExecutionPlanException {
-        workload.poison();
-        try (TornadoExecutionPlan plan = Plans.resident(workload, options)) {
-            Plans.check(plan, workload);
-            return count(plan::execute);
-        }
-    }
-
-    private Counts count(Runnable work) {
-        cuda.resetCounters();
-        work.run();
-        cuda.await();
-        return new Counts(cuda.counter("warp_instructions"), cuda.counter("global_sectors"),
-                cuda.counter("bank_conflicts"));
     }
 }

@@ -130,10 +130,7 @@ final class GpuTable {
     }
 
     private double kernelTime(TornadoExecutionPlan plan, FloatWorkload workload) {
-        plan.withProfiler(ProfilerMode.SILENT).execute();
-        double time = Medians.over(period, () -> plan.execute().getProfilerResult().getDeviceKernelTime() / 1e3);
-        Plans.check(plan, workload);
-        return time;
+        return Plans.kernelTime(plan.withProfiler(ProfilerMode.SILENT), workload, period);
     }
 
     private double twinTime(Suite entry, Prepared prepared) {

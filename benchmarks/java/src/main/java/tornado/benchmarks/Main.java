@@ -33,14 +33,15 @@ public final class Main {
             throws IOException, ClassNotFoundException {
         Report report = new Report();
         List<Table> tables = request.tables().stream()
-                .filter(table -> table.dependsOnArithmetic() || mode == request.firstMode()).toList();
+                .filter(table -> !table.sections(request, mode).isEmpty()).toList();
         for (Table table : tables) {
             table.run(mode, args, report);
             System.out.println();
         }
         if (!tables.isEmpty()) {
             System.out.println("== The targets, with " + mode);
-            report.printVerdicts(tables.stream().flatMap(table -> table.targets().stream())
+            report.printVerdicts(tables.stream().flatMap(table -> table.sections(request, mode).stream())
+                    .flatMap(section -> section.targets().stream())
                     .filter(target -> target != Target.GPU_CUBLAS || mode == Arithmetic.FAST).toList());
             System.out.println();
         }

@@ -1,5 +1,6 @@
 package tornado.benchmarks;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import tornado.benchmarks.suite.Workload;
@@ -36,6 +37,14 @@ final class Plans {
         } finally {
             System.setProperties(before);
         }
+    }
+
+    /** The median microseconds of a profiled plan's kernels. Throws unless its results are right. */
+    static double kernelTime(TornadoExecutionPlan plan, Workload workload, Duration period) {
+        plan.execute();
+        double time = Medians.over(period, () -> plan.execute().getProfilerResult().getDeviceKernelTime() / 1e3);
+        check(plan, workload);
+        return time;
     }
 
     /** Executes once more, fetches the results, and throws unless they are right. */

@@ -11,43 +11,60 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.function.BiConsumer;
 import tornado.benchmarks.report.Report;
 import tornado.benchmarks.report.Target;
 import tornado.benchmarks.suite.Arithmetic;
+import tornado.benchmarks.twins.CCompiler;
 import uk.ac.manchester.tornado.api.exceptions.TornadoBackendNotFound;
 
 /** The tables. Each is measured in a JVM of its own, since a process chooses its devices only once. */
 enum Table {
-    GPU(GpuTable::print, EnumSet.range(Target.GPU_MEAN, Target.GPU_LAUNCH), "-Dtornado.backends=cuda"),
-    MMA(TensorCoreTable::print, EnumSet.of(Target.MMA_TIME, Target.MMA_INSTRUCTIONS), "-Dtornado.backends=cuda"),
-    COUNTS(CountTable::print, EnumSet.range(Target.INSTRUCTIONS, Target.ALLOCATIONS),
-            "-Dtornado.backends=cuda", "-Dtornado.simulate=sm_90"),
-    COMPILE(CompileTable::print, EnumSet.range(Target.SPILLS, Target.COMPILATION),
-            "-Dtornado.backends=cuda", "-Dtornado.simulate=sm_90"),
-    GROWTH(GrowthTable::print, EnumSet.noneOf(Target.class), "-Dtornado.backends=cpu", "-Dtornado.simulate="),
-    CPU(CpuTable::print, EnumSet.range(Target.STREAMS_MEAN, Target.SMALL_TASK),
-            "-Dtornado.backends=cpu", "-Dtornado.simulate="),
-    OPENCL(OpenClTable::print, EnumSet.of(Target.OPENCL), "-Dtornado.backends=opencl", "-Dtornado.simulate="),
-    STARTUP(StartUpTable::print, EnumSet.of(Target.START_UP), "-Dtornado.backends=cpu", "-Dtornado.simulate=");
+    GPU(List.of("-Dtornado.backends=cuda"),
+            Section.core(GpuTable::print, EnumSet.range(Target.GPU_MEAN, Target.GPU_LAUNCH)),
+            Section.everyday(EverydayGpuTable::print, EnumSet.of(Target.EVERYDAY_GPU))),
+    MMA(List.of("-Dtornado.backends=cuda"),
+            Section.always(TensorCoreTable::print, EnumSet.of(Target.MMA_TIME, Target.MMA_INSTRUCTIONS))),
+    COUNTS(List.of("-Dtornado.backends=cuda", "-Dtornado.simulate=sm_90"),
+            Section.core(CountTable::print, EnumSet.range(Target.INSTRUCTIONS, Target.ALLOCATIONS)),
+            Section.everyday(EverydayCountTable::printKernels, EnumSet.of(Target.EVERYDAY_SECTORS)),
+            Section.spellings(EverydayCountTable::printSpellings,
+                    EnumSet.of(Target.SPELLING_INSTRUCTIONS, Target.SPELLING_SECTORS))),
+    COMPILE(List.of("-Dtornado.backends=cuda", "-Dtornado.simulate=sm_90"),
+            Section.core(CompileTable::print, EnumSet.range(Target.SPILLS, Target.COMPILATION)),
+            Section.everyday(CompileTable::printEveryday, EnumSet.of(Target.EVERYDAY_COMPILATION))),
+    GROWTH(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate="),
+            Section.always(GrowthTable::print, EnumSet.noneOf(Target.class))),
+    CPU(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate=", "-Xss" + CCompiler.STACK_BYTES),
+            Section.core(CpuTable::print, EnumSet.range(Target.STREAMS_MEAN, Target.SMALL_TASK)),
+            Section.everyday(EverydayCpuTable::printKernels,
+                    EnumSet.range(Target.EVERYDAY_STREAMS_MEAN, Target.EVERYDAY_C)),
+            Section.spellings(EverydayCpuTable::printSpellings, EnumSet.of(Target.SPELLING_TIME))),
+    OPENCL(List.of("-Dtornado.backends=opencl", "-Dtornado.simulate="),
+            Section.core(OpenClTable::print, EnumSet.of(Target.OPENCL))),
+    STARTUP(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate="),
+            Section.always(StartUpTable::print, EnumSet.of(Target.START_UP)));
 
-    private final BiConsumer<Request, Report> printer;
-    private final Set<Target> targets;
     private final List<String> options;
+    private final List<Section> sections;
 
-    Table(BiConsumer<Request, Report> printer, Set<Target> targets, String... options) {
-        this.printer = printer;
-        this.targets = targets;
-        this.options = List.of(options);
+    Table(List<String> options, Section... sections) {
+        this.options = options;
+        this.sections = List.of(sections);
     }
 
-    Set<Target> targets() {
-        return targets;
+    /** The parts that the request asks for in this mode. */
+    List<Section> sections(Request request, Arithmetic mode) {
+        return sections.stream().filter(section -> section.isWanted(request, mode)).toList();
     }
 
-    boolean dependsOnArithmetic() {
-        return this != MMA && this != GROWTH && this != STARTUP;
+    /** Prints the table from this JVM, on its default device. */
+    void print(Request request, Report report) {
+        String gap = "";
+        for (Section section : sections(request, Arithmetic.current())) {
+            System.out.print(gap);
+            section.printer().accept(request, report);
+            gap = System.lineSeparator();
+        }
     }
 
     /** Prints the table from a new JVM, which has this one's options and is given the same command line. */
@@ -78,7 +95,7 @@ enum Table {
         Table table = valueOf(args[0]);
         Report report = new Report();
         if (table.openDevice()) {
-            table.printer.accept(Request.parse(Arrays.copyOfRange(args, 2, args.length)), report);
+            table.print(Request.parse(Arrays.copyOfRange(args, 2, args.length)), report);
         }
         try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(Path.of(args[1])))) {
             out.writeObject(report);

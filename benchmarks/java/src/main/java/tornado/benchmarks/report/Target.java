@@ -23,7 +23,16 @@ public enum Target {
     OPENMP("CPU time over the OpenMP twins', geometric mean", "%.2fx", Bound.AT_MOST, 1.1),
     SMALL_TASK("CPU speed-up over a stream, 256 elements", "%.2fx", Bound.AT_LEAST, 1),
     OPENCL("OpenCL time over the hand-written twin's, worst", "%.2fx", Bound.AT_MOST, 1.1),
-    START_UP("Start to first result over a direct call's", "%.2fx", Bound.AT_MOST, 1.5);
+    START_UP("Start to first result over a direct call's", "%.2fx", Bound.AT_MOST, 1.5),
+    EVERYDAY_GPU("Everyday: GPU time over CUDA twins', geom. mean", "%.2fx", Bound.AT_MOST, 1.1),
+    EVERYDAY_SECTORS("Everyday: sectors over compulsory, geom. mean", "%.2fx", Bound.AT_MOST, 3),
+    EVERYDAY_COMPILATION("Everyday: to CUDA C, share of NVRTC's time", "%.1f%%", Bound.AT_MOST, 15),
+    EVERYDAY_STREAMS_MEAN("Everyday: CPU speed-up over streams, geom. mean", "%.2fx", Bound.AT_LEAST, 6),
+    EVERYDAY_STREAMS_WORST("Everyday: CPU speed-up over streams, worst", "%.2fx", Bound.AT_LEAST, 1),
+    EVERYDAY_C("Everyday: CPU time over OpenMP's or Polly's, mean", "%.2fx", Bound.AT_MOST, 1),
+    SPELLING_INSTRUCTIONS("Spellings: instructions over the best's, worst", "%.2fx", Bound.AT_MOST, 1.25),
+    SPELLING_SECTORS("Spellings: sectors over the best's, worst", "%.2fx", Bound.AT_MOST, 1.25),
+    SPELLING_TIME("Spellings: CPU time over the best's, worst", "%.2fx", Bound.AT_MOST, 1.25);
 
     private enum Bound { AT_MOST, AT_LEAST }
 

@@ -18,8 +18,11 @@ import tornado.benchmarks.suite.Entry;
 public enum CCompiler {
     /** The CPU device's compiler, following the twin's pragmas. */
     OPENMP("OpenMP", "-fopenmp"),
-    /** The clang that {@code TORNADO_POLLY} names, which ignores the pragmas and lets Polly schedule the loops. */
+    /** A clang that ignores the pragmas and lets Polly schedule the loops. */
     POLLY("Polly", "-mllvm -polly -mllvm -polly-parallel -mllvm -polly-vectorizer=stripmine -l:libgomp.so.1");
+
+    /** The stack that a twin's caller needs, as Polly packs a matrix product's operands there. */
+    public static final long STACK_BYTES = 64 << 20;
 
     private static final String FLAGS = "-O3 -march=native -fno-math-errno -fno-trapping-math -fPIC -shared";
 
@@ -29,6 +32,11 @@ public enum CCompiler {
     CCompiler(String title, String flags) {
         this.title = title;
         this.flags = flags;
+    }
+
+    /** Makes the twins that this thread calls run on it alone. */
+    public static void useOneThread() {
+        new Library("libgomp.so.1").call("omp_set_num_threads", 1);
     }
 
     /** Whether this machine has it. */
@@ -68,10 +76,9 @@ public enum CCompiler {
     }
 
     private Optional<String> program() {
-        Stream<String> choices = this == POLLY ? Stream.of(System.getenv("TORNADO_POLLY"))
+        return this == POLLY ? Polly.CLANG
                 : Stream.of(System.getProperty("tornado.cpu.compiler"), System.getenv("TORNADO_CPU_COMPILER"),
-                        System.getenv("CC"), "cc");
-        return choices.filter(name -> name != null && !name.isBlank()).findFirst();
+                        System.getenv("CC"), "cc").filter(name -> name != null && !name.isBlank()).findFirst();
     }
 
     private static List<String> words(String text) {

@@ -10,7 +10,7 @@ slow_tests := ctest --test-dir $(BUILD) --build-config Slow --output-on-failure 
 
 .PHONY: sdk library all package run test install-test spark-test load-test nvrtc-test fuzz bench bench-aparapi
 .PHONY: vendor-test fuzz-parsers asan-test tsan-test
-.PHONY: gpu-check gpu-check-test lint format configure clean help
+.PHONY: diff-kernels gpu-check gpu-check-test lint format configure clean help
 .NOTPARALLEL:
 
 sdk: configure ## Build the SDK in build/sdk. BACKEND=cuda,cpu,opencl names the backends
@@ -70,6 +70,9 @@ endif
 
 bench-aparapi: sdk ## Run the benchmarks' CPU table with Aparapi on PoCL as a peer, which this fetches
 	@$(with_tools) . $(sdk)/setvars.sh && benchmarks/aparapi/run.sh $(BUILD) cpu $(if $(QUICK),--quick) $(ARGS)
+
+diff-kernels: sdk ## Compare emitted kernels, counts and registers with BEFORE, a commit or an SDK. ARGS names benchmarks
+	@$(with_tools) scripts/diff-kernels.sh $(BUILD) '$(or $(BEFORE),HEAD)' '$(or $(AFTER),$(sdk))' $(ARGS)
 
 gpu-check: all ## Pack build/gpu-check.tar.xz, to test on a machine that has a GPU
 	@$(with_tools) . $(sdk)/setvars.sh && scripts/gpu-check/pack.sh $(BUILD)

@@ -29,7 +29,8 @@ public final class Snapshot {
         Report report = new Report();
         for (Entry entry : request.among(Catalogue.ALL)) {
             report.attempt(entry.id(), () -> {
-                List<String> sources = Compilation.of(entry.create(cuda == null ? Scale.CPU : Scale.SIMULATOR)).sources();
+                Scale scale = cuda == null ? Scale.CPU : Scale.SIMULATOR;
+                List<String> sources = Compilation.of(entry.create(scale)).sources();
                 Files.write(folder.resolve(entry.id() + (cuda == null ? ".c" : ".cu")), sources);
                 if (cuda != null) {
                     printCounts(cuda, entry, Assembly.of(cuda.nvrtc(), sources));

@@ -14,9 +14,18 @@ import tornado.benchmarks.spellings.Spelling;
 final class SpellingTable {
     /** One kind of cost, with a figure for each spelling. One that failed has NaN. */
     record Cost(String heading, Target target, Map<Spelling, Double> figures) {
-        double best(String computation) {
+        double overBest(Spelling spelling) {
+            return whole(spelling) / best(spelling.computation());
+        }
+
+        /** What the whole computation would cost, if the spelling does only a triangle of it. */
+        private double whole(Spelling spelling) {
+            return figures.get(spelling) / spelling.work();
+        }
+
+        private double best(String computation) {
             return figures.entrySet().stream().filter(figure -> figure.getKey().computation().equals(computation))
-                    .mapToDouble(Map.Entry::getValue).filter(figure -> !Double.isNaN(figure)).min().orElse(Double.NaN);
+                    .mapToDouble(figure -> whole(figure.getKey())).filter(Double::isFinite).min().orElse(Double.NaN);
         }
     }
 
@@ -34,8 +43,8 @@ final class SpellingTable {
         for (Spelling spelling : spellings) {
             List<Object> row = new ArrayList<>(List.of(spelling.id()));
             for (int i = 0; i < costs.length; i++) {
-                double figure = costs[i].figures().get(spelling);
-                row.addAll(List.of(figure, ratios.get(i).add(spelling, figure / costs[i].best(spelling.computation()))));
+                row.add(costs[i].figures().get(spelling));
+                row.add(ratios.get(i).add(spelling, costs[i].overBest(spelling)));
             }
             table.row(row.toArray());
         }

@@ -7,8 +7,8 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** The correlations between the columns of a table. */
 final class Correlation extends Everyday {
     Correlation(Scale scale) {
-        int n = size(scale.pick(2601, 451, 151, 43));
-        int m = size(scale.pick(2001, 331, 131, 37));
+        int n = size(scale.pick(2601, 451, 271, 43));
+        int m = size(scale.pick(2001, 331, 251, 37));
         double[][] data = input(doubles(n, m, 0, 10));
         double[] mean = scratch(new double[m]);
         double[] deviation = scratch(new double[m]);

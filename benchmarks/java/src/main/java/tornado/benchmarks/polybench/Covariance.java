@@ -7,8 +7,8 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** The covariances between the columns of a table, as three tasks. */
 final class Covariance extends Everyday {
     Covariance(Scale scale) {
-        int n = size(scale.pick(2601, 451, 151, 43));
-        int m = size(scale.pick(2001, 331, 131, 37));
+        int n = size(scale.pick(2601, 451, 271, 43));
+        int m = size(scale.pick(2001, 331, 251, 37));
         float[] data = input(floats(n * m, 0, 10));
         float[] mean = scratch(new float[m]);
         float[] centred = scratch(new float[n * m]);

@@ -7,9 +7,9 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** C = alpha A B + beta C. */
 final class Gemm extends Everyday {
     Gemm(Scale scale) {
-        int n = size(scale.pick(2001, 401, 131, 37));
-        int m = size(scale.pick(2101, 421, 139, 41));
-        int p = size(scale.pick(2201, 439, 149, 43));
+        int n = size(scale.pick(2001, 401, 251, 37));
+        int m = size(scale.pick(2101, 421, 263, 41));
+        int p = size(scale.pick(2201, 439, 277, 43));
         double alpha = scalar(1.5);
         double beta = scalar(1.2);
         double[][] a = input(doubles(n, p, -1, 1));

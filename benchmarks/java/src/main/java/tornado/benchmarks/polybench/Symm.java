@@ -7,8 +7,8 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** C = alpha A B + beta C, where A is symmetric and only its lower triangle is stored. */
 final class Symm extends Everyday {
     Symm(Scale scale) {
-        int m = size(scale.pick(1501, 281, 131, 37));
-        int n = size(scale.pick(1701, 311, 139, 41));
+        int m = size(scale.pick(1501, 281, 251, 37));
+        int n = size(scale.pick(1701, 311, 263, 41));
         double alpha = scalar(1.5);
         double beta = scalar(1.2);
         double[] a = part(0.5, input(doubles(m * m, -1, 1)));

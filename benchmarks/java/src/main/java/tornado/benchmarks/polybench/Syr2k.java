@@ -7,8 +7,8 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** The lower triangle of C = alpha (A B' + B A') + beta C. */
 final class Syr2k extends Everyday {
     Syr2k(Scale scale) {
-        int n = size(scale.pick(1701, 331, 151, 41));
-        int m = size(scale.pick(1501, 281, 131, 37));
+        int n = size(scale.pick(1701, 331, 263, 41));
+        int m = size(scale.pick(1501, 281, 229, 37));
         double alpha = scalar(1.5);
         double beta = scalar(1.2);
         double[] a = input(doubles(n * m, -1, 1));

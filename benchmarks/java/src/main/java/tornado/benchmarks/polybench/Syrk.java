@@ -7,8 +7,8 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** The lower triangle of C = alpha A A' + beta C. */
 final class Syrk extends Everyday {
     Syrk(Scale scale) {
-        int n = size(scale.pick(2201, 451, 181, 41));
-        int m = size(scale.pick(2001, 381, 139, 37));
+        int n = size(scale.pick(2201, 451, 277, 41));
+        int m = size(scale.pick(2001, 381, 251, 37));
         float alpha = scalar(1.5f);
         float beta = scalar(1.2f);
         float[] a = input(floats(n * m, -1, 1));

@@ -7,11 +7,11 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** G = (A B) (C D), as three tasks of one method. */
 final class ThreeProducts extends Everyday {
     ThreeProducts(Scale scale) {
-        int n = size(scale.pick(1201, 181, 83, 29));
-        int m = size(scale.pick(1301, 193, 89, 31));
-        int p = size(scale.pick(1401, 211, 97, 37));
-        int q = size(scale.pick(1501, 223, 101, 41));
-        int r = size(scale.pick(1601, 233, 107, 43));
+        int n = size(scale.pick(1201, 181, 199, 29));
+        int m = size(scale.pick(1301, 193, 211, 31));
+        int p = size(scale.pick(1401, 211, 223, 37));
+        int q = size(scale.pick(1501, 223, 229, 41));
+        int r = size(scale.pick(1601, 233, 241, 43));
         double[][] a = input(doubles(n, p, -1, 1));
         double[][] b = input(doubles(p, m, -1, 1));
         double[][] c = input(doubles(m, r, -1, 1));

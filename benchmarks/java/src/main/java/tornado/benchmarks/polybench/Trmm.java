@@ -7,8 +7,8 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** B = alpha A' B in place, where A is lower triangular with ones on its diagonal. */
 final class Trmm extends Everyday {
     Trmm(Scale scale) {
-        int m = size(scale.pick(1501, 351, 131, 37));
-        int n = size(scale.pick(1701, 401, 139, 41));
+        int m = size(scale.pick(1501, 351, 251, 37));
+        int n = size(scale.pick(1701, 401, 263, 41));
         float alpha = scalar(1.5f);
         float[][] a = part(0.5, input(floats(m, m, -1, 1)));
         float[][] b = updated(floats(m, n, -1, 1));

@@ -7,10 +7,10 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** D = alpha A B C + beta D, as two tasks. */
 final class TwoProducts extends Everyday {
     TwoProducts(Scale scale) {
-        int n = size(scale.pick(1601, 241, 101, 31));
-        int m = size(scale.pick(1801, 263, 109, 37));
-        int p = size(scale.pick(1901, 277, 113, 41));
-        int q = size(scale.pick(2001, 293, 127, 43));
+        int n = size(scale.pick(1601, 241, 229, 31));
+        int m = size(scale.pick(1801, 263, 241, 37));
+        int p = size(scale.pick(1901, 277, 251, 41));
+        int q = size(scale.pick(2001, 293, 263, 43));
         float alpha = scalar(1.5f);
         float beta = scalar(1.2f);
         float[] a = input(floats(n * p, -1, 1));

@@ -2,6 +2,7 @@ package tornado.benchmarks.applications;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** A 3 x 3 convolution over all the channels of a square image, without padding, then a bias and a ReLU. */
@@ -23,6 +24,7 @@ final class ConvolutionLayer extends Everyday {
                 maps[row * n + x] = response(row / n, row % n, x, channels, n + K - 1, image, weights, bias);
             }
         }));
+        launch("conv", new Shape(Math.ceilDiv(Math.ceilDiv(n, 4) * n, 128), Math.ceilDiv(filters, 8), 128, 1));
     }
 
     static void convolve(int filters, int channels, int n, float[] image, float[] weights, float[] bias, float[] maps) {

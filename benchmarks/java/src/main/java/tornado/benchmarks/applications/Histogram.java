@@ -5,6 +5,7 @@ import java.util.Arrays;
 import tornado.benchmarks.suite.Chunks;
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** How often each value occurs in an image of bytes. */
@@ -28,6 +29,8 @@ final class Histogram extends Everyday {
                 }
             });
         });
+        launch("clear", Shape.linear(1, BINS));
+        launch("histogram", Shape.linear(Math.min(Math.ceilDiv(n, 16_384), 1024), BINS));
     }
 
     static void count(byte[] image, int[] counts) {

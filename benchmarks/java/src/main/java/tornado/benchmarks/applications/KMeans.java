@@ -2,6 +2,7 @@ package tornado.benchmarks.applications;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** The assignment step of k-means: each point joins its nearest centre. */
@@ -15,6 +16,7 @@ final class KMeans extends Everyday {
         int[] cluster = output(new int[n]);
         tasks(graph -> graph.task("assign", KMeans::assign, n, k, features, points, centres, cluster));
         streams(() -> parallel(n, i -> cluster[i] = nearest(i, k, features, points, centres)));
+        launch("kmeans", Shape.linear(Math.ceilDiv(n, 256), 256));
     }
 
     static void assign(int n, int k, int features, float[] points, float[] centres, int[] cluster) {

@@ -2,6 +2,7 @@ package tornado.benchmarks.applications;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** Lennard-Jones forces between all the particles that lie within a cutoff of each other. */
@@ -15,6 +16,7 @@ final class Particles extends Everyday {
         double[] force = output(new double[3 * n]);
         tasks(graph -> graph.task("forces", Particles::forces, n, cutoff, x, y, z, force));
         streams(() -> parallel(n, i -> forceOn(i, n, cutoff, x, y, z, force)));
+        launch("particles", Shape.linear(Math.ceilDiv(n, 64), 64));
     }
 
     static void forces(int n, double cutoff, double[] x, double[] y, double[] z, double[] force) {

@@ -2,6 +2,7 @@ package tornado.benchmarks.applications;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.HalfFloat;
 import uk.ac.manchester.tornado.api.types.arrays.ByteArray;
@@ -23,6 +24,7 @@ final class Q8Rows extends Everyday {
         FloatArray y = output(new FloatArray(rows));
         tasks(graph -> graph.task("multiply", Q8Rows::multiply, rows, columns, weights, x, y));
         streams(() -> parallel(rows, i -> y.set(i, dot(i, columns / BLOCK, weights, x))));
+        launch("q8", Shape.linear(Math.ceilDiv(rows, 32), 256));
     }
 
     static void multiply(int rows, int columns, ByteArray weights, FloatArray x, FloatArray y) {

@@ -2,6 +2,7 @@ package tornado.benchmarks.applications;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** The strength of the edges in an image of bytes. The border is left alone. */
@@ -17,6 +18,7 @@ final class Sobel extends Everyday {
                 edges[y * w + x] = strength(image, y * w + x, w);
             }
         }));
+        launch("sobel", new Shape(Math.ceilDiv(w - 2, 128), Math.ceilDiv(h - 2, 16), 128, 2));
     }
 
     static void detect(int h, int w, byte[] image, byte[] edges) {

@@ -2,6 +2,7 @@ package tornado.benchmarks.polybench;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
@@ -19,6 +20,8 @@ final class Atax extends Everyday {
             parallel(m, i -> ax.set(i, row(i, n, a, x)));
             parallel(n, j -> y.set(j, column(j, m, n, a, ax)));
         });
+        launch("rows", Shape.linear(Math.ceilDiv(m, 32), 256));
+        launch("columns", Shape.linear(Math.ceilDiv(n, 32), 256));
     }
 
     static void atax(int m, int n, FloatArray a, FloatArray x, FloatArray ax, FloatArray y) {

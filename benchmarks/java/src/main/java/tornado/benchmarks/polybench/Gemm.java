@@ -2,6 +2,7 @@ package tornado.benchmarks.polybench;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** C = alpha A B + beta C. */
@@ -17,6 +18,7 @@ final class Gemm extends Everyday {
         double[][] c = updated(doubles(n, m, -1, 1));
         tasks(graph -> graph.task("gemm", Gemm::gemm, n, m, p, alpha, beta, a, b, c));
         streams(() -> parallel(n, i -> row(i, m, p, alpha, beta, a, b, c)));
+        launch("gemm", new Shape(Math.ceilDiv(m, 64), Math.ceilDiv(n, 64), 256, 1));
     }
 
     static void gemm(int n, int m, int p, double alpha, double beta, double[][] a, double[][] b, double[][] c) {

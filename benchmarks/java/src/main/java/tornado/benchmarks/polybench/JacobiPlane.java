@@ -2,6 +2,7 @@ package tornado.benchmarks.polybench;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** Averages each point of a grid with its four neighbours, to a second array and back. */
@@ -18,6 +19,9 @@ final class JacobiPlane extends Everyday {
                 parallel(1, n - 1, i -> row(i, n, b, a));
             }
         });
+        for (int t = 0; t < steps; t++) {
+            launch("jacobi2d", new Shape(Math.ceilDiv(n - 2, 64), Math.ceilDiv(n - 2, 16), 64, 4), t);
+        }
     }
 
     static void relax(int n, int steps, double[][] a, double[][] b) {

@@ -2,6 +2,7 @@ package tornado.benchmarks.polybench;
 
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
+import tornado.benchmarks.suite.Shape;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** The lower triangle of C = alpha A A' + beta C. */
@@ -19,6 +20,7 @@ final class Syrk extends Everyday {
                 update(i, j, n, m, alpha, beta, a, c);
             }
         }));
+        launch("syrk", new Shape(Math.ceilDiv(n, 64), Math.ceilDiv(n, 64), 256, 1));
     }
 
     static void syrk(int n, int m, float alpha, float beta, float[] a, float[] c) {

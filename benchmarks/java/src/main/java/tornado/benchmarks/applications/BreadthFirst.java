@@ -15,9 +15,10 @@ final class BreadthFirst extends Everyday {
         start[0] = 0;
         Arrays.parallelPrefix(start, Integer::sum);
         input(start);
-        int[] edges = input(ints(start[n], 0, n));
+        // A quarter of the vertices are at the depth, and their edges lie in under half of the sectors.
+        int[] edges = part(0.45, input(ints(start[n], 0, n)));
         int[] level = input(ints(n, -1, depth + 1));
-        boolean[] reached = updated(new boolean[n]);
+        boolean[] reached = part(0.5, updated(new boolean[n])); // written, but not read
         tasks(graph -> graph.task("expand", BreadthFirst::expand, n, depth, start, edges, level, reached));
         streams(() -> parallel(n, v -> visit(v, depth, start, edges, level, reached)));
     }

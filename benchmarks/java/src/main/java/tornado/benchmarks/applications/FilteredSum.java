@@ -17,9 +17,10 @@ final class FilteredSum extends Everyday {
         int first = scalar(365);
         int last = scalar(730);
         IntArray day = input(IntArray.fromArray(ints(n, 0, 1461)));
-        IntArray quantity = input(IntArray.fromArray(ints(n, 1, 50)));
-        DoubleArray price = input(DoubleArray.fromArray(doubles(n, 1, 1000)));
-        DoubleArray discount = input(DoubleArray.fromArray(doubles(n, 0, 0.1)));
+        // The shares are those of the sectors that hold an order which has passed the tests before.
+        IntArray quantity = part(0.9, input(IntArray.fromArray(ints(n, 1, 50))));
+        DoubleArray price = part(0.39, input(DoubleArray.fromArray(doubles(n, 1, 1000))));
+        DoubleArray discount = part(0.39, input(DoubleArray.fromArray(doubles(n, 0, 0.1))));
         DoubleArray total = updated(new DoubleArray(1));
         tolerance(1e-10);
         tasks(graph -> graph.task("query", FilteredSum::query, first, last, day, quantity, price, discount, total));

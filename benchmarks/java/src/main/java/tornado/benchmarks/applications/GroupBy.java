@@ -10,7 +10,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** Adds each sale to its shop's revenue and count. */
 final class GroupBy extends Everyday {
     GroupBy(Scale scale) {
-        int n = size(scale.pick(20_000_003, 3_000_017, 100_003, 1001));
+        int n = size(scale.pick(20_000_003, 6_000_011, 100_003, 1001));
         int shops = size(scale.pick(501, 501, 101, 11));
         int[] shop = input(ints(n, 0, shops));
         double[] amount = input(doubles(n, 0, 100));

@@ -13,7 +13,7 @@ final class Histogram extends Everyday {
     private static final int BINS = 256;
 
     Histogram(Scale scale) {
-        int n = size(scale.pick(200_000_033, 8_000_009, 200_003, 1001));
+        int n = size(scale.pick(200_000_033, 16_000_057, 200_003, 1001));
         byte[] image = input(bytes(n));
         int[] counts = output(new int[BINS]);
         tasks(graph -> graph.task("count", Histogram::count, image, counts));

@@ -1,7 +1,6 @@
 package tornado.benchmarks.applications;
 
 import java.util.concurrent.atomic.DoubleAdder;
-import java.util.stream.IntStream;
 
 import tornado.benchmarks.suite.Chunks;
 import tornado.benchmarks.suite.Everyday;
@@ -24,8 +23,14 @@ final class HuberLoss extends Everyday {
         tasks(graph -> graph.task("losses", HuberLoss::losses, slope, offset, x, y, losses)
                 .task("sum", HuberLoss::sum, losses, total));
         // A float that takes millions of terms in order drops most of their bits.
-        reference(() -> total.set(0, (float) IntStream.range(0, n)
-                .mapToDouble(i -> loss(slope * x.get(i) + offset - y.get(i))).sum()));
+        reference(() -> {
+            losses(slope, offset, x, y, losses);
+            double sum = 0;
+            for (int i = 0; i < n; i++) {
+                sum += losses.get(i);
+            }
+            total.set(0, (float) sum);
+        });
         streams(() -> {
             Chunks.inParallel(n, (from, to) -> {
                 for (int i = from; i < to; i++) {

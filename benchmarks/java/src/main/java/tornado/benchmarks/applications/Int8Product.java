@@ -7,8 +7,8 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** A quantised dense layer: rows of bytes times rows of bytes, summed as ints and scaled for each unit. */
 final class Int8Product extends Everyday {
     Int8Product(Scale scale) {
-        int n = size(scale.pick(2001, 201, 67, 19));
-        int units = size(scale.pick(2003, 301, 101, 37));
+        int n = size(scale.pick(1501, 201, 67, 19));
+        int units = size(scale.pick(1601, 301, 101, 37));
         int depth = size(scale.pick(2052, 516, 132, 44));
         byte[] x = input(bytes(n * depth));
         byte[] weights = input(bytes(units * depth));

@@ -1,5 +1,6 @@
 package tornado.benchmarks.applications;
 
+import tornado.benchmarks.suite.Arithmetic;
 import tornado.benchmarks.suite.Everyday;
 import tornado.benchmarks.suite.Scale;
 import tornado.benchmarks.suite.Shape;
@@ -14,6 +15,8 @@ final class KMeans extends Everyday {
         float[] points = input(floats(n * features, 0, 1));
         float[] centres = input(floats(k * features, 0, 1));
         int[] cluster = output(new int[n]);
+        // Fused arithmetic can decide a near tie the other way.
+        outliers(Arithmetic.current() == Arithmetic.FAST ? 0.0001 : 0);
         tasks(graph -> graph.task("assign", KMeans::assign, n, k, features, points, centres, cluster));
         streams(() -> parallel(n, i -> cluster[i] = nearest(i, k, features, points, centres)));
         launch("kmeans", Shape.linear(Math.ceilDiv(n, 256), 256));

@@ -7,8 +7,8 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 /** Generations of Conway's game of life, on a board whose edges wrap around. */
 final class Life extends Everyday {
     Life(Scale scale) {
-        int h = size(scale.pick(6001, 401, 101, 23));
-        int w = size(scale.pick(7001, 503, 203, 37));
+        int h = size(scale.pick(4001, 401, 101, 23));
+        int w = size(scale.pick(5003, 503, 203, 37));
         int steps = timeSteps(4);
         byte[] board = bytes(h * w);
         for (int i = 0; i < board.length; i++) {

@@ -11,7 +11,7 @@ final class Sobel extends Everyday {
         int h = size(scale.pick(8001, 1081, 203, 23));
         int w = size(scale.pick(9001, 1921, 301, 37));
         byte[] image = input(bytes(h * w));
-        byte[] edges = updated(new byte[h * w]);
+        byte[] edges = part(0.5, updated(new byte[h * w])); // written, but not read
         tasks(graph -> graph.task("detect", Sobel::detect, h, w, image, edges));
         streams(() -> parallel(1, h - 1, y -> {
             for (int x = 1; x < w - 1; x++) {

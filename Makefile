@@ -69,7 +69,7 @@ ifndef ARGS
 endif
 
 bench-aparapi: sdk ## Run the benchmarks' CPU table with Aparapi on PoCL as a peer, which this fetches
-	@$(with_tools) . $(sdk)/setvars.sh && benchmarks/aparapi/run.sh $(BUILD) cpu $(if $(QUICK),--quick) $(ARGS)
+	@$(with_tools) . $(sdk)/setvars.sh && benchmarks/aparapi/run.sh $(BUILD) cpu $(if $(QUICK),--quick) $(or $(ARGS),core)
 
 diff-kernels: sdk ## Compare emitted kernels, counts and registers with BEFORE, a commit or an SDK. ARGS names benchmarks
 	@$(with_tools) scripts/diff-kernels.sh $(BUILD) '$(or $(BEFORE),HEAD)' '$(or $(AFTER),$(sdk))' $(ARGS)

@@ -25,6 +25,7 @@ final class Catalogue {
         GROUPS.put("core", CORE);
         GROUPS.put("polybench", List.of(PolyBench.values()));
         GROUPS.put("applications", List.of(Application.values()));
+        GROUPS.put("everyday", EVERYDAY);
         GROUPS.put("spellings", SPELLINGS);
     }
 

@@ -54,8 +54,9 @@ final class EverydayCpuTable {
         for (Entry entry : entries) {
             Workload workload = entry.create(Scale.CPU);
             double ours = timeDevice(entry, workload);
-            double java = report.attempt(entry.id() + "'s stream", () -> Side
-                    .inJava(workload, "the stream", workload::runInStreams).medianTime(period.multipliedBy(JIT_FACTOR)));
+            double java = report.attempt(entry.id() + "'s stream",
+                    () -> Side.inJava(workload, "the stream", workload::runInStreams)
+                            .medianTime(period.multipliedBy(JIT_FACTOR)));
             double openMp = timeTwin(CCompiler.OPENMP, entry, workload);
             double polly = hasPolly ? timeTwin(CCompiler.POLLY, entry, workload) : Double.POSITIVE_INFINITY;
             table.row(entry.id(), workload.size(), ours, java, streams.add(entry, java / ours), openMp,

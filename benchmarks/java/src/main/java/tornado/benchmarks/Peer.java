@@ -3,8 +3,8 @@ package tornado.benchmarks;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import tornado.benchmarks.suite.Arithmetic;
-import tornado.benchmarks.suite.Suite;
 import tornado.benchmarks.suite.FloatWorkload;
+import tornado.benchmarks.suite.Suite;
 
 /** Another product that runs the suite on the CPU. The tables include one that the class path offers as a service. */
 public interface Peer {

@@ -29,8 +29,9 @@ record Request(Set<Table> tables, Set<Entry> chosen, Set<Arithmetic> modes, bool
             Tables:     %s
             Benchmarks, which may also be named by their group, or by a start that ends in an underscore:
             %s
-            Naming none of a kind selects them all."""
+            The group everyday is polybench and applications. Naming none of a kind selects them all."""
             .formatted(names(Arithmetic.values()), names(Table.values()), Catalogue.GROUPS.entrySet().stream()
+                    .filter(group -> group.getValue() != Catalogue.EVERYDAY)
                     .map(group -> "  " + group.getKey() + ": "
                             + group.getValue().stream().map(Entry::id).collect(Collectors.joining(" ")))
                     .collect(Collectors.joining("\n")));

@@ -24,7 +24,7 @@ record Section(BiConsumer<Request, Report> printer, Set<Target> targets, List<? 
         return new Section(printer, targets, Catalogue.SPELLINGS, false);
     }
 
-    static Section always(BiConsumer<Request, Report> printer, Set<Target> targets) {
+    static Section other(BiConsumer<Request, Report> printer, Set<Target> targets) {
         return new Section(printer, targets, List.of(), false);
     }
 

@@ -1,7 +1,7 @@
 package tornado.benchmarks;
 
-import tornado.benchmarks.suite.Scale;
 import tornado.benchmarks.suite.Entry;
+import tornado.benchmarks.suite.Scale;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 
 /** Runs benchmarks' kernels once on the default device and checks them, for use with {@code --printKernel}. */

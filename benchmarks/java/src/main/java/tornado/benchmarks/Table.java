@@ -23,7 +23,7 @@ enum Table {
             Section.core(GpuTable::print, EnumSet.range(Target.GPU_MEAN, Target.GPU_LAUNCH)),
             Section.everyday(EverydayGpuTable::print, EnumSet.of(Target.EVERYDAY_GPU))),
     MMA(List.of("-Dtornado.backends=cuda"),
-            Section.always(TensorCoreTable::print, EnumSet.of(Target.MMA_TIME, Target.MMA_INSTRUCTIONS))),
+            Section.other(TensorCoreTable::print, EnumSet.of(Target.MMA_TIME, Target.MMA_INSTRUCTIONS))),
     COUNTS(List.of("-Dtornado.backends=cuda", "-Dtornado.simulate=sm_90"),
             Section.core(CountTable::print, EnumSet.range(Target.INSTRUCTIONS, Target.ALLOCATIONS)),
             Section.everyday(EverydayCountTable::printKernels, EnumSet.of(Target.EVERYDAY_SECTORS)),
@@ -33,7 +33,7 @@ enum Table {
             Section.core(CompileTable::print, EnumSet.range(Target.SPILLS, Target.COMPILATION)),
             Section.everyday(CompileTable::printEveryday, EnumSet.of(Target.EVERYDAY_COMPILATION))),
     GROWTH(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate="),
-            Section.always(GrowthTable::print, EnumSet.noneOf(Target.class))),
+            Section.other(GrowthTable::print, EnumSet.noneOf(Target.class))),
     CPU(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate=", "-Xss" + CCompiler.STACK_BYTES),
             Section.core(CpuTable::print, EnumSet.range(Target.STREAMS_MEAN, Target.SMALL_TASK)),
             Section.everyday(EverydayCpuTable::printKernels,
@@ -42,7 +42,7 @@ enum Table {
     OPENCL(List.of("-Dtornado.backends=opencl", "-Dtornado.simulate="),
             Section.core(OpenClTable::print, EnumSet.of(Target.OPENCL))),
     STARTUP(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate="),
-            Section.always(StartUpTable::print, EnumSet.of(Target.START_UP)));
+            Section.other(StartUpTable::print, EnumSet.of(Target.START_UP)));
 
     private final List<String> options;
     private final List<Section> sections;

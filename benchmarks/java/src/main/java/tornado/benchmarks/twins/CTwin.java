@@ -27,7 +27,7 @@ public final class CTwin implements Runnable {
         this.workload = workload;
         workload.poison();
         Object[] arguments = workload.arguments().stream()
-                .map(argument -> argument instanceof Data data ? arrays.computeIfAbsent(data, Data::toNative) : argument)
+                .map(value -> value instanceof Data data ? arrays.computeIfAbsent(data, Data::toNative) : value)
                 .toArray();
         MemoryLayout[] parameters = Stream.of(arguments).map(CTwin::layoutOf).toArray(MemoryLayout[]::new);
         MethodHandle unbound = compiler.build(entry).bind(entry.id(), FunctionDescriptor.ofVoid(parameters));

@@ -9,8 +9,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import tornado.benchmarks.suite.Arithmetic;
-import tornado.benchmarks.suite.Suite;
 import tornado.benchmarks.suite.FloatWorkload;
+import tornado.benchmarks.suite.Suite;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 import uk.ac.manchester.tornado.api.types.arrays.TornadoNativeArray;
 

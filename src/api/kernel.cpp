@@ -3,7 +3,7 @@
 #include "api/boundary.h"
 #include "ir/groups.h"
 #include "ir/text.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "support/large_stack.h"
 #include "support/log.h"
 
@@ -54,7 +54,7 @@ class IrKernel final : public Kernel {
                                           size_t /*sharedBytes*/) const override {
     auto code = std::make_shared<GeneratedCode>();
     code->module = parse(definition_.text);
-    if (needsGrid_ && code->module.kernels.empty()) code->module.entry.schedule = ir::Schedule::UserGrid;
+    if (needsGrid_ && code->module.kernels.empty()) code->module.entry.mapping = ir::Mapping::UserGrid;
     code->bindings.resize(code->module.memories.size());
     code->scalars.resize(code->module.entry.parameters.size());
     for (size_t i = 0; i < arguments.size(); ++i) {

@@ -6,7 +6,7 @@
 
 #include "ir/limits.h"
 #include "ir/text.h"
-#include "passes/dead_code.h"
+#include "passes/simplify/dead_code.h"
 #include "support/large_stack.h"
 
 namespace tornado::api {

@@ -12,7 +12,7 @@
 #include "api/boundary.h"
 #include "api/kernel.h"
 #include "ir/builder.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::api {
 

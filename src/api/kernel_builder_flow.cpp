@@ -111,7 +111,7 @@ tornado_value KernelBuilder::beginCountedLoop(Operands operands, bool isParallel
   if (step->is(0)) refuse("A loop's step cannot be 0");
   Op* loop = here().append(Opcode::Loop, {start});
   open(loop);
-  loop->markedParallel = isParallel;
+  loop->get<attr::Loop>().isMarked = isParallel;
   scopes_.back().step = step;
   Value* counter = scopes_.back().counter = module_.addArgument(*loop, ir::kI32, "i");
   const bool countsDown = step->isConstant() && step->bits < 0;

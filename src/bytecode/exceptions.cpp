@@ -77,7 +77,7 @@ void throwAsText(Context& context, Object& exception) {
   thrown.isLogged = !fitInFault(carried);
   if (thrown.isLogged) {
     std::vector<ir::PrintSite>& sites = context.builder.module.printSites;
-    context.builder.append(Opcode::Print, carried)->attribute = static_cast<int32_t>(sites.size());
+    context.builder.append(Opcode::Print, carried)->get<attr::Print>().site = static_cast<int32_t>(sites.size());
     addArguments(sites.emplace_back().message, std::exchange(carried, {}));
     sites.back().message.arguments.push_back(tag);
   }

@@ -135,8 +135,8 @@ class Inliner {
     });
     if (op != nullptr) {
       // A store at an index from the data is the one thing that the annotation is trusted with.
-      op->markedParallel = block.isParallel && (marks == Marks::Known || !storesAtLoadedIndex(*op));
-      if (block.isParallel && !op->markedParallel) context_.loopWithoutAnnotations = op->location;
+      op->get<attr::Loop>().isMarked = block.isParallel && (marks == Marks::Known || !storesAtLoadedIndex(*op));
+      if (block.isParallel && !op->is(&attr::Loop::isMarked)) context_.loopWithoutAnnotations = op->location;
       context_.volatileReads.closeLoop(*op, earlierReads, settledBranches_ != earlierSettled);
       return;
     }
@@ -230,7 +230,7 @@ class Inliner {
   void allowFastMath(Opcode code) {
     const Value* result = flow_.frame().stack.back().value;
     const bool rounds = result->type.isFloat() && (code == Opcode::Add || code == Opcode::Sub || code == Opcode::Mul);
-    if (ir::Op* op = rounds ? result->producer(code) : nullptr) op->fast = true;
+    if (ir::Op* op = rounds ? result->producer(code) : nullptr) op->get<attr::Arithmetic>().isFast = true;
   }
 
   Next body(int number) {

@@ -35,7 +35,7 @@ bool callKernelContext(Context& context, Method& method) {
     });
   } else if (name == "simdSum") {
     Value* sum = shuffle(b, Opcode::ShuffleXor, flow.pop(2)[1].value, b.i32(0));
-    sum->op->attribute = ir::kWarpSum;
+    sum->op->get<attr::Shuffle>().sumsWarp = true;
     flow.push(sum);
   } else if (name == "simdShuffleDown") {
     const std::vector<Slot> arguments = flow.pop(3);

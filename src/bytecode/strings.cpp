@@ -77,7 +77,7 @@ class Text {
     ir::Op* op = context_.builder.append(Opcode::Print);
     std::ranges::transform(values, std::back_inserter(op->operands), &Slot::value);
     std::vector<ir::PrintSite>& sites = context_.builder.module.printSites;
-    op->attribute = static_cast<int32_t>(sites.size());
+    op->get<attr::Print>().site = static_cast<int32_t>(sites.size());
     sites.push_back({stream.isStandardError, message});
   }
 

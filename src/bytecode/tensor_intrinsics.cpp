@@ -51,7 +51,7 @@ Op* appendForWarp(Context& context, Method& method, ir::Opcode code, std::vector
       method.member.name);
   context.check(isWhole, {"java/lang/IllegalStateException", {problem}, nullptr, nullptr, ir::FaultSite::Kind::Index});
   Op& check = *b.region->ops.back();
-  check.code = CheckWarp;
+  check.become(CheckWarp);
   check.operands.resize(1);
   return b.append(code, std::move(operands));
 }
@@ -118,7 +118,7 @@ void multiply(Context& context, Method& method, MatrixFormat format) {
   context.flow.pop(4);
 
   Op* op = appendForWarp(context, method, MatrixMultiply, std::move(operands));
-  op->attribute = static_cast<int32_t>(format);
+  op->get<attr::Product>().format = format;
   for (int i = 0; i < ir::kAccumulators; i++) context.builder.module.addResult(*op, accumulatorType(format));
   pushFragment(context, method, op->results);
 }
@@ -159,7 +159,7 @@ void loadFragment(Context& context, Method& method) {
     context.checkIndex(b.add(index, b.i32(perPiece - 1)), tile.length, kBadLocalIndex);
     Op* op = appendForWarp(context, method, LoadMatrix, {index});
     op->memory = tile.memory;
-    op->attribute = isA ? 0 : ir::kTransposed;
+    op->get<attr::MatrixLoad>().isTransposed = !isA;
     for (int i = 0; i < words; i++) flow.push(b.module.addResult(*op, ir::kI32, isA ? "a" : "b"));
   });
 
@@ -186,7 +186,7 @@ void copyWord(Context& context, ArrayRange from, ArrayRange to) {
   Op* choice = b.append(If, {b.apply(Eq, {b.apply(And, {from.start, last}), b.i32(0)})});
   ir::Builder aligned = b.inside(choice);
   Value* place = b.module.addResult(*aligned.access(AsyncSource, source, {from.start}), ir::kI64);
-  aligned.access(AsyncCopy, to.array->memory, {to.start, place})->attribute = ir::kWordBytes;
+  aligned.access(AsyncCopy, to.array->memory, {to.start, place})->get<attr::Copy>().bytes = ir::kWordBytes;
   aligned.breakTo(choice);
   ir::Builder otherwise = b.inside(choice, 1);
   otherwise.store(to.array->memory, to.start, ir::loadWord(otherwise, source, from.start));
@@ -215,7 +215,7 @@ void waitForCopies(Context& context) {
   Value* groups = context.flow.pop(2)[1].value;
   context.check(b.apply(Ge, {groups, b.i32(0)}),
                 {kBadArgument, messageWithInts("asyncCopyWaitGroup cannot leave %d groups pending", 1), groups});
-  b.append(AsyncWait)->attribute =
+  b.append(AsyncWait)->get<attr::Wait>().pending =
       groups->isConstant() ? std::min(static_cast<int>(groups->bits), kMostPendingGroups) : 0;
 }
 

@@ -37,10 +37,10 @@ void chooseSchedule(Context& context, bool takesKernelContext) {
   bool hasParallelLoop = false;
   ir::walk(entry.body, [&](const ir::Op& op) {
     usesGroups |= needsThreadGroups(op);
-    hasParallelLoop |= op.markedParallel;
+    hasParallelLoop |= op.is(&attr::Loop::isMarked);
   });
   if (usesGroups || (takesKernelContext && !hasParallelLoop)) {
-    entry.schedule = ir::Schedule::UserGrid;
+    entry.mapping = ir::Mapping::UserGrid;
   } else if (context.loopWithoutAnnotations != nullptr) {
     warn(
         "A loop runs in order, as no class file tells whether it is @Parallel: the JVM runs other code than the file "

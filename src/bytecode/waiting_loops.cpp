@@ -128,7 +128,7 @@ void refuseWaitingOnAtomic(Context& context, const Op& loop) {
   if (reads.empty()) return;
   const ir::Function& entry = translation.module.entry;
   std::set<const ir::Memory*> changed;
-  addChanged(entry.schedule == ir::Schedule::UserGrid ? entry.body : loop.body(), changed);
+  addChanged(entry.mapping == ir::Mapping::UserGrid ? entry.body : loop.body(), changed);
   const CountedExit exit(loop);
   for (const Op* read : reads) {
     if (!changed.contains(read->memory) && mayWaitOn(loop, exit, read->result()))

@@ -135,7 +135,7 @@ void Printer::shareResultsWithArguments(const Op& loop) {
 std::string Printer::stepOf(const ForLoop& loop, const ir::Value* variable) {
   const Op& increment = *loop.increment;
   const std::string& counter = name(variable);
-  if (!increment.exact) return fmt::format("{} = {}", counter, spell(increment).text);
+  if (!increment.is(&attr::Arithmetic::neverOverflows)) return fmt::format("{} = {}", counter, spell(increment).text);
   const ir::Value* step = ir::LoopInfo::step(increment, variable);
   const bool adds = increment.code == Opcode::Add;
   if (step->is(1) || step->is(-1)) return counter + (step->is(1) == adds ? "++" : "--");

@@ -22,7 +22,7 @@ constexpr std::string_view kAxes = "xyz";
 Expression builtInVariable(const Op& op) {
   static constexpr std::array kNames = {"threadIdx", "blockIdx", "blockDim", "gridDim"};
   const char* name = kNames[static_cast<size_t>(op.code) - static_cast<size_t>(LocalId)];
-  return {fmt::format("{}.{}", name, kAxes[op.attribute]), Precedence::Primary, "int"};
+  return {fmt::format("{}.{}", name, kAxes[op.get<attr::Axis>().axis]), Precedence::Primary, "int"};
 }
 
 Expression atomic(const Op& op, std::span<const Expression> operands, Printer& printer) {
@@ -46,7 +46,7 @@ const char* intrinsicFor(const Op& op) {
     case Min: return from.isInteger() ? "min" : nullptr;
     case Max: return from.isInteger() ? "max" : nullptr;
     case Convert:
-      if (op.attribute == 0) return nullptr;
+      if (!op.is(&attr::Arithmetic::isOpaque)) return nullptr;
       return from.isWide() ? "tornado_opaque_i64" : "tornado_opaque_i32";
     case PopCount: return from.isWide() ? "__popcll" : "__popc";
     case LeadingZeros: return from.isWide() ? "__clzll" : "__clz";
@@ -125,7 +125,7 @@ class CudaDialect final : public GpuDialect {
   // Last in the order, so that any other fault is the one reported.
   void checkWarp(const Op& op, Printer& printer) const {
     printer.plainLine(fmt::format("tornado_{}({}, 0, 0, {}, ~0u);", needsFaultFlag_ ? "block_check_at" : "check",
-                                  printer.value(op.operands[0]).text, op.attribute));
+                                  printer.value(op.operands[0]).text, op.get<attr::Fault>().site));
   }
 
   static void sineAndCosine(const Op& op, Printer& printer) {

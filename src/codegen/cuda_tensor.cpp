@@ -112,16 +112,18 @@ bool tensorStatement(const Op& op, Printer& printer) {
   switch (op.code) {
     case MatrixMultiply: multiply(op, printer); break;
     case LoadMatrix:
-      callWithResults(loadName(op.results.size(), op.attribute == ir::kTransposed), op, {sharedAddress(op, printer)},
-                      printer);
+      callWithResults(loadName(op.results.size(), op.is(&attr::MatrixLoad::isTransposed)), op,
+                      {sharedAddress(op, printer)}, printer);
       break;
     case AsyncCopy:
-      printer.line(call(copyName(op.attribute), {sharedAddress(op, printer), printer.value(op.operands[1])}).text +
-                   ";");
+      printer.line(
+          call(copyName(op.get<attr::Copy>().bytes), {sharedAddress(op, printer), printer.value(op.operands[1])}).text +
+          ";");
       break;
     case AsyncCommit: printer.line(R"(asm volatile("cp.async.commit_group;" : : : "memory");)"); break;
     case AsyncWait:
-      printer.line(fmt::format(R"(asm volatile("cp.async.wait_group {};" : : : "memory");)", op.attribute));
+      printer.line(
+          fmt::format(R"(asm volatile("cp.async.wait_group {};" : : : "memory");)", op.get<attr::Wait>().pending));
       break;
     default: return false;
   }

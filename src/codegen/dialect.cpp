@@ -117,12 +117,13 @@ Expression Dialect::expression(const ir::Op& op, std::span<const Expression> ope
     case Add:
     case Sub:
     case Mul:
-    case Neg: return arithmetic(spelling_, op, operands, to.isInteger() && !op.exact);
+    case Neg: return arithmetic(spelling_, op, operands, to.isInteger() && !op.is(&attr::Arithmetic::neverOverflows));
     case Div:
     case Rem:
       if (to.isFloat() && op.code == Rem) return callMath(spelling_, "fmod", to, operands);
-      return to.isFloat() || op.exact ? infix(operands[0], symbolOf(op.code, to), operands[1])
-                                      : callHelper(op, operands);
+      return to.isFloat() || op.is(&attr::Arithmetic::hasPositiveDivisor)
+                 ? infix(operands[0], symbolOf(op.code, to), operands[1])
+                 : callHelper(op, operands);
     case Abs: return to.isFloat() ? callMath(spelling_, "fabs", to, operands) : callHelper(op, operands);
     case Not: return prefix(to.isBool() ? "!" : "~", operands[0]);
     case Shl:

@@ -32,7 +32,7 @@ bool isCheck(const Op& op) { return op.effect() == ir::Effect::Fault; }
 
 // Where the running thread's work comes in the JVM's order.
 std::string orderOf(Printer& printer) {
-  if (printer.kernel().schedule != ir::Schedule::Loops) return "tornado_thread_order()";
+  if (printer.kernel().mapping != ir::Mapping::Loops) return "tornado_thread_order()";
   std::vector<std::string> parts;  // the index and the count of each loop
   for (const Op* op : printer.enclosing()) {
     if (op->code != Parallel) continue;
@@ -101,7 +101,8 @@ Helper loopOrderHelper(std::string_view qualifiers) {
 
 bool GpuDialect::statement(const Op& op, Printer& printer) const {
   const bool threadForEach = printer.kernel().groupWidth != 0;
-  if (op.code == Loop && op.attribute != 0) printer.pragmaForLoop(fmt::format("#pragma unroll {}", op.attribute));
+  if (op.code == Loop && op.get<attr::Loop>().unroll != 0)
+    printer.pragmaForLoop(fmt::format("#pragma unroll {}", op.get<attr::Loop>().unroll));
   if (op.code == Parallel) {
     threadForEach ? oneIteration(op, printer) : gridStrideLoop(op, printer);
   } else if (threadForEach && op.code == Continue && op.target->code == Parallel) {
@@ -155,16 +156,16 @@ void GpuDialect::check(const Op& op, std::string_view macro, bool withOrder, Pri
   const bool isIndex = bounds != nullptr && std::ranges::equal(bounds->operands, std::span(op.operands).subspan(1));
   std::vector<Expression> arguments;
   if (!isIndex) arguments.push_back(printer.value(op.operands[0]));
-  arguments.insert(
-      arguments.end(),
-      {printer.wrapping(op.operands[1]), printer.wrapping(op.operands[2]), {std::to_string(op.attribute)}});
+  arguments.insert(arguments.end(), {printer.wrapping(op.operands[1]),
+                                     printer.wrapping(op.operands[2]),
+                                     {std::to_string(op.get<attr::Fault>().site)}});
   if (withOrder) arguments.push_back({orderOf(printer)});
   printer.plainLine(call(fmt::format("{}{}", macro, isIndex ? "_index" : ""), arguments).text + ";");
 }
 
 void GpuDialect::oneIteration(const Op& op, Printer& printer) const {
   const std::string index = printer.name(op.body().arguments[0]);
-  printer.line(fmt::format("int {} = {};", index, globalId(op.attribute)));
+  printer.line(fmt::format("int {} = {};", index, globalId(op.get<attr::Parallel>().axis)));
   // A kernel of loops with a group size gets exactly one thread for each iteration.
   if (printer.kernel().groupSize == 0) {
     printer.plainLine(fmt::format("if ({} >= {}) return;", index, printer.value(op.operands[0]).text));
@@ -179,8 +180,8 @@ void GpuDialect::gridStrideLoop(const Op& op, Printer& printer) const {
   const Expression count = printer.value(op.operands[0]);
   const std::string limit =
       op.operands[0]->isConstant() && op.operands[0]->bits >= 0 ? count.text : fmt::format("max({}, 0)", count.text);
-  printer.open(fmt::format("for (unsigned {0} = {1}; {0} < {2}; {0} += {3})", counter, globalId(op.attribute), limit,
-                           globalSize(op.attribute)));
+  printer.open(fmt::format("for (unsigned {0} = {1}; {0} < {2}; {0} += {3})", counter,
+                           globalId(op.get<attr::Parallel>().axis), limit, globalSize(op.get<attr::Parallel>().axis)));
   printer.bind(index, {counter, Precedence::Primary, "int"});
   printer.loopBody(op);
   printer.close();

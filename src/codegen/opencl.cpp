@@ -47,7 +47,7 @@ class OpenClDialect final : public GpuDialect {
     if (info(op.code).signature == ir::Signature::ThreadIndex) {
       static constexpr std::array kNames = {"local_id", "group_id", "local_size", "num_groups"};
       const char* name = kNames[static_cast<size_t>(op.code) - static_cast<size_t>(LocalId)];
-      return cast("int", {fmt::format("get_{}({})", name, op.attribute)});
+      return cast("int", {fmt::format("get_{}({})", name, op.get<attr::Axis>().axis)});
     }
     if (ir::isAtomic(op.code)) return atomic(op, operands, printer);
     if (const std::string helper = features_.subnormals ? "" : subnormalHelperFor(op); !helper.empty()) {
@@ -67,16 +67,17 @@ class OpenClDialect final : public GpuDialect {
 
   bool statement(const Op& op, Printer& printer) const override {
     if (op.code == Barrier) {
-      printer.line(op.attribute == ir::kExchangeBarrier ? "barrier(CLK_LOCAL_MEM_FENCE);"
-                                                        : "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+      printer.line(op.get<attr::Barrier>().kind == ir::BarrierKind::Exchange
+                       ? "barrier(CLK_LOCAL_MEM_FENCE);"
+                       : "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
     } else if (op.code == Sin && op.results.size() == 2) {
       const std::string cosine = printer.name(op.results[1]);
       printer.plainLine(fmt::format("{} {};", typeName(op.result()->type), cosine));
       printer.define(op.results[0], call("sincos", {printer.value(op.operands[0]), {"&" + cosine}}));
-    } else if (op.code == Check && op.exact) {
+    } else if (op.code == Check && op.is(&attr::Fault::onlyReports)) {
       printer.plainLine(fmt::format("tornado_report({}, {}, {}, tornado_thread_order());",
                                     printer.wrapping(op.operands[1]).text, printer.wrapping(op.operands[2]).text,
-                                    op.attribute));
+                                    op.get<attr::Fault>().site));
     } else {
       return GpuDialect::statement(op, printer);
     }
@@ -84,7 +85,7 @@ class OpenClDialect final : public GpuDialect {
   }
 
   void function(const ir::Function& kernel, Printer& printer) const override {
-    if (kernel.schedule == ir::Schedule::FixedGroups) {
+    if (kernel.mapping == ir::Mapping::FixedGroups) {
       printer.plainLine(fmt::format("__attribute__((reqd_work_group_size({}, 1, 1)))", kernel.groupSize));
     }
     openKernel("__kernel void ", "restrict", printer);

@@ -174,7 +174,7 @@ std::string nameFor(ir::Opcode code) { return fmt::format("java_gradual_{}", inf
 }  // namespace
 
 std::string subnormalHelperFor(const ir::Op& op) {
-  if (op.fast || op.operands.empty() || !op.operands[0]->type.isFloat()) return "";
+  if (op.is(&attr::Arithmetic::isFast) || op.operands.empty() || !op.operands[0]->type.isFloat()) return "";
   const ir::Type from = op.operands[0]->type;
   const std::string name = nameFor(op.code);
   if (op.code == Convert) return op.result()->type.isFloat() ? fmt::format("{}_{}", name, toString(from)) : "";

@@ -31,14 +31,14 @@ Value* Builder::apply(Opcode code, Type result, std::vector<Value*> operands) {
   if (Value* folded = fold(*this, code, result, operands)) return folded;
   Op* op = append(code, std::move(operands));
   if ((code == Opcode::Div || code == Opcode::Rem) && result.isInteger()) {
-    op->exact = op->operands[1]->isConstant() && op->operands[1]->bits > 0;
+    op->get<attr::Arithmetic>().hasPositiveDivisor = op->operands[1]->isConstant() && op->operands[1]->bits > 0;
   }
   return module.addResult(*op, result);
 }
 
 Value* Builder::threadIndex(Opcode code, int dimension) {
   Op* op = append(code);
-  op->attribute = dimension;
+  if (auto* own = op->find<attr::Axis>()) own->axis = dimension;
   return module.addResult(*op, kI32);
 }
 
@@ -65,7 +65,7 @@ void Builder::check(Value* condition, FaultSite site, Value* first, Value* secon
   if (condition->is(1)) return;
   if (site.location == nullptr) site.location = location;
   Op* op = append(Opcode::Check, {condition, first != nullptr ? first : i32(0), second != nullptr ? second : i32(0)});
-  op->attribute = static_cast<int32_t>(module.faultSites.size());
+  op->get<attr::Fault>().site = static_cast<int32_t>(module.faultSites.size());
   module.faultSites.push_back(std::move(site));
 }
 

@@ -130,7 +130,8 @@ Value* foldInFloat(Builder& b, const Op& op) {
   for (Value* operand : op.operands) operands.push_back(asExactFloat(b, operand));
   if (std::ranges::count(operands, nullptr) != 0) return nullptr;
   Value* result = b.apply(op.code, operands);
-  if (op.fast && result->producer(op.code) != nullptr) result->op->fast = true;
+  if (op.is(&attr::Arithmetic::isFast) && result->producer(op.code) != nullptr)
+    result->op->get<attr::Arithmetic>().isFast = true;
   return result;
 }
 

@@ -14,7 +14,7 @@ bool needsGroups(const Op& op) {
 
 bool usesGroups(const Module& module) {
   if (!module.kernels.empty()) {
-    return std::ranges::count(module.kernels, Schedule::UserGrid, &Function::schedule) != 0;
+    return std::ranges::count(module.kernels, Mapping::UserGrid, &Function::mapping) != 0;
   }
   bool found = false;
   walk(module.entry.body, [&](const Op& op) { found |= needsGroups(op); });

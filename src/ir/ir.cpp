@@ -19,6 +19,31 @@ std::optional<Opcode> opcodeNamed(std::string_view mnemonic) {
   return std::nullopt;
 }
 
+Attributes defaultAttributes(Opcode code) {
+  static constexpr Attributes kDefaults[] = {
+#define OP(name, mnemonic, signature, effect, attributes) attr::attributes{},
+#include "ir/ops.def"
+#undef OP
+  };
+  return kDefaults[static_cast<size_t>(code)];
+}
+
+void Op::become(Opcode other) {
+  code = other;
+  if (const Attributes fresh = defaultAttributes(other); fresh.index() != attributes.index()) attributes = fresh;
+}
+
+void Op::forgetGuardedFacts() {
+  if (auto* facts = find<attr::Arithmetic>()) facts->neverOverflows = facts->hasPositiveDivisor = false;
+}
+
+void Op::markSafe() {
+  if (!isPure() || !result()->type.isInteger()) return;
+  if (code == Opcode::Div || code == Opcode::Rem) get<attr::Arithmetic>().hasPositiveDivisor = true;
+  if (code == Opcode::Add || code == Opcode::Sub || code == Opcode::Mul || code == Opcode::Neg)
+    get<attr::Arithmetic>().neverOverflows = true;
+}
+
 const Location* userLocation(const Location* location) {
   for (const Location* frame = location; frame != nullptr; frame = frame->caller) {
     if (!frame->inLibrary) return frame;
@@ -64,6 +89,7 @@ Value* Module::addArgument(Op& op, Type type, std::string name) {
 Op* Module::newOp(Opcode code, std::vector<Value*> operands, const Location* location) {
   Op& op = ops_.emplace_back();
   op.code = code;
+  op.attributes = defaultAttributes(code);
   op.operands = std::move(operands);
   op.location = location;
   if (op.effect() == Effect::Control) op.regions.resize(code == Opcode::If ? 2 : 1);

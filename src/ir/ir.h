@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/attributes.h"
 #include "ir/opcode.h"
 #include "ir/type.h"
 
@@ -94,22 +95,46 @@ struct Region {
 
 struct Op {
   Opcode code = Opcode::Unreachable;
-  // Integer add, sub, mul and neg: proven not to overflow. Div and rem: the divisor is proven to be above zero.
-  // Check: it only reports, and the code after it ends the thread (see passes/converge/converge.h).
-  bool exact = false;
-  // Floating-point arithmetic: the program allows it to be fused with, or reordered among, others that are fast.
-  bool fast = false;
-  // Loop: annotated @Parallel, and not yet turned into a `parallel` op.
-  bool markedParallel = false;
-  // Parallel: the count differs between iterations of the enclosing ones, so the launch's extent is only a guess.
-  bool ragged = false;
-  int32_t attribute = 0;  // see ops.def
+  Attributes attributes;  // of the type that ops.def gives
   std::vector<Value*> operands;
   std::vector<Value*> results;
   std::vector<Region> regions;
   Memory* memory = nullptr;  // of an access
   Op* target = nullptr;      // of a break or continue
   const Location* location = nullptr;
+
+  template <typename Own>
+  Own& get() {
+    return std::get<Own>(attributes);
+  }
+  template <typename Own>
+  const Own& get() const {
+    return std::get<Own>(attributes);
+  }
+  // Null for an op whose attributes are of another type.
+  template <typename Own>
+  Own* find() {
+    return std::get_if<Own>(&attributes);
+  }
+  template <typename Own>
+  const Own* find() const {
+    return std::get_if<Own>(&attributes);
+  }
+  template <typename Own>
+  bool is(bool Own::* flag) const {
+    const Own* own = find<Own>();
+    return own != nullptr && own->*flag;
+  }
+  // Changes the opcode. The attributes stay if they are of the new op's type.
+  void become(Opcode other);
+  // Whether the op's attributes rest on the conditions under which it is reached.
+  bool hasGuardedFacts() const {
+    return is(&attr::Arithmetic::neverOverflows) || is(&attr::Arithmetic::hasPositiveDivisor);
+  }
+  // For an op that will also run where those conditions do not hold.
+  void forgetGuardedFacts();
+  // For an integer add, sub, mul or neg that cannot overflow, or a div or rem whose divisor is above zero.
+  void markSafe();
 
   Effect effect() const { return info(code).effect; }
   bool isPure() const { return effect() == Effect::Pure; }
@@ -122,7 +147,7 @@ struct Op {
 inline Op* Value::producer(Opcode code) const { return kind == Kind::Result && op->code == code ? op : nullptr; }
 
 // How a kernel's threads are laid out, and so what a launch's extents mean.
-enum class Schedule : uint8_t {
+enum class Mapping : uint8_t {
   // One nest of `dimensions` parallel ops, the innermost along x; with none, one thread. The extents are the loops'
   // counts. Code around a parallel op only computes, loads, checks or writes private memory, so threads may repeat it.
   Loops,
@@ -134,7 +159,7 @@ struct Function {
   std::string name;  // any text
   std::vector<Value*> parameters;
   std::vector<Memory*> buffers;  // a kernel's global memories, in the order it is passed them
-  Schedule schedule = Schedule::Loops;
+  Mapping mapping = Mapping::Loops;
   int dimensions = 0;
   // For FixedGroups: the threads of a group. Unless 0, for UserGrid: the most that a group has; for Loops: a number
   // that the extent along x is a multiple of, so that no thread is surplus.
@@ -205,7 +230,7 @@ class Module {
   std::deque<Memory> memories;
   std::vector<FaultSite> faultSites;
   std::vector<PrintSite> printSites;
-  Memory* printLog = nullptr;  // where kernels print: see passes/print_log.h
+  Memory* printLog = nullptr;  // where kernels print: see passes/legalize/print_log.h
   // If not empty, the kernels are hand-written in this CUDA C++, under their own names. A body then only stands for
   // its kernel, with a load from each buffer that it reads and a store to each that it writes, at any index.
   std::string cudaSource;

@@ -47,7 +47,7 @@ const Op* LoopInfo::increment(size_t argument) const {
     if (op == nullptr || !isInvariant(step(*op, variable))) return nullptr;
     if (op->operands[0] != variable && (op->code == Opcode::Sub || op->operands[1] != variable)) return nullptr;
     if (found != nullptr && (found->code != op->code || step(*found, variable) != step(*op, variable))) return nullptr;
-    if (found == nullptr || !op->exact) found = op;
+    if (found == nullptr || !op->is(&attr::Arithmetic::neverOverflows)) found = op;
   }
   return found;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <unordered_set>
 #include <vector>
 
@@ -13,6 +14,21 @@ namespace tornado::ir {
 bool isEmptyArm(const Region& region, const Op& op);
 // For `if c { jump } else { }`, where the jump leaves more than the `if`: that jump. Otherwise null.
 Op* guardedJump(const Op& op);
+
+// The parts of a `for` op.
+inline Value* counterOf(const Op& loop) { return loop.body().arguments.front(); }
+inline Value* beginOf(const Op& loop) { return loop.operands[0]; }
+inline Value* endOf(const Op& loop) { return loop.operands[1]; }
+// Of a `for` or a `loop`: the arguments that `continue` gives, and what they are at first.
+inline std::span<Value* const> carriedBy(const Op& loop) {
+  return std::span(loop.body().arguments).subspan(loop.code == Opcode::Loop ? 0 : 1);
+}
+inline std::span<Value* const> initialValuesOf(const Op& loop) {
+  return std::span(loop.operands).last(carriedBy(loop).size());
+}
+inline bool repeats(const Op& op) {
+  return op.code == Opcode::Loop || op.code == Opcode::For || op.code == Opcode::Parallel;
+}
 
 class LoopInfo {
  public:

@@ -8,7 +8,7 @@
 namespace tornado::ir {
 
 enum class Opcode : uint8_t {
-#define OP(name, mnemonic, signature, effect) name,
+#define OP(name, mnemonic, signature, effect, attributes) name,
 #include "ir/ops.def"
 #undef OP
 };
@@ -35,6 +35,8 @@ enum class Signature : uint8_t {
   Load,
   Store,
   Clear,
+  Reduce,
+  Scan,
   Atomic,
   AtomicCas,
   Check,
@@ -45,6 +47,7 @@ enum class Signature : uint8_t {
   Block,
   If,
   Loop,
+  For,
   Parallel,
   Launch,
   Jump,
@@ -61,7 +64,7 @@ struct OpInfo {
 };
 
 inline constexpr OpInfo kOpInfo[] = {
-#define OP(name, mnemonic, signature, effect) {mnemonic, Signature::signature, Effect::effect},
+#define OP(name, mnemonic, signature, effect, attributes) {mnemonic, Signature::signature, Effect::effect},
 #include "ir/ops.def"
 #undef OP
 };

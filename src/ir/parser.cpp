@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "ir/attribute_text.h"
 #include "ir/groups.h"
 #include "ir/limits.h"
 #include "ir/placement.h"
@@ -37,7 +38,9 @@ class Parser {
   Module run() {
     in_.accept("\n");
     in_.expect("tornado-ir");
-    if (in_.peek() != std::to_string(kTextVersion)) in_.expected(fmt::format("version {}", kTextVersion));
+    isVersion1_ = in_.peek() == "1";
+    if (!isVersion1_ && in_.peek() != std::to_string(kTextVersion))
+      in_.expected(fmt::format("version 1 or {}", kTextVersion));
     in_.take();
     for (in_.endLine(); !in_.peek().empty(); in_.endLine()) declaration();
     if (module_.entry.body.ops.empty()) in_.expected("an entry function");
@@ -176,9 +179,9 @@ class Parser {
     if (isKernel) {
       in_.expect("buffers");
       list([&] { function.buffers.push_back(lookUp(memories_, '@')); });
-      function.schedule = keyword<Schedule>(syntax::kSchedules, "a schedule");
-      if (function.schedule == Schedule::Loops) function.dimensions = numberFrom(0, 3);
-      if (function.schedule == Schedule::FixedGroups || in_.accept("size"))
+      function.mapping = keyword<Mapping>(syntax::kMappings, "a mapping");
+      if (function.mapping == Mapping::Loops) function.dimensions = numberFrom(0, 3);
+      if (function.mapping == Mapping::FixedGroups || in_.accept("size"))
         function.groupSize = numberFrom(1, kMostGroupThreads);
       if (in_.accept("width")) function.groupWidth = numberFrom(0, kMostGroupThreads);
       if (in_.accept("resident")) function.residentGroups = numberFrom(0, kMostGroupThreads);
@@ -232,11 +235,7 @@ class Parser {
 
     if (!op->regions.empty() && in_.startsWith('^')) enter(labels_, in_.name('^'), op);
     if (info(*code).signature == Signature::Jump) op->target = lookUp(labels_, '^');
-    op->exact = in_.accept("exact");
-    op->fast = in_.accept("fast");
-    op->markedParallel = in_.accept("marked");
-    op->ragged = in_.accept("ragged");
-    if (in_.accept("#")) op->attribute = in_.number<int32_t>();
+    isVersion1_ ? parseVersion1Attributes(in_, *op) : parseAttributes(in_, *op);
     if (in_.startsWith('@')) op->memory = lookUp(memories_, '@');
     if (atOperand()) op->operands.push_back(operand());
     while (in_.accept(",")) op->operands.push_back(operand());
@@ -252,6 +251,7 @@ class Parser {
   }
 
   Scanner in_;
+  bool isVersion1_ = false;
   Module module_;
   Table<const Location> locations_;
   Table<Memory> memories_;

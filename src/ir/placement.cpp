@@ -19,7 +19,7 @@ class Inspector {
     inspect(module.entry.body, kAnyDimension);
     inKernel_ = true;
     for (const Function& kernel : module.kernels) {
-      inspect(kernel.body, kernel.schedule == Schedule::Loops ? kernel.dimensions : 0);
+      inspect(kernel.body, kernel.mapping == Mapping::Loops ? kernel.dimensions : 0);
     }
     for (const Function& test : module.tests) inspect(test.body, test.dimensions);
   }
@@ -39,9 +39,10 @@ class Inspector {
       require((op->code != Opcode::HasGrid && op->code != Opcode::Independent) || (isLowered_ && !inKernel_), *op,
               "belongs in an entry that launches kernels");
       require(op->code != Opcode::Print || !inKernel_, *op, "belongs in the entry");
-      require(!isParallel || op->attribute < freeDimensions, *op,
+      require(!isParallel || op->get<attr::Parallel>().axis < freeDimensions, *op,
               "has a dimension that its kernel lacks, or that is not below that of the parallel op around it");
-      for (const Region& nested : op->regions) inspect(nested, isParallel ? op->attribute : freeDimensions);
+      for (const Region& nested : op->regions)
+        inspect(nested, isParallel ? op->get<attr::Parallel>().axis : freeDimensions);
     }
   }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "ir/attribute_text.h"
 #include "ir/syntax.h"
 #include "ir/text.h"
 
@@ -120,10 +121,10 @@ class TextPrinter {
       buffers.reserve(function.buffers.size());
       for (const Memory* buffer : function.buffers) buffers.push_back(nameOf(buffer));
       text_ += fmt::format(" buffers ({}) {}", fmt::join(buffers, ", "),
-                           syntax::kSchedules[static_cast<size_t>(function.schedule)]);
-      if (function.schedule == Schedule::Loops) text_ += fmt::format(" {}", function.dimensions);
-      if (function.schedule == Schedule::FixedGroups) text_ += fmt::format(" {}", function.groupSize);
-      if (function.schedule != Schedule::FixedGroups && function.groupSize != 0)
+                           syntax::kMappings[static_cast<size_t>(function.mapping)]);
+      if (function.mapping == Mapping::Loops) text_ += fmt::format(" {}", function.dimensions);
+      if (function.mapping == Mapping::FixedGroups) text_ += fmt::format(" {}", function.groupSize);
+      if (function.mapping != Mapping::FixedGroups && function.groupSize != 0)
         text_ += fmt::format(" size {}", function.groupSize);
       if (function.groupWidth != 0) text_ += fmt::format(" width {}", function.groupWidth);
       if (function.residentGroups != 0) text_ += fmt::format(" resident {}", function.residentGroups);
@@ -146,9 +147,7 @@ class TextPrinter {
     text_ += info(op.code).mnemonic;
     if (!op.regions.empty()) text_ += ' ' + localNames_.of(&op, '^', "");
     if (op.target != nullptr) text_ += ' ' + localNames_.of(op.target, '^', "");
-    text_ += fmt::format("{}{}{}{}", op.exact ? " exact" : "", op.fast ? " fast" : "",
-                         op.markedParallel ? " marked" : "", op.ragged ? " ragged" : "");
-    if (op.attribute != 0) text_ += fmt::format(" #{}", op.attribute);
+    text_ += printAttributes(op);
     if (op.memory != nullptr) text_ += ' ' + nameOf(op.memory);
     for (size_t i = 0; i < op.operands.size(); i++) text_ += (i == 0 ? " " : ", ") + use(op.operands[i]);
     text_ += at(op.location);

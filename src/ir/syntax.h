@@ -9,7 +9,7 @@ namespace tornado::ir::syntax {
 
 // In the order of their enums.
 inline constexpr std::array<std::string_view, 4> kSpaces = {"argument", "temporary", "shared", "private"};
-inline constexpr std::array<std::string_view, 3> kSchedules = {"loops", "user_grid", "fixed_groups"};
+inline constexpr std::array<std::string_view, 3> kMappings = {"loops", "user_grid", "fixed_groups"};
 inline constexpr std::array<std::string_view, 3> kFaultKinds = {"index", "divisor", "throw"};
 
 inline bool isNameCharacter(char c) {

@@ -13,13 +13,14 @@ bool areAll(std::span<Value* const> values, size_t count, Type type) {
 
 bool isProduct(const Op& op) {
   constexpr size_t kWords = kWordsOfA + kWordsOfB;
-  if (op.attribute < 0 || op.attribute > static_cast<int>(MatrixFormat::E5M2) || op.operands.size() < kWords)
-    return false;
+  if (op.operands.size() < kWords) return false;
   const Type sum = accumulatorType(formatOf(op));
   const std::span operands(op.operands);
   return areAll(operands.first(kWords), kWords, kI32) && areAll(operands.subspan(kWords), kAccumulators, sum) &&
          areAll(op.results, kAccumulators, sum);
 }
+
+bool isCopySize(int bytes) { return bytes == 4 || bytes == 8 || bytes == 16; }
 
 bool holdsIntegers(const Memory* memory, bool global) {
   return memory != nullptr && memory->element.isInteger() && !memory->element.isWide() &&
@@ -41,16 +42,14 @@ bool isWellFormedTensorOp(const Op& op) {
     case MatrixMultiply: return isProduct(op);
     case LoadMatrix:
       return holdsIntegers(op.memory, false) && op.memory->element.bytes() > 1 && areAll(in, 1, kI32) &&
-             std::has_single_bit(out.size()) && out.size() <= kWordsOfA && areAll(out, out.size(), kI32) &&
-             (op.attribute == 0 || op.attribute == kTransposed);
+             std::has_single_bit(out.size()) && out.size() <= kWordsOfA && areAll(out, out.size(), kI32);
     case WholeWarp: return in.empty() && areAll(out, 1, kBool);
     case CheckWarp: return areAll(in, 1, kBool) && out.empty();
     case AsyncSource: return holdsIntegers(op.memory, true) && areAll(in, 1, kI32) && areAll(out, 1, kI64);
     case AsyncCopy:
       return holdsIntegers(op.memory, false) && op.memory->element == kI32 && in.size() == 2 && in[0]->type == kI32 &&
-             in[1]->producer(AsyncSource) != nullptr && out.empty() &&
-             (op.attribute == 4 || op.attribute == 8 || op.attribute == 16);
-    default: return in.empty() && out.empty() && op.attribute >= 0;
+             in[1]->producer(AsyncSource) != nullptr && out.empty() && isCopySize(op.get<attr::Copy>().bytes);
+    default: return in.empty() && out.empty() && (op.code != Opcode::AsyncWait || op.get<attr::Wait>().pending >= 0);
   }
 }
 

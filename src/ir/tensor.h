@@ -14,23 +14,20 @@
 
 namespace tornado::ir {
 
-enum class MatrixFormat : uint8_t { F16, BF16, S8, E4M3, E5M2 };
-
 inline constexpr int kWarpLanes = 32;
 inline constexpr int kWordBytes = 4;
 inline constexpr int kWordsOfA = 4;
 inline constexpr int kWordsOfB = 2;
 inline constexpr int kAccumulators = 4;
 inline constexpr int kMatrixRowBytes = 16;
-inline constexpr int kTransposed = 1;  // the attribute of load_matrix
 
 constexpr int elementBytes(MatrixFormat format) { return format <= MatrixFormat::BF16 ? 2 : 1; }
 constexpr Type accumulatorType(MatrixFormat format) { return format == MatrixFormat::S8 ? kI32 : kF32; }
-inline MatrixFormat formatOf(const Op& multiply) { return static_cast<MatrixFormat>(multiply.attribute); }
+inline MatrixFormat formatOf(const Op& multiply) { return multiply.get<attr::Product>().format; }
 
 constexpr bool isTensorOp(Opcode code) { return info(code).signature == Signature::Tensor; }
 bool hasTensorOps(const Function& function);
-// For the verifier: whether the operands, results, memory and attribute are as ops.def says.
+// For the verifier: whether the operands, results, memory and attributes are as ops.def says.
 bool isWellFormedTensorOp(const Op& op);
 
 // The thread's number in its group, in x-major order, and in its warp.

@@ -8,7 +8,7 @@
 
 namespace tornado::ir {
 
-inline constexpr int kTextVersion = 1;
+inline constexpr int kTextVersion = 2;  // version 1 is read too
 
 std::string print(const Module& module);
 

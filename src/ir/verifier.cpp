@@ -29,6 +29,8 @@ bool accessIsTyped(const Op& op, const Types& in, const Types& out) {
     case Signature::Store:
       return isRun(in.size() - 1) && in == join({kI32}, Types(in.size() - 1, element)) && out.empty();
     case Signature::Clear: return (in.empty() || (in == Types{kI32} && !op.memory->isGlobal())) && out.empty();
+    case Signature::Reduce: return in == Types{kI32, element} && out.empty();
+    case Signature::Scan: return in == Types{kI32, element} && out == Types{element};
     case Signature::Atomic:
       return in == Types{kI32, element} && out == Types{element} &&
              (op.code == Opcode::AtomicAdd || !op.memory->element.isNarrow());
@@ -133,7 +135,9 @@ class Verifier {
   }
 
   bool verifyReferences(const Op& op) {
-    const auto names = [&](size_t count) { return op.attribute >= 0 && static_cast<size_t>(op.attribute) < count; };
+    const auto names = [](int32_t number, size_t count) { return number >= 0 && std::cmp_less(number, count); };
+    if (!require(op.attributes.index() == defaultAttributes(op.code).index(), &op, "has another op's attributes"))
+      return false;
     const bool inKernel = function_ != &module_.entry;
     if (isAccess(op) || (isTensorOp(op.code) && op.memory != nullptr)) {
       if (!require(op.memory != nullptr, &op, "names no memory")) return false;
@@ -142,18 +146,24 @@ class Verifier {
     }
     switch (op.code) {
       case Opcode::Check:
-      case Opcode::CheckWarp: return require(names(module_.faultSites.size()), &op, "names no fault site");
-      case Opcode::Print: return require(names(module_.printSites.size()), &op, "names no print site");
+      case Opcode::CheckWarp:
+        return require(names(op.get<attr::Fault>().site, module_.faultSites.size()), &op, "names no fault site");
+      case Opcode::Print:
+        return require(names(op.get<attr::Print>().site, module_.printSites.size()), &op, "names no print site");
       case Opcode::Launch:
         return require(!inKernel, &op, "is in a kernel") &&
-               require(names(module_.kernels.size()), &op, "names no kernel");
+               require(names(op.get<attr::Launch>().kernel, module_.kernels.size()), &op, "names no kernel");
       case Opcode::Independent:
-        return require(!inKernel, &op, "is in a kernel") && require(names(module_.tests.size()), &op, "names no test");
+        return require(!inKernel, &op, "is in a kernel") &&
+               require(names(op.get<attr::Test>().test, module_.tests.size()), &op, "names no test");
       case Opcode::Break:
       case Opcode::Continue:
       case Opcode::Return: return verifyJump(op);
-      case Opcode::Parallel: return require(names(3), &op, "names no dimension");
-      default: return require(info(op.code).signature != Signature::ThreadIndex || names(3), &op, "names no dimension");
+      case Opcode::Parallel: return require(names(op.get<attr::Parallel>().axis, 3), &op, "names no dimension");
+      case Opcode::For: return require(names(op.get<attr::For>().axis, 3), &op, "names no dimension");
+      default:
+        return require(info(op.code).signature != Signature::ThreadIndex || names(op.get<attr::Axis>().axis, 3), &op,
+                       "names no dimension");
     }
   }
 
@@ -161,16 +171,18 @@ class Verifier {
     const auto target = std::find(enclosing_.rbegin(), enclosing_.rend(), op.target);
     const bool leavesParallel =
         std::any_of(enclosing_.rbegin(), target, [](const Op* outer) { return outer->code == Opcode::Parallel; });
+    const bool leavesFor =
+        std::any_of(enclosing_.rbegin(), target, [](const Op* outer) { return outer->code == Opcode::For; });
     if (!require(op.code == Opcode::Return || target != enclosing_.rend(), &op,
                  "has a target that does not enclose it") ||
-        !require(!leavesParallel, &op, "leaves a parallel op")) {
+        !require(!leavesParallel, &op, "leaves a parallel op") || !require(!leavesFor, &op, "leaves a for op")) {
       return false;
     }
     if (op.code == Opcode::Return) return true;
     const Opcode kind = op.target->code;
-    return require(
-        op.code == Opcode::Break ? kind != Opcode::Parallel : kind == Opcode::Loop || kind == Opcode::Parallel, &op,
-        "has the wrong kind of target");
+    const bool isCounted = kind == Opcode::Parallel || kind == Opcode::For;
+    return require(op.code == Opcode::Break ? !isCounted : isCounted || kind == Opcode::Loop, &op,
+                   "has the wrong kind of target");
   }
 
   bool isTyped(const Op& op) const {
@@ -181,7 +193,7 @@ class Verifier {
     if (std::ranges::any_of(join(in, out), &Type::isVector)) return true;
     if (isAccess(op)) return accessIsTyped(op, in, out);
     if (op.code == Opcode::Independent)
-      return in == typesOf(module_.tests[op.attribute].parameters) && out == Types{kI32};
+      return in == typesOf(module_.tests[op.get<attr::Test>().test].parameters) && out == Types{kI32};
     switch (info(op.code).signature) {
       case Signature::Check: return in == Types{kBool, kI32, kI32} && out.empty();
       case Signature::ThreadIndex: return in.empty() && out == Types{kI32};
@@ -190,11 +202,14 @@ class Verifier {
       case Signature::Block: return in.empty() && arguments.empty();
       case Signature::If: return in == Types{kBool} && arguments.empty();
       case Signature::Loop: return in == arguments;
+      case Signature::For: return in == join({kI32, kI32}, out) && arguments == join({kI32}, out);
       case Signature::Parallel: return in == Types{kI32} && arguments == in && out.empty();
       case Signature::Launch:
-        return in == join(Types(3, kI32), typesOf(module_.kernels[op.attribute].parameters)) && out.empty();
+        return in == join(Types(3, kI32), typesOf(module_.kernels[op.get<attr::Launch>().kernel].parameters)) &&
+               out.empty();
       case Signature::Jump:
         if (op.target->code == Opcode::Parallel) return in.empty() && out.empty();
+        if (op.target->code == Opcode::For) return in == typesOf(op.target->results) && out.empty();
         return in == typesOf(op.code == Opcode::Break ? op.target->results : op.target->body().arguments) &&
                out.empty();
       case Signature::Tensor: return isWellFormedTensorOp(op);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "passes/batches.h"
+#include "passes/outline/batches.h"
 #include "runtime/compiled_task.h"
 #include "runtime/graph_arrays.h"
 

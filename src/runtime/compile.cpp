@@ -7,7 +7,7 @@
 #include "ir/limits.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
-#include "passes/pipeline.h"
+#include "passes/pipeline/pipeline.h"
 #include "support/large_stack.h"
 #include "support/log.h"
 #include "support/remarks.h"
@@ -15,13 +15,29 @@
 namespace tornado::runtime {
 namespace {
 
-passes::PipelineOptions pipelineFor(std::string_view task, const DeviceInfo& device, const Options& options,
-                                    const passes::Expectation& expectation) {
-  constexpr int kTunedGroupThreads = 256;
+ir::Target targetOf(const DeviceInfo& device) {
+  using Threads = ir::Target::Threads;
+  constexpr int kScheduledGroupThreads = 256;
   // Where there are no warps, their shuffles take shared memory too.
   constexpr int kBytesForWarps = 4 << 10;
-  const bool sharesWork =
-      device.kind == DeviceKind::Gpu && !(device.isOpenCl() && device.maxGroupThreads < kTunedGroupThreads);
+  ir::Target target = device.isCuda() ? ir::Target::cuda(device.computeUnits) : ir::Target{};
+  target.processors = device.computeUnits;
+  target.hasDoubles = device.hasDoubles;
+  target.hasWideAtomics = device.hasWideAtomics;
+  target.isSanitized = device.sanitizes;
+  if (device.isOpenCl()) {
+    const bool sharesWork = device.kind == DeviceKind::Gpu && device.maxGroupThreads >= kScheduledGroupThreads;
+    target.backend = ir::Target::Backend::OpenCl;
+    target.threads = sharesWork ? Threads::Groups : Threads::Plain;
+    target.groupThreads = device.maxGroupThreads;
+    target.sharedBytes =
+        static_cast<int>(std::min<int64_t>(target.sharedBytes, device.sharedMemoryBytes - kBytesForWarps));
+  }
+  return target;
+}
+
+passes::PipelineOptions pipelineFor(std::string_view task, const DeviceInfo& device, const Options& options,
+                                    const passes::Expectation& expectation) {
   passes::PipelineOptions pipeline{.checks = options.checks,
                                    .verifyEachPass = options.verifyIr,
                                    .specialize = options.specialize,
@@ -29,16 +45,8 @@ passes::PipelineOptions pipelineFor(std::string_view task, const DeviceInfo& dev
                                    .fastMath = options.fastMath,
                                    .fuseAnywhere = options.enableFma.value_or(false),
                                    .reassociate = options.reassociate,
-                                   .gpuMultiprocessors = sharesWork ? device.computeUnits : 0,
-                                   .expectation = expectation,
-                                   .sanitized = device.sanitizes,
-                                   .wideAtomics = device.hasWideAtomics};
-  if (device.isOpenCl()) {
-    pipeline.groupThreads = device.maxGroupThreads;
-    pipeline.plainThreads = !sharesWork;
-    pipeline.sharedBytes =
-        static_cast<int>(std::min<int64_t>(pipeline.sharedBytes, device.sharedMemoryBytes - kBytesForWarps));
-  }
+                                   .target = targetOf(device),
+                                   .expectation = expectation};
   if (options.printIr) {
     pipeline.afterPass = [task](std::string_view pass, const ir::Module& result) {
       writeLog(Stream::Output, fmt::format("// {} after {}\n{}\n", task, pass, ir::print(result)));

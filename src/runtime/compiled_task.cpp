@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "ir/fault_flag.h"
-#include "passes/print_log.h"
+#include "passes/legalize/print_log.h"
 #include "runtime/grid.h"
 #include "runtime/kernel_fault.h"
 #include "support/log.h"
@@ -139,16 +139,16 @@ void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::
   std::ranges::transform(extent, launch.extent.begin(), [](ir::Bits count) { return std::max<int64_t>(count, 1); });
 
   const Grid* surplusOf = nullptr;
-  switch (function.schedule) {
-    case ir::Schedule::Loops:
+  switch (function.mapping) {
+    case ir::Mapping::Loops:
       if (grid_.wish() && !isEmpty(*grid_.wish())) launch.grid = &*grid_.wish();
       break;
-    case ir::Schedule::UserGrid:
+    case ir::Mapping::UserGrid:
       if (isEmpty(grid_.complete())) return;
       launch.grid = &grid_.complete();
       if (grid_.runsSurplusThreads()) surplusOf = launch.grid;
       break;
-    case ir::Schedule::FixedGroups:
+    case ir::Mapping::FixedGroups:
       if (extent[0] <= 0) return;
       break;
   }
@@ -205,7 +205,7 @@ void CompiledTask::printKernelOutput() {
 void CompiledTask::printThreadInfo(const ir::Function& kernel, const Launch& launch, const LaunchShape& shape) const {
   Extent threads;
   std::ranges::transform(shape.groups, shape.groupSize, threads.begin(), std::multiplies());
-  const bool isLoops = kernel.schedule == ir::Schedule::Loops;
+  const bool isLoops = kernel.mapping == ir::Mapping::Loops;
   writeLog(Stream::Output,
            fmt::format("Task info: {}\n"
                        "\tKernel            : {}\n"

@@ -44,7 +44,7 @@ class CudaTask final : public TaskCode {
     module.entry.name = call_.kernel->name;
     ir::Function& kernel = module.kernels.emplace_back();
     kernel.name = call_.kernel->name;
-    kernel.schedule = ir::Schedule::UserGrid;
+    kernel.mapping = ir::Mapping::UserGrid;
     kernel.signature.resize(call_.arguments.size());
 
     ir::Builder body(module, kernel.body);

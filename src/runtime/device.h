@@ -102,7 +102,7 @@ struct Grid {
 struct Launch {
   const Program* program = nullptr;
   size_t kernel = 0;       // in Module::kernels
-  Extent extent{1, 1, 1};  // as ir::Schedule says, each at least 1
+  Extent extent{1, 1, 1};  // as ir::Mapping says, each at least 1
   // Always given, with `local`, for a UserGrid kernel: ceil(global / local) whole groups run. For a Loops kernel it is
   // the user's wish, if any: every iteration runs exactly once whatever it says.
   const Grid* grid = nullptr;

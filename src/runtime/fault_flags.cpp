@@ -16,7 +16,7 @@ struct Outlook {
 Outlook outlookOf(const CompiledTask& task) {
   const ir::Module& module = task.code().module;
   const auto isLikelyLaunch = [&](const ir::Op& op) {
-    return op.code == ir::Opcode::Launch && task.kernels().isLikely(op.attribute);
+    return op.code == ir::Opcode::Launch && task.kernels().isLikely(op.get<attr::Launch>().kernel);
   };
   Outlook outlook;
   bool repeats = false;
@@ -24,7 +24,7 @@ Outlook outlookOf(const CompiledTask& task) {
     repeats |= op.code == ir::Opcode::Loop && ir::contains(op, isLikelyLaunch);
     if (!isLikelyLaunch(op)) return;
     outlook.launchesAgain |= outlook.canFault;
-    outlook.canFault |= ir::canFault(module.kernels[op.attribute]);
+    outlook.canFault |= ir::canFault(module.kernels[op.get<attr::Launch>().kernel]);
   });
   outlook.launchesAgain |= outlook.canFault && repeats;
   return outlook;

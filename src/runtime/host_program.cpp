@@ -153,12 +153,12 @@ void HostProgram::run(Effects& effects) {
 void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Effects& effects) {
   const ir::Op& op = *step.op;
   switch (op.code) {
-    case Opcode::Launch: effects.launch(op.attribute, inputs.first<3>(), inputs.subspan(3)); break;
+    case Opcode::Launch: effects.launch(op.get<attr::Launch>().kernel, inputs.first<3>(), inputs.subspan(3)); break;
     case Opcode::Independent: {
-      const passes::LaunchTest::Verdict& verdict = tests_[op.attribute].on(inputs);
+      const passes::LaunchTest::Verdict& verdict = tests_[op.get<attr::Test>().test].on(inputs);
       slots_[step.outputs[0]] = verdict.independentLoops;
-      if (verdict.warning.empty() || hasWarned_[op.attribute]) break;
-      hasWarned_[op.attribute] = true;
+      if (verdict.warning.empty() || hasWarned_[op.get<attr::Test>().test]) break;
+      hasWarned_[op.get<attr::Test>().test] = true;
       warn("{}", verdict.warning);
       break;
     }
@@ -169,12 +169,13 @@ void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Ef
       }
       break;
     case Opcode::Check:
-      if (inputs[0] == 0) effects.fault(op.attribute, static_cast<int32_t>(inputs[1]), static_cast<int32_t>(inputs[2]));
+      if (inputs[0] == 0)
+        effects.fault(op.get<attr::Fault>().site, static_cast<int32_t>(inputs[1]), static_cast<int32_t>(inputs[2]));
       break;
     case Opcode::GroupSize:
     case Opcode::GroupCount:
     case Opcode::HasGrid: slots_[step.outputs[0]] = grid_.valueOf(op); break;
-    case Opcode::Print: effects.print(op.attribute, inputs); break;
+    case Opcode::Print: effects.print(op.get<attr::Print>().site, inputs); break;
     case Opcode::Unreachable:
       fail(ErrorKind::Internal, "A task reached code that was taken to be unreachable{}", ir::callChain(op.location));
     default: slots_[step.outputs[0]] = ir::evaluate(op.code, op.result()->type, op.operands[0]->type, inputs);

@@ -68,7 +68,7 @@ LaunchShape loopShape(const KernelTraits& kernel, const Extent& extent, const Gr
 }
 
 LaunchShape exactShape(const KernelTraits& kernel, const Extent& extent, const Grid* grid, const Limits& limits) {
-  const bool isUsers = kernel.schedule == ir::Schedule::UserGrid;
+  const bool isUsers = kernel.mapping == ir::Mapping::UserGrid;
   LaunchShape shape{extent, isUsers ? *grid->local : Extent{kernel.groupSize, 1, 1}};
   if (const auto objection = objectionToBlock(shape.groupSize, limits)) {
     fail(ErrorKind::InvalidArgument, "Kernel {} cannot be launched: {}", kernel.name, *objection);
@@ -95,8 +95,8 @@ std::optional<std::string> objectionToBlock(const Extent& size, const Limits& li
 }
 
 LaunchShape chooseShape(const KernelTraits& kernel, const Extent& extent, const Grid* grid, const Limits& limits) {
-  return kernel.schedule == ir::Schedule::Loops ? loopShape(kernel, extent, grid, limits)
-                                                : exactShape(kernel, extent, grid, limits);
+  return kernel.mapping == ir::Mapping::Loops ? loopShape(kernel, extent, grid, limits)
+                                              : exactShape(kernel, extent, grid, limits);
 }
 
 }  // namespace tornado::runtime

@@ -21,7 +21,7 @@ struct Limits {
 
 struct KernelTraits {
   std::string name;
-  ir::Schedule schedule = ir::Schedule::Loops;
+  ir::Mapping mapping = ir::Mapping::Loops;
   int dimensions = 0;
   int groupSize = 0;
   int preferredThreads = 0;  // in a block, for the best occupancy

@@ -126,11 +126,11 @@ ir::Memory* SourceTask::temporary(std::string name, size_t bytes) {
 }
 
 void SourceTask::launch(const std::string& kernel, std::span<const Argument> arguments) {
-  addLaunch({.name = kernel, .schedule = ir::Schedule::UserGrid}, 1, arguments);
+  addLaunch({.name = kernel, .mapping = ir::Mapping::UserGrid}, 1, arguments);
 }
 
 void SourceTask::launch(const std::string& kernel, int32_t groups, int groupSize, std::span<const Argument> arguments) {
-  addLaunch({.name = kernel, .schedule = ir::Schedule::FixedGroups, .groupSize = groupSize}, groups, arguments);
+  addLaunch({.name = kernel, .mapping = ir::Mapping::FixedGroups, .groupSize = groupSize}, groups, arguments);
 }
 
 void SourceTask::addLaunch(ir::Function kernel, int32_t groups, std::span<const Argument> arguments) {
@@ -156,7 +156,8 @@ void SourceTask::addLaunch(ir::Function kernel, int32_t groups, std::span<const 
   }
   describeAccesses({module, kernel.body}, arguments);
 
-  host.append(ir::Opcode::Launch, std::move(operands))->attribute = static_cast<int32_t>(module.kernels.size());
+  host.append(ir::Opcode::Launch, std::move(operands))->get<attr::Launch>().kernel =
+      static_cast<int32_t>(module.kernels.size());
   std::iter_swap(host.region->ops.end() - 1, host.region->ops.end() - 2);  // the return stays last
   module.kernels.push_back(std::move(kernel));
 }

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "ir/limits.h"
-#include "passes/iteration_space.h"
-#include "passes/simplify.h"
+#include "passes/parallelize/iteration_space.h"
+#include "passes/simplify/simplify.h"
 #include "runtime/grid.h"
 #include "support/error.h"
 #include "support/large_stack.h"
@@ -19,8 +19,8 @@ TaskGrid::TaskGrid(TaskCode& code, std::string_view task, const DeviceInfo& devi
     : code_(code),
       task_(task),
       device_(device),
-      runsGroups_(code.module.entry.schedule == ir::Schedule::UserGrid ||
-                  std::ranges::count(code.module.kernels, ir::Schedule::UserGrid, &ir::Function::schedule) != 0),
+      runsGroups_(code.module.entry.mapping == ir::Mapping::UserGrid ||
+                  std::ranges::count(code.module.kernels, ir::Mapping::UserGrid, &ir::Function::mapping) != 0),
       isLowered_(!code.module.kernels.empty()),
       expectation_{std::vector<ir::Bits>(code.module.entry.parameters.size()), std::nullopt},
       wish_(wish) {

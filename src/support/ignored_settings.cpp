@@ -25,7 +25,7 @@ struct Reason {
 };
 
 constexpr std::string_view kNoBytecodes = "plans are not compiled to bytecodes; the profiler shows what they do";
-constexpr std::string_view kExactMath = "math is not approximated; see tornado.fast.math";
+constexpr std::string_view kExactMath = "math is not approximated; see tornado.is(&attr::Arithmetic::isFast).math";
 constexpr std::string_view kUnrolling = "the compiler decides what to unroll";
 constexpr std::string_view kNoBackend = "there is no such backend";
 constexpr Reason kReasons[] = {

@@ -17,7 +17,7 @@ enum Fate : uint8_t { InKernel, OnHost, Removed };
 std::set<int32_t> sitesIn(const ir::Function& function) {
   std::set<int32_t> sites;
   ir::walk(function.body, [&](const ir::Op& op) {
-    if (op.code == ir::Opcode::Check) sites.insert(op.attribute);
+    if (op.code == ir::Opcode::Check) sites.insert(op.get<attr::Fault>().site);
   });
   return sites;
 }

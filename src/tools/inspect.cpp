@@ -23,10 +23,10 @@ namespace tornado::tools {
 namespace {
 
 std::string shapeOf(const ir::Function& kernel) {
-  switch (kernel.schedule) {
-    case ir::Schedule::UserGrid: return "the task's grid";
-    case ir::Schedule::FixedGroups: return fmt::format("groups of {} threads", kernel.groupSize);
-    case ir::Schedule::Loops: break;
+  switch (kernel.mapping) {
+    case ir::Mapping::UserGrid: return "the task's grid";
+    case ir::Mapping::FixedGroups: return fmt::format("groups of {} threads", kernel.groupSize);
+    case ir::Mapping::Loops: break;
   }
   return kernel.dimensions == 0 ? "one thread" : fmt::format("{}-dimensional loop", kernel.dimensions);
 }

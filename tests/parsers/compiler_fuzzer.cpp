@@ -16,11 +16,11 @@
 #include "passes/analysis/access.h"
 #include "passes/converge/converge.h"
 #include "passes/fusion/elementwise.h"
-#include "passes/gpu/sincos.h"
-#include "passes/pipeline.h"
+#include "passes/legalize/sincos.h"
+#include "passes/legalize/wide_access.h"
+#include "passes/pipeline/pipeline.h"
 #include "passes/tensor/expand.h"
 #include "passes/vectorize/vectorize.h"
-#include "passes/wide_access.h"
 #include "property.h"
 #include "runtime/host_program.h"
 #include "support/error.h"
@@ -56,13 +56,14 @@ void compile(std::string_view text, Target target) {
   constexpr ir::Bits kExpectedSize = 256;
   ir::Module module = ir::parse(text);
   ir::checkLimits(module);
-  passes::PipelineOptions options{.gpuMultiprocessors = target == Target::Cuda ? 100 : 0,
-                                  .plainThreads = target == Target::OpenCl};
+  passes::PipelineOptions options;
+  if (target == Target::Cuda) options.target = ir::Target::cuda(100);
+  if (target == Target::OpenCl) options.target = {ir::Target::Backend::OpenCl, ir::Target::Threads::Plain};
   for (const ir::Value* parameter : module.entry.parameters) {
     options.expectation.parameters.push_back(parameter->type.isInteger() ? kExpectedSize : 0);
   }
   if (module.kernels.empty()) {
-    if (ir::usesGroups(module)) module.entry.schedule = ir::Schedule::UserGrid;
+    if (ir::usesGroups(module)) module.entry.mapping = ir::Mapping::UserGrid;
     passes::lower(module, options);
   }
   passes::copyIfElementwise(module);

@@ -5,7 +5,7 @@
 #include "ir/verifier.h"
 #include "passes/arithmetic/exact_products.h"
 #include "passes/arithmetic/multiply_add.h"
-#include "passes/simplify.h"
+#include "passes/simplify/simplify.h"
 
 namespace tornado::passes {
 namespace {

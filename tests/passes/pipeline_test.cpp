@@ -1,12 +1,12 @@
 // The shape of what the passes produce. What the kernels compute is tested from Java, on every device.
-#include "passes/pipeline.h"
+#include "passes/pipeline/pipeline.h"
 
 #include <gtest/gtest.h>
 
 #include "ir/text.h"
 #include "passes/analysis/access.h"
-#include "passes/print_log.h"
-#include "passes/wide_access.h"
+#include "passes/legalize/print_log.h"
+#include "passes/legalize/wide_access.h"
 
 namespace tornado::passes {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "ir/text.h"
-#include "passes/pipeline.h"
-#include "passes/rewrite.h"
+#include "passes/pipeline/pipeline.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 namespace {
@@ -68,7 +68,8 @@ TEST(Specialize, KeepsACheckThatIsExpectedToFail) {
 TEST(Specialize, AGridGetsTheLoopsAsTheyWereWritten) {
   ir::Module module = gather();
   const std::vector<ir::Bits> sizes{4096, 1, 0, 4096};
-  const PipelineOptions options{.verifyEachPass = true, .gpuMultiprocessors = 8, .expectation = {sizes, GridFacts{}}};
+  const PipelineOptions options{
+      .verifyEachPass = true, .target = ir::Target::cuda(8), .expectation = {sizes, GridFacts{}}};
   lower(module, options);
   tune(module, options);
   EXPECT_NE(chosen(module, options.expectation).groupWidth, 0);

@@ -8,8 +8,8 @@
 
 #include "ir/text.h"
 #include "ir/verifier.h"
-#include "passes/pipeline.h"
-#include "passes/rewrite.h"
+#include "passes/pipeline/pipeline.h"
+#include "passes/rewriting/rewrite.h"
 #include "passes/tensor/expand.h"
 
 namespace tornado::passes {
@@ -28,7 +28,7 @@ ir::Module parse(const std::string& body) {
     entry "t" (%n: i32) {
       %x: i32 = local_id
     )" + body + "\nreturn\n}");
-  module.entry.schedule = ir::Schedule::UserGrid;
+  module.entry.mapping = ir::Mapping::UserGrid;
   return module;
 }
 
@@ -119,7 +119,7 @@ std::string copies() {
 
 std::vector<int> sizesOfCopies(const ir::Module& module, int n) {
   std::vector<int> sizes;
-  for (const ir::Op* copy : find(module, AsyncCopy, n)) sizes.push_back(copy->attribute);
+  for (const ir::Op* copy : find(module, AsyncCopy, n)) sizes.push_back(copy->get<attr::Copy>().bytes);
   return sizes;
 }
 

@@ -12,7 +12,7 @@
 #include "bytecode/class_file.h"
 #include "bytecode/names.h"
 #include "bytecode/translate.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "support/large_stack.h"
 
 namespace tornado::api {

@@ -76,7 +76,7 @@ class Execution {
     if (followsFault(box.begin)) return;
     Worker& worker = Worker::ofThisThread();
     worker.start(kernel_, work_);
-    if (kernel_.schedule == ir::Schedule::Loops) {
+    if (kernel_.mapping == ir::Mapping::Loops) {
       runLoops(worker, box);
     } else {
       for (int z = box.begin[2]; z < box.end[2]; ++z) {
@@ -136,9 +136,9 @@ class Execution {
 
 runtime::LaunchShape shapeOf(const Kernel& kernel, const runtime::Launch& launch) {
   runtime::LaunchShape shape;
-  if (kernel.schedule == ir::Schedule::Loops) {
+  if (kernel.mapping == ir::Mapping::Loops) {
     std::copy_n(launch.extent.begin(), kernel.dimensions, shape.groups.begin());
-  } else if (kernel.schedule == ir::Schedule::FixedGroups) {
+  } else if (kernel.mapping == ir::Mapping::FixedGroups) {
     shape.groups[0] = launch.extent[0];
     shape.groupSize[0] = kernel.groupSize;
   } else {
@@ -168,7 +168,7 @@ std::optional<runtime::Fault> run(const Kernel& kernel, const runtime::LaunchSha
   ThreadPool& pool = ThreadPool::standard();
   const double threads = volume(shape.groups) * volume(shape.groupSize);
   const double cost = kernel.nanosecondsPerThread;
-  const bool loops = kernel.schedule == ir::Schedule::Loops;
+  const bool loops = kernel.mapping == ir::Mapping::Loops;
   Execution execution(kernel, work);
   if (cost > 0 && cost * threads < kTinyNanoseconds && isUntimed(kernel)) {
     execution.runPiece({{}, loops ? std::array{INT32_MAX, INT32_MAX, INT32_MAX} : work.groupCount});

@@ -58,7 +58,7 @@ Program::Program(ir::Module& module, const runtime::CompileOptions& options, int
   passes::expandTensorOps(module);
   for (ir::Function& function : module.kernels) {
     Kernel& kernel = kernels_.emplace_back();
-    kernel.schedule = function.schedule;
+    kernel.mapping = function.mapping;
     kernel.dimensions = function.dimensions;
     kernel.groupSize = function.groupSize;
     kernel.lanes = passes::vectorize(module, function, vectors);

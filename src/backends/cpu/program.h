@@ -14,7 +14,7 @@ namespace tornado::cpu {
 
 struct Kernel {
   codegen::c::KernelFunction* function = nullptr;
-  ir::Schedule schedule = ir::Schedule::Loops;
+  ir::Mapping mapping = ir::Mapping::Loops;
   int dimensions = 0;
   int groupSize = 0;
   int lanes = 1;

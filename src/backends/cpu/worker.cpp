@@ -104,7 +104,7 @@ Worker::Strand* Worker::nextStrand() {
 
 void Worker::fault(Work* work, int site, int first, int second, int x, int y, int z) {
   Worker& self = *static_cast<Worker*>(work);
-  if (self.kernel_->schedule != ir::Schedule::Loops) {
+  if (self.kernel_->mapping != ir::Mapping::Loops) {
     const auto& size = self.groupSize;
     self.firstFault = std::min(self.firstFault, (z % size[2] * size[1] + y % size[1]) * size[0] + x % size[0]);
   }

@@ -1,7 +1,7 @@
 #include "backends/cuda/kernel_notes.h"
 
 #include "codegen/gpu_dialect.h"
-#include "passes/local_memory.h"
+#include "passes/legalize/local_memory.h"
 #include "simulator/simulator.h"
 #include "support/error.h"
 

@@ -6,9 +6,9 @@
 #include "backends/cuda/toolkit_headers.h"
 #include "codegen/cuda.h"
 #include "passes/arithmetic/multiply_add.h"
-#include "passes/gpu/hide_counters.h"
-#include "passes/gpu/sincos.h"
-#include "passes/wide_access.h"
+#include "passes/legalize/hide_counters.h"
+#include "passes/legalize/sincos.h"
+#include "passes/legalize/wide_access.h"
 #include "support/error.h"
 #include "support/large_stack.h"
 #include "support/log.h"
@@ -88,7 +88,7 @@ CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOpti
   const Driver& driver = gpu_.context->driver();
   module_ = load(kNoCap);
   for (const ir::Function& function : module.kernels) {
-    Kernel kernel{{function.name, function.schedule, function.dimensions, function.groupSize},
+    Kernel kernel{{function.name, function.mapping, function.dimensions, function.groupSize},
                   generated.symbols[kernels_.size()],
                   codegen::canFault(function)};
     kernel.signature = function.signature;
@@ -98,7 +98,7 @@ CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOpti
     if (driver.sanitizes() && !module.isHandWritten()) kernel.notes = KernelNotes(function, kernel.layout);
     kernel.function = find(*module_, kernel);
     kernel.mostThreads = attribute(kernel.function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    if (function.schedule == ir::Schedule::Loops) {
+    if (function.mapping == ir::Mapping::Loops) {
       int blocksToFillDevice = 0;
       driver.check(driver.occupancyMaxPotentialBlockSize(&blocksToFillDevice, &kernel.traits.preferredThreads,
                                                          kernel.function, nullptr, 0, kLargestDefaultBlock),

@@ -357,7 +357,7 @@ class CudaQueue final : public runtime::Queue {
     const CudaProgram::Kernel& kernel = program.kernel(launch.kernel);
     const runtime::LaunchShape shape =
         chooseShape(kernel.traits, launch.extent, kernel.ignoresGrid ? nullptr : launch.grid, gpu_.limits);
-    if (kernel.traits.schedule == ir::Schedule::Loops && launch.grid != nullptr && launch.grid->local) {
+    if (kernel.traits.mapping == ir::Mapping::Loops && launch.grid != nullptr && launch.grid->local) {
       if (const auto objection = objectionToBlock(*launch.grid->local, gpu_.limits)) {
         program.warnOfIgnoredBlock(kernel, *objection);
       }

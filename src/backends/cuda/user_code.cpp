@@ -39,7 +39,7 @@ class UserCode final : public runtime::CudaCode {
 
   Entry entry(const std::string& symbol, std::vector<int> signature, size_t sharedBytes) override {
     const Context::Scope scope(*gpu_.context);
-    CudaProgram::Kernel kernel{.traits = {symbol, ir::Schedule::UserGrid}, .symbol = symbol};
+    CudaProgram::Kernel kernel{.traits = {symbol, ir::Mapping::UserGrid}, .symbol = symbol};
     driver_.check(driver_.moduleGetFunction(&kernel.function, module_->get(), symbol.c_str()), "load kernel " + symbol);
     kernel.notes.attachTo(kernel.function, driver_);
     allowSharedMemory(kernel, sharedBytes);

@@ -9,9 +9,9 @@
 #include "backends/opencl/signature.h"
 #include "passes/arithmetic/multiply_add.h"
 #include "passes/converge/converge.h"
-#include "passes/gpu/sincos.h"
+#include "passes/legalize/sincos.h"
+#include "passes/legalize/wide_access.h"
 #include "passes/tensor/expand.h"
-#include "passes/wide_access.h"
 #include "runtime/kernel_cache.h"
 #include "support/exit_delay.h"
 #include "support/large_stack.h"
@@ -141,14 +141,14 @@ void Program::addKernel(const ir::Function& function, const std::string& symbol,
   auto fitting = query<size_t>(api_.clGetKernelWorkGroupInfo, handle.get(), target_->device, CL_KERNEL_WORK_GROUP_SIZE);
   if (device.kind == runtime::DeviceKind::Cpu) fitting = std::min(fitting, threadsThatFitAStack(function));
   // Some drivers give a cautious figure even for a kernel that was compiled for one size.
-  const int threads = isHandWritten || function.schedule != ir::Schedule::FixedGroups
+  const int threads = isHandWritten || function.mapping != ir::Mapping::FixedGroups
                           ? static_cast<int>(std::clamp<size_t>(fitting, 1, device.maxGroupThreads))
                           : function.groupSize;
   const bool isGpu = device.kind == runtime::DeviceKind::Gpu;
 
   Kernel& kernel = *kernels_.emplace_back(new Kernel{std::move(handle)});
   kernel.traits = {function.name,
-                   function.schedule,
+                   function.mapping,
                    function.dimensions,
                    function.groupSize,
                    isGpu ? std::min(threads, kPreferredGpuThreads) : threads,

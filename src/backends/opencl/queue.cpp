@@ -84,7 +84,7 @@ class Queue final : public runtime::Queue {
   runtime::LaunchShape prepare(const runtime::Launch& launch) override {
     const Program::Kernel& kernel = kernelOf(launch);
     const runtime::LaunchShape shape = chooseShape(kernel.traits, launch.extent, launch.grid, kernel.limits);
-    if (kernel.traits.schedule == ir::Schedule::Loops && launch.grid != nullptr && launch.grid->local) {
+    if (kernel.traits.mapping == ir::Mapping::Loops && launch.grid != nullptr && launch.grid->local) {
       const auto objection = objectionToBlock(*launch.grid->local, kernel.limits);
       if (objection && !kernel.hasWarned.exchange(true))
         warn("Kernel {} runs with the default local size: {}", kernel.traits.name, *objection);

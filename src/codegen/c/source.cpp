@@ -85,9 +85,9 @@ class CDialect final : public Dialect {
       case RangeEnd:
       case GroupId:
       case GroupSize:
-      case GroupCount: return {fmt::format("tornado_own.{}[{}]", info(op.code).mnemonic, op.attribute)};
+      case GroupCount: return {fmt::format("tornado_own.{}[{}]", info(op.code).mnemonic, op.get<attr::Axis>().axis)};
       case FirstFault: return {"tornado_work->first_fault"};
-      case LaneId: return helper("lane_id", to, {{std::to_string(op.attribute)}});
+      case LaneId: return helper("lane_id", to, {{std::to_string(op.get<attr::Lanes>().offset)}});
       case Splat: return helper(info(op.code).mnemonic, to, arguments);
       case Extract: return subscript(atLeast(Precedence::Primary, arguments[0]), arguments[1]);
       case AnyLane: return infix(helper("bits", op.operands[0]->type, arguments), "!=", {"0"});
@@ -103,7 +103,8 @@ class CDialect final : public Dialect {
   }
 
   bool statement(const Op& op, Printer& printer) const override {
-    if (op.code == Loop && op.attribute != 0) printer.pragmaForLoop(fmt::format("#pragma GCC unroll {}", op.attribute));
+    if (op.code == Loop && op.get<attr::Loop>().unroll != 0)
+      printer.pragmaForLoop(fmt::format("#pragma GCC unroll {}", op.get<attr::Loop>().unroll));
     if (op.results.size() > 1 && op.regions.empty()) {
       defineResults(op, printer);
       return true;
@@ -122,11 +123,11 @@ class CDialect final : public Dialect {
           fmt::format("tornado_exchange(tornado_work, {}, {});", printer.name(op.memory), op.memory->element.bytes()));
     } else if (op.code == WarpShift) {
       printer.line(fmt::format("tornado_shift(tornado_work, {}, {}, {});", printer.name(op.memory),
-                               op.memory->element.bytes(), op.attribute));
+                               op.memory->element.bytes(), op.get<attr::Lanes>().offset));
     } else if (op.memory) {
       printer.line(access(op, std::move(operands), printer).text + ";");
     } else if (op.code == Report) {
-      operands.insert(operands.begin(), {{"tornado_work"}, {std::to_string(op.attribute)}});
+      operands.insert(operands.begin(), {{"tornado_work"}, {std::to_string(op.get<attr::Fault>().site)}});
       printer.line(call("tornado_report", operands).text + ";");
     } else {
       printer.line("tornado_barrier(tornado_work);");
@@ -219,7 +220,8 @@ class CDialect final : public Dialect {
       operands.insert(operands.begin(), memory);
     } else {
       operands[0] = prefix("&", subscript(memory.text, operands[0]));
-      if (op.attribute != 0) operands[0] = infix(operands[0], "+", {std::to_string(op.attribute)});
+      if (const auto* lanes = op.find<attr::Lanes>(); lanes != nullptr && lanes->offset != 0)
+        operands[0] = infix(operands[0], "+", {std::to_string(lanes->offset)});
     }
     std::string name(info(op.code).mnemonic);
     if ((op.code == LoadLanes || op.code == StoreLanes) && !op.operands.back()->type.isBool()) {

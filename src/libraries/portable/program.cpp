@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "passes/gpu/emit.h"
+#include "passes/rewriting/emit.h"
 #include "support/error.h"
 
 namespace tornado::libraries::portable {
@@ -71,7 +71,7 @@ Array Program::privateArray(std::string name, int32_t length) {
 
 void Program::parallelAlong(int dimension, Value count, const std::function<void(Value)>& body) {
   ir::Op* loop = builder_.append(Opcode::Parallel, {asInt(count)});
-  loop->attribute = dimension;
+  loop->get<attr::Parallel>().axis = dimension;
   ir::Region* outside = std::exchange(builder_.region, &loop->body());
   body({builder_, module_.addArgument(*loop, ir::kI32, std::string(1, "xyz"[dimension]))});
   builder_.continueTo(loop);

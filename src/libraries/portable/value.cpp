@@ -24,9 +24,9 @@ Value Value::apply(Opcode code, std::initializer_list<Value> operands) {
   ir::Value* result = builder.apply(code, std::move(values));
   const bool isArithmetic = (code >= Opcode::Add && code <= Opcode::Rem) || code == Opcode::Neg;
   if (isArithmetic && result->id >= firstNew && result->op != nullptr) {
-    result->op->exact = result->type.isInteger();
+    result->op->markSafe();
     // Like the vendor's, these functions promise no particular rounding.
-    result->op->fast = result->type.isFloat();
+    if (auto* own = result->op->find<attr::Arithmetic>()) own->isFast = result->type.isFloat();
   }
   return {builder, result};
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "passes/specialize/expectation.h"
 
 namespace tornado::passes {
@@ -17,7 +17,7 @@ void forEachCertainOp(const ir::Region& region, const Visit& visit) {
   for (Op* op : region.ops) {
     if (!escapesFrom(*op).empty()) return;
     visit(*op);
-    if (op->code == Opcode::If && op->attribute == kChoosesVersion) forEachCertainOp(op->regions[1], visit);
+    if (op->is(&attr::If::choosesVersion)) forEachCertainOp(op->regions[1], visit);
   }
 }
 
@@ -39,7 +39,7 @@ std::vector<Access> analyzeAccess(const ir::Module& module) {
     if (op.memory != nullptr && !op.results.empty()) readBefore.insert(op.memory);
   };
   forEachCertainOp(module.entry.body, [&](Op& outer) {
-    if (outer.code == Opcode::If && outer.attribute == kChoosesVersion) return;
+    if (outer.is(&attr::If::choosesVersion)) return;
     if (outer.code == Opcode::Launch) {
       for (const auto& [memory, extent] : filledBy(module, outer, *expressions)) {
         if (readBefore.contains(memory)) continue;
@@ -49,7 +49,7 @@ std::vector<Access> analyzeAccess(const ir::Module& module) {
     }
     walkFrom(outer, [&](const Op& op) {
       noteRead(op);
-      if (op.code == Opcode::Launch) ir::walk(module.kernels[op.attribute].body, noteRead);
+      if (op.code == Opcode::Launch) ir::walk(module.kernels[op.get<attr::Launch>().kernel].body, noteRead);
     });
   });
   return accesses;

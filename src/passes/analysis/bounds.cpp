@@ -239,8 +239,8 @@ Bounds BoundsAnalysis::ofOp(const Op& op) {
     }
     case LocalId:
     case GroupId: {
-      if (version_.kernel.schedule != ir::Schedule::UserGrid) return {};
-      Value* count = version_.grid(op.code == LocalId ? GroupSize : GroupCount, op.attribute);
+      if (version_.kernel.mapping != ir::Mapping::UserGrid) return {};
+      Value* count = version_.grid(op.code == LocalId ? GroupSize : GroupCount, op.get<attr::Axis>().axis);
       return {zero, both(Sub, version_.convert(count, ir::kI64), one)};
     }
     case ToByte: return between(INT8_MIN, INT8_MAX);

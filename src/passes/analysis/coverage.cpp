@@ -8,7 +8,7 @@
 #include "ir/loops.h"
 #include "passes/analysis/known_values.h"
 #include "passes/analysis/subscripts.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 namespace {
@@ -23,9 +23,9 @@ constexpr int kDeepestCount = 4;
 class Coverage {
  public:
   Coverage(const ir::Module& module, const Op& launch, ir::Module& expressions) : host_(expressions, unplaced_) {
-    const ir::Function& kernel = module.kernels[launch.attribute];
+    const ir::Function& kernel = module.kernels[launch.get<attr::Launch>().kernel];
     for (size_t i = 0; i < kernel.parameters.size(); i++) arguments_[kernel.parameters[i]] = launch.operands[i + 3];
-    if (kernel.schedule == ir::Schedule::Loops) visit(kernel.body, nullptr, true);
+    if (kernel.mapping == ir::Mapping::Loops) visit(kernel.body, nullptr, true);
   }
 
   std::unordered_map<const ir::Memory*, Value*> filled;

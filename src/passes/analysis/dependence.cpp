@@ -8,7 +8,7 @@
 
 #include "passes/analysis/invariants.h"
 #include "passes/analysis/windows.h"
-#include "passes/iteration_space.h"
+#include "passes/parallelize/iteration_space.h"
 
 namespace tornado::passes {
 namespace {

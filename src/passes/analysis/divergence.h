@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "ir/ir.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "ir/evaluate.h"
-#include "passes/dead_code.h"
+#include "passes/simplify/dead_code.h"
 
 namespace tornado::passes {
 namespace {
@@ -169,7 +169,7 @@ class Inspector {
     }
     const Op& op = *node.op;
     // A device's result may differ in its last bits.
-    if (ir::isInexactFunction(op.code) || op.fast) return;
+    if (ir::isInexactFunction(op.code) || op.is(&attr::Arithmetic::isFast)) return;
     result = ir::evaluate(op.code, op.result()->type, op.operands[0]->type, {bits.data(), node.inputs.size()});
   }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "passes/analysis/inspection.h"
-#include "passes/iteration_space.h"
+#include "passes/parallelize/iteration_space.h"
 #include "support/large_stack.h"
 
 namespace tornado::passes {

@@ -5,7 +5,7 @@
 
 #include "ir/fold.h"
 #include "ir/loops.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 namespace {
@@ -165,8 +165,8 @@ class Analysis {
     if (!op.isPure() || op.result()->type != ir::kI32) return true;
     const Range range = resultOf(op);
     if (range.fitsInt()) narrow(op.result(), range);
-    if (op.code == Add || op.code == Sub || op.code == Mul || op.code == Neg) op.exact |= range.fitsInt();
-    if (op.code == Div || op.code == Rem) op.exact |= of(op.operands[1]).low > 0;
+    if ((op.code == Add || op.code == Sub || op.code == Mul || op.code == Neg) && range.fitsInt()) op.markSafe();
+    if ((op.code == Div || op.code == Rem) && of(op.operands[1]).low > 0) op.markSafe();
     return true;
   }
 

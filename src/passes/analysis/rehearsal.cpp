@@ -173,10 +173,10 @@ class Player {
   }
 
   void passBarrier(const Op& barrier, const Threads& threads) {
-    if (barrier.attribute == ir::kGridBarrier) {
+    if (barrier.get<attr::Barrier>().kind == ir::BarrierKind::Grid) {
       result.steps.push_back({&barrier, {}, {}});
       for (Progress& progress : progress_) progress.barriers++;
-    } else if (barrier.attribute == ir::kAddedBarrier) {
+    } else if (barrier.get<attr::Barrier>().kind == ir::BarrierKind::Added) {
       std::vector<bool> passes(groups_.size());
       for (const int32_t thread : threads) passes[thread / result.groupThreads] = true;
       for (size_t thread = 0; thread < progress_.size(); thread++)
@@ -210,7 +210,8 @@ class Player {
   }
 
   Column threadIndex(const Op& op, const Threads& threads) {
-    const int axis = op.attribute;
+    const auto* own = op.find<attr::Axis>();
+    const int axis = own != nullptr ? own->axis : 0;
     if (op.code == GroupId) {
       return forEach(threads, groups_.size() == 1, [&](int32_t thread) {
         return Datum{groups_[thread / result.groupThreads][axis], Basis::Known, Basis::GroupData};

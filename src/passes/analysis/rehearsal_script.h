@@ -6,14 +6,11 @@
 #include <vector>
 
 #include "passes/analysis/value_sources.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 
-// The attribute of an atomic that stands for part of a plain update, and so tells its thread nothing of the others.
-// It lasts only while races are ordered: to later passes, an access's attribute is an offset.
-inline constexpr int kPartOfUpdate = -1;
-inline bool isSignal(const ir::Op& op) { return ir::isAtomic(op.code) && op.attribute != kPartOfUpdate; }
+inline bool isSignal(const ir::Op& op) { return ir::isAtomic(op.code) && !op.is(&attr::Atomic::isPartOfUpdate); }
 
 class RehearsalScript {
  public:

@@ -1,7 +1,7 @@
 // Sorts the values of a loop's body by what can make them differ between iterations.
 #pragma once
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 

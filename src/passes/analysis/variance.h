@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 

@@ -26,12 +26,12 @@ ValueSet alikeInWarps(const ir::Function& kernel) {
     if (!op.isPure()) return;
     const Value* result = op.result();
     if (op.code == LocalId) {
-      (op.attribute == 0 ? counters : alike).insert(result);
+      (op.get<attr::Axis>().axis == 0 ? counters : alike).insert(result);
       return;
     }
     const bool allCommon = std::ranges::all_of(op.operands, isCommon);
     if (allCommon) common.insert(result);
-    if (op.code == GroupSize && op.attribute == 0) multiples.insert(result);
+    if (op.code == GroupSize && op.get<attr::Axis>().axis == 0) multiples.insert(result);
     if (op.operands.size() != 2) return;
     const Value* a = op.operands[0];
     const Value* b = op.operands[1];

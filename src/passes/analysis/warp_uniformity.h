@@ -1,7 +1,7 @@
 // Values that are made from a thread's id and yet are the same throughout a warp, as `localIdx / 32` is.
 #pragma once
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "passes/analysis/integer_model.h"
-#include "passes/dead_code.h"
+#include "passes/simplify/dead_code.h"
 
 namespace tornado::passes {
 namespace {

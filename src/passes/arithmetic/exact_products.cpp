@@ -61,7 +61,7 @@ class Windows {
     const Digits digits = beforeRounding(op);
     const bool isExact = fits(digits, type);
     if (isExact) known_.emplace(op.result(), digits);
-    if (op.code == Mul && type.isFloat()) op.exact = isExact;
+    if (op.code == Mul && type.isFloat()) op.get<attr::Arithmetic>().neverRounds = isExact;
   }
 
  private:

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "passes/uses.h"
+#include "passes/rewriting/uses.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -22,7 +22,10 @@ bool isSum(const Op& op) { return (op.code == Add || op.code == Sub) && op.resul
 
 void allowFastMath(ir::Module& module) {
   for (const ir::Function& kernel : module.kernels) {
-    ir::walk(kernel.body, [](Op& op) { op.fast = isSum(op) || (op.code == Mul && op.result()->type.isFloat()); });
+    ir::walk(kernel.body, [](Op& op) {
+      if (auto* own = op.find<attr::Arithmetic>())
+        own->isFast = isSum(op) || (op.code == Mul && op.result()->type.isFloat());
+    });
   }
 }
 
@@ -40,7 +43,8 @@ void allowFusingInto(const ir::Memory& accumulator, Op& loop) {
     if (!isSum(op)) return;
     for (const Value* term : op.operands) {
       Op* product = term->producer(Mul);
-      if (product != nullptr && uses.at(term) == 1) op.fast = product->fast = true;
+      if (product != nullptr && uses.at(term) == 1)
+        op.get<attr::Arithmetic>().isFast = product->get<attr::Arithmetic>().isFast = true;
     }
   });
 }

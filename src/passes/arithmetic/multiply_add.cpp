@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "passes/arithmetic/fast_math.h"
-#include "passes/uses.h"
+#include "passes/rewriting/uses.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -22,7 +22,10 @@ struct Pair {
   bool negatesAddend;
 };
 
-bool mayFuse(const Op& sum, const Pair& pair) { return pair.product->exact || (pair.product->fast && sum.fast); }
+bool mayFuse(const Op& sum, const Pair& pair) {
+  return pair.product->is(&attr::Arithmetic::neverRounds) ||
+         (pair.product->is(&attr::Arithmetic::isFast) && sum.is(&attr::Arithmetic::isFast));
+}
 
 // With the product on that side.
 std::optional<Pair> match(const Op& sum, int side) {
@@ -72,7 +75,8 @@ class Fuser {
     const std::vector<Value*>& factors = pair.product->operands;
     Op* fused = b.append(
         Fma, {negatedIf(pair.negatesProduct, factors[0]), factors[1], negatedIf(pair.negatesAddend, pair.addend)});
-    fused->fast = sum.fast && pair.product->fast;
+    fused->get<attr::Arithmetic>().isFast =
+        sum.is(&attr::Arithmetic::isFast) && pair.product->is(&attr::Arithmetic::isFast);
     fused->results = sum.results;
     fused->result()->op = fused;
     uses_[pair.product->result()]--;

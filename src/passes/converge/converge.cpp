@@ -10,7 +10,7 @@
 
 #include "ir/loops.h"
 #include "passes/converge/group_control.h"
-#include "passes/dead_code.h"
+#include "passes/simplify/dead_code.h"
 
 namespace tornado::passes {
 namespace {
@@ -24,7 +24,9 @@ using Ops = std::vector<Op*>;
 
 constexpr int kEnded = -1;
 
-bool isGroupBarrier(const Op* op) { return op->code == Barrier && op->attribute == 0; }
+bool isGroupBarrier(const Op* op) {
+  return op->code == Barrier && op->get<attr::Barrier>().kind == ir::BarrierKind::Group;
+}
 
 class Converger {
  public:
@@ -73,7 +75,9 @@ class Converger {
 
   bool isFault(const Op& op) const { return keepsFaulted_ && op.code == Check; }
   bool mayFault(const Op& op) const { return keepsFaulted_ && containsOp(op, Check); }
-  void waitForSignals(Builder& b) const { b.append(Barrier)->attribute = keepsFaulted_ ? ir::kExchangeBarrier : 0; }
+  void waitForSignals(Builder& b) const {
+    b.append(Barrier)->get<attr::Barrier>().kind = keepsFaulted_ ? ir::BarrierKind::Exchange : ir::BarrierKind::Group;
+  }
 
   static Value* get(Builder& b, Memory* variable) { return b.load(variable, b.i32(0)); }
   static void set(Builder& b, Memory* variable, Value* value) { b.store(variable, b.i32(0), value); }
@@ -152,7 +156,7 @@ class Converger {
       b.location = op->location;
       if (op->isPure() && std::ranges::none_of(op->operands, isInStretch)) {
         // A waiting thread may have any divisor.
-        if ((op->code == Div || op->code == Rem) && !op->operands[1]->isConstant()) op->exact = false;
+        if ((op->code == Div || op->code == Rem) && !op->operands[1]->isConstant()) op->forgetGuardedFacts();
         b.region->ops.push_back(op);
       } else if (op->isTerminator() ? control_.isDeferred(op)
                                     : !control_.isMeeting(*op) && !control_.isCollective(op)) {
@@ -217,7 +221,7 @@ class Converger {
       Builder b(module_, region, op->location);
       if (isFault(*op)) {
         Builder failed = b.inside(b.guard(b.negate(std::exchange(op->operands[0], b.boolean(false)))));
-        op->exact = true;
+        op->get<attr::Fault>().onlyReports = true;
         failed.region->ops.push_back(op);
         failed.store(faults_, get(failed, turn_), b.i32(1));
         set(failed, waits_, b.i32(kEnded));

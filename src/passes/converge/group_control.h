@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 

@@ -2,7 +2,7 @@
 
 #include "ir/groups.h"
 #include "passes/converge/converge.h"
-#include "passes/gpu/emit.h"
+#include "passes/rewriting/emit.h"
 
 namespace tornado::passes {
 namespace {
@@ -30,8 +30,8 @@ class Exchange {
         continue;
       }
       if (op->code == WarpBarrier) {
-        op->code = Barrier;
-        op->attribute = ir::kEmulatedWarpBarrier;
+        op->become(Barrier);
+        op->get<attr::Barrier>().kind = ir::BarrierKind::EmulatedWarp;
       }
       if (op->code == Barrier) isRead = false;
       if (ir::contains(*op, isShuffle)) {
@@ -47,9 +47,9 @@ class Exchange {
 
  private:
   void publish(Builder& b, Value* value, bool isRead) {
-    if (isRead) b.append(Barrier)->attribute = ir::kExchangeBarrier;
+    if (isRead) b.append(Barrier)->get<attr::Barrier>().kind = ir::BarrierKind::Exchange;
     b.store(slots_, thread_, b.convert(value->type.isFloat() ? b.apply(Bitcast, {value}) : value, slots_->element));
-    b.append(Barrier)->attribute = ir::kExchangeBarrier;
+    b.append(Barrier)->get<attr::Barrier>().kind = ir::BarrierKind::Exchange;
   }
 
   Value* fetch(Builder& b, const Op& shuffle) {

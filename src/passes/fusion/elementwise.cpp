@@ -42,11 +42,11 @@ const Op* nextLoop(const ir::Region& region, ElementwiseKernel& kernel) {
     }
   }
   const Op* loop = region.ops[region.ops.size() - 2];
-  return loop->code == Opcode::Parallel && !loop->ragged ? loop : nullptr;
+  return loop->code == Opcode::Parallel && !loop->is(&attr::Parallel::isRagged) ? loop : nullptr;
 }
 
 std::optional<ElementwiseKernel> match(const ir::Module& module, const ir::Function& function) {
-  if (function.schedule != ir::Schedule::Loops || function.dimensions == 0 || function.keepsIterationsApart)
+  if (function.mapping != ir::Mapping::Loops || function.dimensions == 0 || function.keepsIterationsApart)
     return std::nullopt;
   ElementwiseKernel kernel{&module, &function};
   const ir::Region* region = &function.body;

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 

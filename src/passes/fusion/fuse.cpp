@@ -4,11 +4,11 @@
 #include <deque>
 #include <map>
 
-#include "passes/cleanup.h"
 #include "passes/fusion/forward_stores.h"
 #include "passes/fusion/importer.h"
-#include "passes/outline.h"
-#include "passes/simplify.h"
+#include "passes/outline/outline.h"
+#include "passes/simplify/cleanup.h"
+#include "passes/simplify/simplify.h"
 
 namespace tornado::passes {
 namespace {
@@ -63,7 +63,8 @@ class Fuser {
     std::array<Value*, 3> extent{host.i32(1), host.i32(1), host.i32(1)};
     const ValueSet inside = definedIn(kernel_.ops);
     ValueMap computed;
-    for (const Op* loop : nest_) extent.at(loop->attribute) = recompute(host, loop->operands[0], inside, computed);
+    for (const Op* loop : nest_)
+      extent.at(loop->get<attr::Parallel>().axis) = recompute(host, loop->operands[0], inside, computed);
     outlineKernel(host, kernel_.ops, extent).dimensions = static_cast<int>(nest_.size());
     host.append(Opcode::Return);
     simplify(module_);
@@ -105,7 +106,7 @@ class Fuser {
       const Op& model = *parts_[0].kernel->nest[depth];
       Builder builder(module_, *region, importers_[0].copyOf(model.location));
       Op* loop = builder.append(Opcode::Parallel, {importers_[0].copyOf(model.operands[0])});
-      loop->attribute = model.attribute;
+      loop->get<attr::Parallel>().axis = model.get<attr::Parallel>().axis;
       Value* counter = module_.addArgument(*loop, ir::kI32, model.body().arguments[0]->name);
       for (size_t i = 0; i < parts_.size(); ++i) {
         importers_[i].map(parts_[i].kernel->nest[depth]->body().arguments[0], counter);
@@ -128,7 +129,7 @@ class Fuser {
       body.ops.insert(body.ops.end(), ops.begin(), ops.end() - 1);
       return;
     }
-    for (Op* end : ends) end->code = Opcode::Break;
+    for (Op* end : ends) end->become(Opcode::Break);
     body.ops.push_back(block);
   }
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 

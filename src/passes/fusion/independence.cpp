@@ -39,7 +39,8 @@ bool isOneToOne(const Subscript& subscript, const std::array<int32_t, 3>& counts
 Independence::Independence(std::span<const FusionPart> parts) : parts_(parts) {
   std::map<size_t, std::vector<Access>> byArray;
   for (const FusionPart& part : parts) {
-    isPossible_ &= std::ranges::equal(part.kernel->nest, parts[0].kernel->nest, {}, &Op::attribute, &Op::attribute);
+    const auto axisOf = [](const Op* loop) { return loop->get<attr::Parallel>().axis; };
+    isPossible_ &= std::ranges::equal(part.kernel->nest, parts[0].kernel->nest, {}, axisOf, axisOf);
     for (const Op* op : part.kernel->accesses)
       byArray[part.arrays[op->memory->id]].push_back({&part, op, termsOf(part, *op)});
   }

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "passes/analysis/subscripts.h"
-#include "passes/clone.h"
-#include "passes/gpu/emit.h"
 #include "passes/gpu/interior.h"
-#include "passes/simplify.h"
-#include "passes/specialize/jam.h"
+#include "passes/rewriting/clone.h"
+#include "passes/rewriting/emit.h"
+#include "passes/rewriting/jam.h"
+#include "passes/simplify/simplify.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -196,7 +196,7 @@ class Coarsener {
     Value* thread = nest_.indices[0];
     if (dimensions() > 1) thread = plus(b, times(b, nest_.indices[1], in(x.tiles, "tiles")), thread);
     LoopBody loop = beginCountedLoop(b, thread, in(border, "border"));
-    loop.loop->attribute = 1;
+    loop.loop->get<attr::Loop>().unroll = 1;
     Builder& each = loop.builder;
     const auto skipping = [&](Value* index, const Axis& axis, Value* gap) {
       return each.select(each.apply(Lt, {index, in(axis.begin, "begin")}), index, each.add(index, in(gap, "inner")));

@@ -4,10 +4,10 @@
 #include <map>
 #include <unordered_set>
 
-#include "passes/clone.h"
-#include "passes/gpu/emit.h"
-#include "passes/reduction.h"
-#include "passes/specialize/jam.h"
+#include "passes/reductions/reduction.h"
+#include "passes/rewriting/clone.h"
+#include "passes/rewriting/emit.h"
+#include "passes/rewriting/jam.h"
 
 namespace tornado::passes {
 namespace {

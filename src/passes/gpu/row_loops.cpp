@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/specialize/jam.h"
+#include "passes/rewriting/jam.h"
 
 namespace tornado::passes {
 namespace {
@@ -36,9 +36,10 @@ bool isAssociative(const RowLoop& row, bool mayReassociate) {
          std::ranges::all_of(row.loop.carried, [&](const SimpleLoop::Carried& value) {
            if (std::ranges::count(row.chain, value.next->op) == 0 || value.next->type.isBool()) return false;
            const Op& op = *value.next->op;
-           const bool commutes =
-               op.code == Min || op.code == Max || op.code == And || op.code == Or || op.code == Xor ||
-               ((op.code == Add || op.code == Mul) && (mayReassociate || op.fast || !value.next->type.isFloat()));
+           const bool commutes = op.code == Min || op.code == Max || op.code == And || op.code == Or ||
+                                 op.code == Xor ||
+                                 ((op.code == Add || op.code == Mul) &&
+                                  (mayReassociate || op.is(&attr::Arithmetic::isFast) || !value.next->type.isFloat()));
            if (!commutes || std::ranges::count(op.operands, value.argument) != 1) return false;
            return (row.variance.of(op.operands[op.operands[0] == value.argument ? 1 : 0]) & kCarried) == 0;
          });

@@ -5,7 +5,7 @@
 
 #include "passes/arithmetic/fast_math.h"
 #include "passes/gpu/row_kernel.h"
-#include "passes/specialize/jam.h"
+#include "passes/rewriting/jam.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {

@@ -4,7 +4,7 @@
 // loops visit stays in registers.
 #pragma once
 
-#include "passes/gpu/emit.h"
+#include "passes/rewriting/emit.h"
 #include "passes/specialize/nest.h"
 
 namespace tornado::passes {

@@ -4,9 +4,9 @@
 
 #include "ir/loops.h"
 #include "passes/analysis/subscripts.h"
-#include "passes/clone.h"
-#include "passes/gpu/emit.h"
-#include "passes/specialize/jam.h"
+#include "passes/rewriting/clone.h"
+#include "passes/rewriting/emit.h"
+#include "passes/rewriting/jam.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -200,7 +200,7 @@ class Segments {
       for (int lane = 0; lane < lanes; lane++) {
         Op* twin = elements[lane].copy(*op);
         // Nothing vouches for the arithmetic of an element that no row has.
-        twin->exact = false;
+        twin->forgetGuardedFacts();
         if (op->isPure()) b.region->ops.push_back(twin);
         if (op->code == Check) passes[lane] = b.apply(And, {passes[lane], twin->operands[0]});
         if (op->code != Load) continue;
@@ -226,7 +226,7 @@ class Segments {
     for (size_t i = 0; i < inputs_.size(); i++)
       cloner.values[inputs_[i]] = fold.body.load(stages_[i], plus(fold.body, place, fold.counter));
     for (size_t i = 0; i < carried_.size(); i++) cloner.values[loop_->body().arguments[carried_[i]]] = fold.carried[i];
-    for (const Op* op : chain_) fold.body.region->ops.emplace_back(cloner.copy(*op))->exact = false;
+    for (const Op* op : chain_) fold.body.region->ops.emplace_back(cloner.copy(*op))->forgetGuardedFacts();
     Values next;
     for (const size_t i : carried_) next.push_back(lookUp(cloner.values, loop_->body().terminator()->operands[i]));
     return fold.end(next);

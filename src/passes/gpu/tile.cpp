@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "passes/clone.h"
+#include "passes/rewriting/clone.h"
+#include "passes/rewriting/jam.h"
 #include "passes/specialize/contraction.h"
-#include "passes/specialize/jam.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -124,7 +124,7 @@ class Tiler {
       Side& side = sides_[d] = describe(nest_.counts[d], tile_, "count");
       Value* tiles = version_.inKernel(version_.divideUp(nest_.counts[d], tile_), "tiles");
       Value* rest = b.apply(Div, {group, tiles});
-      if (rest->op != nullptr && rest->op->code == Div) rest->op->exact = true;
+      if (rest->op != nullptr && rest->op->code == Div) rest->op->markSafe();
       side.first = named(times(b, b.sub(group, b.mul(rest, tiles)), tile_), d == 0 ? "first_column" : "first_row");
       side.own = named(times(b, places[d], kRun), d == 0 ? "own_column" : "own_row");
       group = rest;

@@ -3,7 +3,7 @@
 // takes its terms in order.
 #pragma once
 
-#include "passes/gpu/emit.h"
+#include "passes/rewriting/emit.h"
 #include "passes/specialize/nest.h"
 
 namespace tornado::passes {

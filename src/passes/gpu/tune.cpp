@@ -8,7 +8,7 @@
 #include "passes/gpu/rows.h"
 #include "passes/gpu/segments.h"
 #include "passes/gpu/tile.h"
-#include "passes/simplify.h"
+#include "passes/simplify/simplify.h"
 #include "passes/specialize/unroll.h"
 
 namespace tornado::passes {
@@ -52,8 +52,8 @@ std::optional<Nest> prepare(Version& version) {
 
 // Saves the loops that stride over the iterations.
 bool giveEachIterationAThread(Version& version) {
-  if (version.kernel.schedule != ir::Schedule::Loops || version.kernel.dimensions == 0 || !version.assumeNoGrid() ||
-      ir::contains(*version.kernel.body.ops[0], [](const Op& op) { return op.ragged; })) {
+  if (version.kernel.mapping != ir::Mapping::Loops || version.kernel.dimensions == 0 || !version.assumeNoGrid() ||
+      ir::contains(*version.kernel.body.ops[0], [](const Op& op) { return op.is(&attr::Parallel::isRagged); })) {
     return false;
   }
   for (int d = 0; d < version.kernel.dimensions; d++) {
@@ -75,7 +75,7 @@ void fitToDivergentLoops(ir::Function& kernel, const Nest& nest) {
     if (op.code != Loop || variance.ofControl(op) == 0) return;
     if (ir::contains(op, [](const Op& part) { return part.memory != nullptr; })) return;
     kernel.groupWidth = kCompactWidth;
-    if (weightOf({{&op}}) <= kShortLoop) op.attribute = kUnroll;
+    if (weightOf({{&op}}) <= kShortLoop) op.get<attr::Loop>().unroll = kUnroll;
   });
 }
 
@@ -87,7 +87,7 @@ bool unrollAndCoarsen(Version& version) {
   return coarsen(version, *nest);
 }
 
-bool isLoops(const ir::Function& kernel) { return kernel.schedule == ir::Schedule::Loops && kernel.dimensions > 0; }
+bool isLoops(const ir::Function& kernel) { return kernel.mapping == ir::Mapping::Loops && kernel.dimensions > 0; }
 
 }  // namespace
 

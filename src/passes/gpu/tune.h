@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "passes/gpu/emit.h"
-#include "passes/reduction.h"
+#include "passes/reductions/reduction.h"
+#include "passes/rewriting/emit.h"
 #include "passes/specialize/expectation.h"
 
 namespace tornado::passes {

@@ -9,11 +9,11 @@
 #include "ir/limits.h"
 #include "passes/analysis/divergence.h"
 #include "passes/analysis/rehearsal_script.h"
-#include "passes/clone.h"
 #include "passes/converge/converge.h"
 #include "passes/groups/order_races.h"
 #include "passes/groups/partial_warps.h"
 #include "passes/groups/shared_updates.h"
+#include "passes/rewriting/clone.h"
 #include "support/error.h"
 
 namespace tornado::passes {
@@ -47,8 +47,8 @@ void sizeArrays(ir::Region& region, Forecast& forecast, std::vector<int32_t>& le
 bool adoptAddedBarriers(ir::Function& kernel) {
   bool found = false;
   ir::walk(kernel.body, [&](Op& op) {
-    if (op.code != Barrier || op.attribute != ir::kAddedBarrier) return;
-    op.attribute = 0;
+    if (op.code != Barrier || op.get<attr::Barrier>().kind != ir::BarrierKind::Added) return;
+    op.get<attr::Barrier>().kind = ir::BarrierKind::Group;
     found = true;
   });
   return found;
@@ -56,7 +56,7 @@ bool adoptAddedBarriers(ir::Function& kernel) {
 
 void adoptAddedAtomics(ir::Function& kernel) {
   ir::walk(kernel.body, [](Op& op) {
-    if (ir::isAtomic(op.code) && op.attribute == kPartOfUpdate) op.attribute = 0;
+    if (ir::isAtomic(op.code)) op.get<attr::Atomic>().isPartOfUpdate = false;
   });
 }
 

@@ -10,7 +10,7 @@
 #include "passes/groups/shared_updates.h"
 #include "passes/groups/source_order.h"
 #include "passes/groups/split_launch.h"
-#include "passes/iteration_space.h"
+#include "passes/parallelize/iteration_space.h"
 
 namespace tornado::passes {
 namespace {
@@ -45,7 +45,7 @@ void addBarrier(ir::Module& module, const Race& race) {
                                 ? *(std::ranges::find(toLater, race.loop, &Position::op) + 1)
                                 : *std::ranges::mismatch(toLater, toEarlier, {}, &Position::op, &Position::op).in1;
   Op* barrier = module.newOp(Barrier, {}, race.later->location);
-  barrier->attribute = race.isAcrossGroups ? ir::kGridBarrier : ir::kAddedBarrier;
+  barrier->get<attr::Barrier>().kind = race.isAcrossGroups ? ir::BarrierKind::Grid : ir::BarrierKind::Added;
   std::vector<Op*>& ops = position.region->ops;
   ops.insert(std::ranges::find(ops, position.op), barrier);
 }

@@ -7,7 +7,7 @@
 #include "ir/tensor.h"
 #include "passes/analysis/divergence.h"
 #include "passes/analysis/warp_uniformity.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 namespace {
@@ -19,7 +19,7 @@ using ir::Value;
 using enum ir::Opcode;
 
 bool isShuffle(const Op& op) { return info(op.code).signature == ir::Signature::Shuffle; }
-bool isSum(const Op& op) { return op.code == ShuffleXor && op.attribute == ir::kWarpSum; }
+bool isSum(const Op& op) { return op.is(&attr::Shuffle::sumsWarp); }
 
 Value* shuffle(Builder& b, ir::Opcode code, Value* value, Value* lane) {
   return b.module.addResult(*b.append(code, {value, lane}), value->type);

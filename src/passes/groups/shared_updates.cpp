@@ -10,11 +10,11 @@
 
 #include "passes/analysis/rival_groups.h"
 #include "passes/analysis/value_sources.h"
-#include "passes/keyed_updates.h"
-#include "passes/narrow_values.h"
-#include "passes/reduction.h"
-#include "passes/rewrite.h"
-#include "passes/uses.h"
+#include "passes/parallelize/keyed_updates.h"
+#include "passes/reductions/reduction.h"
+#include "passes/rewriting/narrow_values.h"
+#include "passes/rewriting/rewrite.h"
+#include "passes/rewriting/uses.h"
 
 namespace tornado::passes {
 namespace {
@@ -78,8 +78,8 @@ bool countAtomically(ir::Module& module, ir::Region& home, std::span<Op* const> 
   if (std::ranges::any_of(ops.subspan(1, ops.size() - 2), disturbs)) return false;
   ir::Region folded;
   Value* step = sum->operands[1];
-  load.code = AtomicAdd;
-  load.attribute = kPartOfUpdate;
+  load.become(AtomicAdd);
+  load.get<attr::Atomic>().isPartOfUpdate = true;
   load.operands.push_back(sum->code == Sub ? ir::Builder(module, folded).apply(Neg, {step}) : step);
   home.ops.insert(std::ranges::find(home.ops, &load), folded.ops.begin(), folded.ops.end());
   std::erase(home.ops, &store);
@@ -141,7 +141,7 @@ bool makeUpdateAtomic(ir::Module& module, const Op& load, const Op& store, bool 
 
   updateAtomically(module, block, *load.memory);
   ir::walk(block.body(), [&](Op& op) {
-    if (ir::isAtomic(op.code) && op.memory == load.memory) op.attribute = kPartOfUpdate;
+    if (ir::isAtomic(op.code) && op.memory == load.memory) op.get<attr::Atomic>().isPartOfUpdate = true;
   });
   home.ops.insert(home.ops.erase(first, last + 1), ops.begin(), ops.end());
   return true;

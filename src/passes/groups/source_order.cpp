@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "ir/groups.h"
 #include "ir/tensor.h"
-#include "passes/clone.h"
 #include "passes/converge/converge.h"
-#include "passes/outline.h"
+#include "passes/outline/outline.h"
+#include "passes/rewriting/clone.h"
 
 namespace tornado::passes {
 namespace {
@@ -25,7 +25,7 @@ using enum ir::Opcode;
 constexpr int kEnded = -1;
 constexpr int64_t kMostElements = int64_t{1} << 29;
 
-bool isGridBarrier(const Op& op) { return op.code == Barrier && op.attribute == ir::kGridBarrier; }
+bool isGridBarrier(const Op& op) { return op.code == Barrier && op.get<attr::Barrier>().kind == ir::BarrierKind::Grid; }
 
 int64_t copiesOf(const Memory& local, const LaunchRoom& room) {
   return local.space == ir::Space::Shared ? room.groups : room.threads;
@@ -56,10 +56,10 @@ class Splitter {
     for (Kernel& kernel : kernels_) {
       Region made;
       Builder b(module_, made, kernel.launch->location);
-      outlineKernel(b, kernel.body.ops, {b.i32(1), b.i32(1), b.i32(1)}).schedule = ir::Schedule::UserGrid;
+      outlineKernel(b, kernel.body.ops, {b.i32(1), b.i32(1), b.i32(1)}).mapping = ir::Mapping::UserGrid;
       *kernel.launch = *made.ops.front();
     }
-    module_.entry.schedule = ir::Schedule::Loops;
+    module_.entry.mapping = ir::Mapping::Loops;
   }
 
  private:

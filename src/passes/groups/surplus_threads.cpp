@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "passes/analysis/rehearsal.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 namespace {
@@ -20,7 +20,8 @@ int axisOfProduct(const Op* op, ir::Opcode factor) {
   for (int side = 0; op != nullptr && op->code == Mul && side < 2; side++) {
     const Op* size = op->operands[side]->producer(GroupSize);
     const Op* other = op->operands[1 - side]->producer(factor);
-    if (size != nullptr && other != nullptr && size->attribute == other->attribute) return size->attribute;
+    if (size != nullptr && other != nullptr && size->get<attr::Axis>().axis == other->get<attr::Axis>().axis)
+      return size->get<attr::Axis>().axis;
   }
   return -1;
 }
@@ -28,7 +29,8 @@ int axisOfProduct(const Op* op, ir::Opcode factor) {
 bool isGlobalId(const Op& op) {
   for (int side = 0; op.code == Add && side < 2; side++) {
     const Op* local = op.operands[side]->producer(LocalId);
-    if (local != nullptr && axisOfProduct(op.operands[1 - side]->op, GroupId) == local->attribute) return true;
+    if (local != nullptr && axisOfProduct(op.operands[1 - side]->op, GroupId) == local->get<attr::Axis>().axis)
+      return true;
   }
   return false;
 }
@@ -52,7 +54,8 @@ bool halvesGroup(const Op& jump) {
   for (size_t i = 0; jump.code == Continue && jump.target->code == Loop && i < jump.operands.size(); i++) {
     const Value* start = jump.target->operands[i];
     const Op* size = (wholeOf(start) != nullptr ? wholeOf(start) : start)->producer(GroupSize);
-    if (size != nullptr && size->attribute == 0 && wholeOf(jump.operands[i]) == jump.target->body().arguments[i])
+    if (size != nullptr && size->get<attr::Axis>().axis == 0 &&
+        wholeOf(jump.operands[i]) == jump.target->body().arguments[i])
       return true;
   }
   return false;

@@ -9,7 +9,7 @@ using ir::Opcode;
 
 ir::Bits GridFacts::valueOf(const Op& op) const {
   if (op.code == Opcode::HasGrid) return given ? 1 : 0;
-  return (op.code == Opcode::GroupSize ? groupSize : groupCount)[op.attribute];
+  return (op.code == Opcode::GroupSize ? groupSize : groupCount)[op.get<attr::Axis>().axis];
 }
 
 Forecast::Forecast(const ir::Module& module, const Expectation& expectation) : grid_(expectation.grid) {
@@ -35,7 +35,7 @@ std::optional<ir::Bits> Forecast::of(const ir::Value* value) {
 }
 
 bool Forecast::isLikely(const Op& op, const ir::Region& region) {
-  if (op.code != Opcode::If || op.attribute != kChoosesVersion) return true;
+  if (!op.is(&attr::If::choosesVersion)) return true;
   return (of(op.operands[0]).value_or(1) != 0) == (&region == &op.body());
 }
 
@@ -44,7 +44,7 @@ std::vector<bool> likelyKernels(const ir::Module& module, const Expectation& exp
   std::vector<bool> likely(module.kernels.size());
   const auto visit = [&](const auto& self, const ir::Region& region) -> void {
     for (const Op* op : region.ops) {
-      if (op->code == Opcode::Launch) likely[op->attribute] = true;
+      if (op->code == Opcode::Launch) likely[op->get<attr::Launch>().kernel] = true;
       for (const ir::Region& nested : op->regions) {
         if (forecast.isLikely(*op, nested)) self(self, nested);
       }

@@ -40,9 +40,6 @@ class Forecast {
   std::unordered_map<const ir::Value*, std::optional<ir::Bits>> known_;
 };
 
-// The attribute of an `if` that chooses between versions.
-inline constexpr int kChoosesVersion = 1;
-
 // By their place in Module::kernels. The others need compiling only if they are launched after all.
 std::vector<bool> likelyKernels(const ir::Module& module, const Expectation& expectation);
 

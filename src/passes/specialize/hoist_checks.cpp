@@ -63,11 +63,11 @@ class Hoister {
       return false;
     }
     if (op.code == Check) bounds_.learn(op.operands[0], true);
-    if (op.exact || !op.isPure()) return true;
-    if (isArithmetic(op) && indexing_.contains(op.result())) op.exact = assume(bounds_.guaranteeExact(op));
+    if (op.hasGuardedFacts() || !op.isPure()) return true;
+    if (isArithmetic(op) && indexing_.contains(op.result()) && assume(bounds_.guaranteeExact(op))) op.markSafe();
     if ((op.code == Div || op.code == Rem) && op.result()->type == ir::kI32) {
       Value* divisor = version_.onHost(op.operands[1]);
-      op.exact = divisor != nullptr && assume(version_.host(Gt, {divisor, version_.i32(0)}));
+      if (divisor != nullptr && assume(version_.host(Gt, {divisor, version_.i32(0)}))) op.markSafe();
     }
     return true;
   }

@@ -9,7 +9,7 @@ using ir::Value;
 using enum ir::Opcode;
 
 std::optional<Nest> makeNest(Version& version, ir::Function& kernel) {
-  if (kernel.schedule != ir::Schedule::Loops || kernel.body.ops[0]->code != Parallel) return std::nullopt;
+  if (kernel.mapping != ir::Mapping::Loops || kernel.body.ops[0]->code != Parallel) return std::nullopt;
   Nest nest;
   std::vector<Op*> sunk;
   for (Op* loop = kernel.body.ops[0];;) {

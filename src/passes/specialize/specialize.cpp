@@ -12,7 +12,7 @@ namespace tornado::passes {
 void specialize(ir::Module& module, const Expectation& expectation, std::vector<Reduction>& reductions) {
   // One thread gains too little to pay for a second kernel.
   const auto hasThreads = [](const ir::Function& kernel) {
-    return kernel.schedule != ir::Schedule::Loops || kernel.dimensions > 0;
+    return kernel.mapping != ir::Mapping::Loops || kernel.dimensions > 0;
   };
   const auto rewrite = [&](Version& version) {
     bool changed = hoistChecks(version);

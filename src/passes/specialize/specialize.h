@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "passes/reduction.h"
+#include "passes/reductions/reduction.h"
 #include "passes/specialize/expectation.h"
 
 namespace tornado::passes {

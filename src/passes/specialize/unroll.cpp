@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "passes/clone.h"
+#include "passes/rewriting/clone.h"
 #include "passes/specialize/simple_loop.h"
 #include "support/remarks.h"
 

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "ir/evaluate.h"
-#include "passes/cleanup.h"
-#include "passes/clone.h"
-#include "passes/dead_code.h"
-#include "passes/outline.h"
-#include "passes/simplify.h"
+#include "passes/outline/outline.h"
+#include "passes/rewriting/clone.h"
+#include "passes/simplify/cleanup.h"
+#include "passes/simplify/dead_code.h"
+#include "passes/simplify/simplify.h"
 
 namespace tornado::passes {
 
@@ -18,7 +18,7 @@ using enum ir::Opcode;
 
 Version::Version(ir::Module& module, const Op& launch, Forecast& forecast)
     : module(module),
-      original(module.kernels[launch.attribute]),
+      original(module.kernels[launch.get<attr::Launch>().kernel]),
       kernel(cloneKernel(module, original)),
       extent{launch.operands[0], launch.operands[1], launch.operands[2]},
       forecast_(forecast),
@@ -58,8 +58,8 @@ Value* Version::onHost(Value* value, ValueMap& map) {
   if (value->kind == Value::Kind::Parameter) return onHost_.at(value);
   if (value->kind != Value::Kind::Result) return nullptr;
   const Op& op = *value->op;
-  if ((op.code == GroupSize || op.code == GroupCount) && kernel.schedule == ir::Schedule::UserGrid)
-    return grid(op.code, op.attribute);
+  if ((op.code == GroupSize || op.code == GroupCount) && kernel.mapping == ir::Mapping::UserGrid)
+    return grid(op.code, op.get<attr::Axis>().axis);
   // A device may round floats differently, by fusing.
   if (!ir::canEvaluate(op.code) || value->type.isFloat()) return nullptr;
   std::vector<Value*> operands;
@@ -99,11 +99,11 @@ bool Version::assumeMultiple(Value* value, int powerOfTwo) {
 
 std::vector<Op*> Version::install(Op& launch) {
   Op* choice = builder_.append(If, {guard_});
-  choice->attribute = kChoosesVersion;
+  choice->get<attr::If>().choosesVersion = true;
   ir::Builder special = builder_.inside(choice);
   Op* twin = special.append(Launch, {extent.begin(), extent.end()});
   twin->operands.insert(twin->operands.end(), arguments_.begin(), arguments_.end());
-  twin->attribute = static_cast<int32_t>(module.kernels.size());
+  twin->get<attr::Launch>().kernel = static_cast<int32_t>(module.kernels.size());
   special.breakTo(choice);
   choice->regions[1].ops.push_back(&launch);
   builder_.inside(choice, 1).breakTo(choice);
@@ -124,8 +124,8 @@ void addVersions(ir::Module& module, const Expectation& expectation,
       }
       std::vector<Op*> replacement{op};
       for (const auto& rewrite : rewrites) {
-        if (op->code != Launch || !suits(module.kernels[op->attribute])) break;
-        if (module.kernels[op->attribute].keepsIterationsApart) break;
+        if (op->code != Launch || !suits(module.kernels[op->get<attr::Launch>().kernel])) break;
+        if (module.kernels[op->get<attr::Launch>().kernel].keepsIterationsApart) break;
         Version version(module, *op, forecast);
         if (!rewrite(version)) continue;
         replacement = version.install(*op);

@@ -8,7 +8,7 @@
 #include <optional>
 #include <tuple>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "passes/specialize/expectation.h"
 
 namespace tornado::passes {

@@ -6,7 +6,7 @@
 #include "ir/tensor.h"
 #include "passes/analysis/multiples.h"
 #include "passes/analysis/subscripts.h"
-#include "passes/simplify.h"
+#include "passes/simplify/simplify.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -67,7 +67,7 @@ class Joiner {
     for (size_t i = first + 1; i < ops.size() && std::ssize(run) < words; i++) {
       const Op& op = *ops[i];
       const int count = static_cast<int>(run.size());
-      if (op.code == AsyncCopy && op.attribute == ir::kWordBytes && isAfter(op, lead, count) &&
+      if (op.code == AsyncCopy && op.get<attr::Copy>().bytes == ir::kWordBytes && isAfter(op, lead, count) &&
           isAfter(sourceOf(op), source, count * perWord)) {
         run.push_back(i);
       } else if (!op.isPure() && op.code != Check && op.code != AsyncSource && op.code != AsyncCopy) {
@@ -75,11 +75,11 @@ class Joiner {
         return false;
       }
     }
-    if (lead.attribute != ir::kWordBytes || std::ssize(run) < words || !multiples_.prove(lead.operands[0], words) ||
-        !multiples_.prove(source.operands[0], words * perWord)) {
+    if (lead.get<attr::Copy>().bytes != ir::kWordBytes || std::ssize(run) < words ||
+        !multiples_.prove(lead.operands[0], words) || !multiples_.prove(source.operands[0], words * perWord)) {
       return false;
     }
-    lead.attribute = words * ir::kWordBytes;
+    lead.get<attr::Copy>().bytes = words * ir::kWordBytes;
     ops[run.back()] = &lead;
     for (size_t i = run.size() - 1; i-- > 0;) ops.erase(ops.begin() + run[i]);
     remark("wide copies");

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "ir/tensor.h"
-#include "passes/rewrite.h"
-#include "passes/simplify.h"
+#include "passes/rewriting/rewrite.h"
+#include "passes/simplify/simplify.h"
 
 namespace tornado::passes {
 namespace {
@@ -132,7 +132,7 @@ class Expander {
         return fromLane(b, op.operands[0], with(b, Add, row, (matrix * kRowsInMatrix) + below));
       };
       Value*& word = replaced_[op.results[matrix]];
-      if (op.attribute != ir::kTransposed) {
+      if (!op.is(&attr::MatrixLoad::isTransposed)) {
         Value* start = startOf(row_);
         word = ir::loadWord(b, op.memory, b.add(start, with(b, Mul, inRow_, perWord)));
         continue;
@@ -152,7 +152,7 @@ class Expander {
   static void copy(Builder& b, const Op& op) {
     const Op& source = *op.operands[1]->op;
     const int perWord = ir::kWordBytes / source.memory->element.bytes();
-    for (int i = 0; i < op.attribute / ir::kWordBytes; i++) {
+    for (int i = 0; i < op.get<attr::Copy>().bytes / ir::kWordBytes; i++) {
       Value* word = ir::loadWord(b, source.memory, with(b, Add, source.operands[0], i * perWord));
       b.store(op.memory, with(b, Add, op.operands[0], i), word);
     }
@@ -193,7 +193,7 @@ class Expander {
   void checkWarp(Builder& outer, const Op& op) const {
     Builder b = outer.inside(outer.guard(outer.negate(op.operands[0])));
     Value* isExplained = faults_ != nullptr ? with(b, Ne, addTo(b, faults_, 0), 0) : b.boolean(false);
-    b.append(Check, {isExplained, b.i32(0), b.i32(0)})->attribute = op.attribute;
+    b.append(Check, {isExplained, b.i32(0), b.i32(0)})->attributes = op.attributes;
     b.append(Return);
   }
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "ir/tensor.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 namespace {

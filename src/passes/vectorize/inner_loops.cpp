@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "ir/loops.h"
-#include "passes/clone.h"
+#include "passes/rewriting/clone.h"
 #include "passes/vectorize/whole_loop.h"
 #include "support/remarks.h"
 
@@ -25,7 +25,7 @@ Op& peel(Cloner& cloner, Region& code, Op& original, const CountedLoop& loop, co
   test.operands[0] = mustStop(b, cloner.values.at(loop.variable));
   copy.body().ops.insert(copy.body().ops.begin(), head.ops.begin(), head.ops.end());
   Op& exit = *guardedJump(test);
-  exit.code = Opcode::Break;
+  exit.become(Opcode::Break);
   exit.target = &copy;
   exit.operands = copy.body().arguments;
   copy.results.clear();
@@ -138,7 +138,7 @@ void unrollShortInnerLoops(const Region& code) {
     const bool isInnermost =
         std::ranges::none_of(op.body().ops, [](const Op* nested) { return containsOp(*nested, Opcode::Loop); });
     if (isInnermost && count > 1 && count <= kMostIterations && count * opCount(op.body()) <= kMostOps) {
-      op.attribute = static_cast<int32_t>(count);
+      op.get<attr::Loop>().unroll = static_cast<int32_t>(count);
     }
   });
 }

@@ -9,7 +9,7 @@
 #include "ir/evaluate.h"
 #include "ir/fold.h"
 #include "ir/loops.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -61,7 +61,7 @@ class InteriorFinder {
 
   std::optional<Affine> affineResult(const Op& op) {
     if (info(op.code).signature == Signature::ThreadIndex) {
-      return Affine{.rest = before_.threadIndex(op.code, op.attribute)};
+      return Affine{.rest = before_.threadIndex(op.code, op.get<attr::Axis>().axis)};
     }
     if (!canEvaluate(op.code) || op.result()->type != kI32) return std::nullopt;
     std::vector<Affine> in;
@@ -196,8 +196,7 @@ class InteriorFinder {
     const bool isDecided = old.code == If && operands[0]->isConstant();
     const Region* taken = isDecided ? &old.regions[operands[0]->is(0) ? 1 : 0] : nullptr;
     Op* op = targets_[&old] = isDecided ? b.append(Block) : b.append(old.code, std::move(operands));
-    op->exact = old.exact;
-    op->attribute = isDecided ? 0 : old.attribute;
+    if (!isDecided) op->attributes = old.attributes;
     op->memory = old.memory;
     if (old.target) op->target = targets_.at(old.target);
     for (const Value* result : old.results) copies_[result] = b.module.addResult(*op, result->type, result->name);

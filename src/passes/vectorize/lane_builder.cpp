@@ -132,11 +132,13 @@ void LaneBuilder::copy(const Op& old) {
     return define(old.result(), operands[0]);
   }
   Op* op = append(old.code, std::move(operands));
-  op->attribute = old.attribute;
+  op->attributes = old.attributes;
   op->memory = old.memory;
   // What is proven of a thread that gets here need not hold for an inactive first lane.
-  op->exact = old.exact && (allActive_ || (divergence_.shape(old.operands.front()).isUniform() &&
-                                           divergence_.shape(old.operands.back()).isUniform()));
+  if (op->hasGuardedFacts() && !allActive_ &&
+      !(divergence_.shape(old.operands.front()).isUniform() && divergence_.shape(old.operands.back()).isUniform())) {
+    op->forgetGuardedFacts();
+  }
   for (const Value* result : old.results) define(result, module.addResult(*op, result->type, result->name));
 }
 
@@ -159,7 +161,7 @@ void LaneBuilder::readFromWarp(const Op& old) {
   const bool scalar = lanes_ == 1;
   access(scalar ? Opcode::Store : Opcode::StoreLanes, warp, {i32(0), formFor(old.result(), old.operands[0])});
   if (old.code == Opcode::WarpDown) {
-    access(Opcode::WarpShift, warp, {})->attribute = old.attribute;
+    access(Opcode::WarpShift, warp, {})->attributes = old.attributes;
     return define(old.result(),
                   make(scalar ? Opcode::Load : Opcode::LoadLanes, formType(old.result()), {i32(0)}, warp));
   }
@@ -229,7 +231,7 @@ void LaneBuilder::accessPerLane(const Op& old) {
     return accessScattered(old, memory, {make(Opcode::Add, type, {rows, make(Opcode::LaneId, type, {})})});
   }
   Value* row = mul(form(index), i32(lanes_));
-  if (Op* product = row->producer(Opcode::Mul)) product->exact = true;
+  if (Op* product = row->producer(Opcode::Mul)) product->markSafe();
   if (old.code == Opcode::Store) return storeOwn(memory, row, vector(old.operands[1]));
   define(old.result(), make(Opcode::LoadLanes, formType(old.result()), {row}, memory));
 }

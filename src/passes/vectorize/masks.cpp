@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "passes/clone.h"
+#include "passes/rewriting/clone.h"
 #include "passes/vectorize/lane_builder.h"
 #include "passes/vectorize/split_vectors.h"
 
@@ -25,7 +25,8 @@ bool isChoice(const Op& op) {
   return std::ranges::all_of(op.regions, [&](const Region& arm) {
     return arm.terminator()->target == &op && arm.ops.size() <= kMostSpeculatedOps &&
            std::all_of(arm.ops.begin(), arm.ops.end() - 1, [](const Op* nested) {
-             return (nested->isPure() && !nested->exact && !isInexactFunction(nested->code)) || isChoice(*nested);
+             return (nested->isPure() && !nested->hasGuardedFacts() && !isInexactFunction(nested->code)) ||
+                    isChoice(*nested);
            });
   });
 }
@@ -153,7 +154,7 @@ class Vectorizer {
              : old.code == Opcode::If ? out_.append(Opcode::If, {out_.form(old.operands[0])})
                                       : out_.append(old.code, formsFor(old.body().arguments, old.operands));
     targets_[&old] = op;
-    if (old.code == Opcode::Loop) op->attribute = old.attribute;
+    if (old.code == Opcode::Loop) op->attributes = old.attributes;
     resumingAfter(divergent ? op : resume_, [&] {
       if (splits) return out_.fillRegion(op, 0, [&] { split(old); });
       if (old.code == Opcode::Loop) {
@@ -279,7 +280,7 @@ class Vectorizer {
     Value* lane = failed ? out_.apply(Opcode::TrailingZeros, {out_.make(Opcode::LaneBits, kI32, {failed})}) : nullptr;
     std::vector<Value*> operands;
     for (size_t i = 1; i < op.operands.size(); ++i) operands.push_back(out_.extract(op.operands[i], lane));
-    out_.append(Opcode::Report, std::move(operands))->attribute = op.attribute;
+    out_.append(Opcode::Report, std::move(operands))->attributes = op.attributes;
   }
 
   const Divergence& divergence_;

@@ -61,7 +61,7 @@ void pairAngles(Region& region, const Divergence& divergence) {
     Op& first = *firstOf.try_emplace(op->operands[0], op).first->second;
     if (first.code == op->code || first.results.size() > 1) return false;
     first.results.insert(op->code == Opcode::Sin ? first.results.begin() : first.results.end(), op->result());
-    first.code = Opcode::Sin;
+    first.become(Opcode::Sin);
     op->result()->op = &first;
     remark("sine with cosine");
     return true;

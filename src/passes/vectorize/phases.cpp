@@ -8,7 +8,7 @@
 
 #include "ir/loops.h"
 #include "passes/analysis/divergence.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "passes/vectorize/thread_loops.h"
 #include "passes/vectorize/vectorize.h"
 #include "support/remarks.h"
@@ -44,7 +44,7 @@ void joinExits(Module& module, Region& region) {
     for (const Value* value : end.operands) module.addResult(*block, value->type);
     Builder(module, region, end.location).append(end.code, block->results)->target = end.target;
     for (Op* jump : escapesFrom(*block)) {
-      jump->code = Opcode::Break;
+      jump->become(Opcode::Break);
       jump->target = block;
     }
   }
@@ -174,7 +174,7 @@ class Splitter {
       // The threads after one that has faulted cannot fault earlier, and the rest go on to the next barrier.
       if (dimension == 0 && tracksFaults_) count = b.sub(b.threadIndex(Opcode::FirstFault, 0), before);
       Op* loop = b.append(Opcode::Parallel, {count});
-      loop->attribute = dimension;
+      loop->get<attr::Parallel>().axis = dimension;
       b.append(outer == nest ? Opcode::Break : Opcode::Continue)->target = outer;
       outer = loop;
       b.region = &loop->body();
@@ -223,13 +223,12 @@ class Splitter {
     const auto home = homes_.find(value);
     if (home == homes_.end()) return isUniform(value) ? value : place.values[value] = restore(place, value);
     const Op& op = *value->op;
-    if (op.code == Opcode::LocalId) return place.values[value] = place.localId[op.attribute];
+    if (op.code == Opcode::LocalId) return place.values[value] = place.localId[op.get<attr::Axis>().axis];
     if (op.isPure() && (home->second == &place || isRecomputed(value))) {
       std::vector<Value*> operands = op.operands;
       for (Value*& operand : operands) operand = obtain(place, operand);
       Op* copy = place.builder.append(op.code, std::move(operands));
-      copy->attribute = op.attribute;
-      copy->exact = op.exact;
+      copy->attributes = op.attributes;
       copy->location = op.location;
       return place.values[value] = module_.addResult(*copy, value->type, value->name);
     }
@@ -322,7 +321,7 @@ void splitIntoPhases(Module& module, Function& kernel) {
     }
   });
   if (shuffles || (hasBarriers && privateElements > kMostPrivateElements)) return;
-  kernel.body.terminator()->code = Opcode::Return;  // it may have been unreachable
+  kernel.body.terminator()->become(Opcode::Return);  // it may have been unreachable
   joinExits(module, kernel.body);
   Divergence divergence = Divergence::withinGroup(kernel);
   if (!branchesAlike(kernel.body, divergence)) return;

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <utility>
 
-#include "passes/clone.h"
+#include "passes/rewriting/clone.h"
 #include "passes/vectorize/whole_loop.h"
 #include "support/remarks.h"
 
@@ -92,7 +92,7 @@ void appendMap(Builder& b, const WholeLoop& loop, const std::vector<Op*>& ops) {
   // The stores are in bounds, so the count fits.
   Value* count = b.sub(b.apply(Opcode::Max, {loop.end, loop.start}), loop.start);
   Op* map = b.append(Opcode::Parallel, {count});
-  map->attribute = kAlongRow;
+  map->get<attr::Parallel>().isInner = true;
   Builder inside = b.inside(map);
   Value* counter = inside.add(loop.start, b.module.addArgument(*map, kI32, loop.counter->name));
   Cloner{b.module, {{loop.counter, counter}}}.append(map->body(), ops);

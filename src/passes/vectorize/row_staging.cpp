@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "ir/loops.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "passes/vectorize/whole_loop.h"
 #include "support/remarks.h"
 

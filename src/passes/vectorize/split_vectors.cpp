@@ -77,7 +77,8 @@ class Splitter {
     for (Value* operand : whole.operands) operands.push_back(part(operand, index));
     Op* op = out_.append(whole.code, std::move(operands));
     op->memory = whole.code == Opcode::Get || whole.code == Opcode::Set ? variable(whole.memory, index) : whole.memory;
-    op->attribute = whole.attribute + firstLane;
+    op->attributes = whole.attributes;
+    if (auto* lanes = op->find<attr::Lanes>()) lanes->offset += firstLane;
     for (Value* result : whole.results) parts_[result].push_back(out_.module.addResult(*op, type, result->name));
   }
 

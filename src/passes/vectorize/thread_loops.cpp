@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "passes/vectorize/vectorize.h"
 
 namespace tornado::passes {
@@ -18,7 +18,7 @@ using namespace ir;
 void returnEarly(Region& region, std::unordered_set<const Op*>& last) {
   Op& terminator = *region.terminator();
   if (terminator.code == Opcode::Break && last.contains(terminator.target)) {
-    terminator.code = Opcode::Return;
+    terminator.become(Opcode::Return);
     terminator.target = nullptr;
     terminator.operands.clear();
   }
@@ -49,7 +49,7 @@ class ThreadLoops {
 
   void setIndex(int dimension, Value* index) {
     localId_[dimension] = position_[dimension] = index;
-    if (kernel_.schedule == Schedule::Loops) return;
+    if (kernel_.mapping == Mapping::Loops) return;
     position_[dimension] =
         out_.add(out_.mul(query(Opcode::GroupId, dimension), query(Opcode::GroupSize, dimension)), index);
   }
@@ -63,7 +63,7 @@ class ThreadLoops {
   }
 
   void parallel(Op& op) {
-    const int dimension = op.attribute;
+    const int dimension = op.get<attr::Parallel>().axis;
     Region* outer = out_.region;
     const std::vector<Op*> body = std::exchange(op.body().ops, {});
     Value* argument = op.body().arguments.front();
@@ -74,8 +74,8 @@ class ThreadLoops {
       out_.region = &(iterations_[&op] = out_.append(Opcode::Block))->body();
       rewrite(body);
     };
-    Value* limit = kernel_.schedule == Schedule::Loops ? query(Opcode::RangeEnd, dimension)
-                                                       : groupSizeOf(out_, kernel_, dimension);
+    Value* limit =
+        kernel_.mapping == Mapping::Loops ? query(Opcode::RangeEnd, dimension) : groupSizeOf(out_, kernel_, dimension);
     Value* end = out_.apply(Opcode::Min, {limit, out_.apply(Opcode::Max, {op.operands[0], out_.i32(0)})});
     if (dimension == 0) {
       op.operands[0] = end;
@@ -115,7 +115,7 @@ class ThreadLoops {
       if (op->code == Opcode::Parallel) {
         parallel(*op);
       } else if (op->code == Opcode::LocalId) {
-        replaced_[op->result()] = localId_[op->attribute];
+        replaced_[op->result()] = localId_[op->get<attr::Axis>().axis];
       } else {
         adapt(*op);
         out_.region->ops.push_back(op);
@@ -125,18 +125,18 @@ class ThreadLoops {
 
   void adapt(Op& op) {
     if (op.code == Opcode::Check) {
-      op.code = Opcode::Require;
+      op.become(Opcode::Require);
       op.operands.resize(3, out_.i32(0));
       op.operands.insert(op.operands.end(), position_.begin(), position_.end());
     } else if (op.code == Opcode::ShuffleDown && op.operands[1]->isConstant()) {
-      op.code = Opcode::WarpDown;
-      op.attribute = static_cast<int32_t>(op.operands[1]->bits & (kWarpSize - 1));
+      op.become(Opcode::WarpDown);
+      op.get<attr::Lanes>().offset = static_cast<int32_t>(op.operands[1]->bits & (kWarpSize - 1));
       op.operands.pop_back();
     } else if (info(op.code).signature == Signature::Shuffle) {
       op.operands[1] = sourceLane(op);
-      op.code = Opcode::WarpRead;
+      op.become(Opcode::WarpRead);
     } else if (op.code == Opcode::Continue && op.target->code == Opcode::Parallel) {
-      op.code = Opcode::Break;
+      op.become(Opcode::Break);
       op.target = iterations_.at(op.target);
     }
     Region* outer = out_.region;
@@ -165,15 +165,15 @@ bool synchronizes(const Function& kernel) {
 
 Value* groupSizeOf(Builder& b, const Function& kernel, int dimension) {
   const bool isOneRow =
-      kernel.schedule == Schedule::FixedGroups ||
-      (kernel.schedule == Schedule::UserGrid && kernel.groupWidth != 0 && kernel.groupWidth == kernel.groupSize);
+      kernel.mapping == Mapping::FixedGroups ||
+      (kernel.mapping == Mapping::UserGrid && kernel.groupWidth != 0 && kernel.groupWidth == kernel.groupSize);
   if (isOneRow) return b.i32(dimension == 0 ? kernel.groupSize : 1);
   const bool isFixed = dimension == 0 && kernel.groupWidth != 0;
   return isFixed ? b.i32(kernel.groupWidth) : b.threadIndex(Opcode::GroupSize, dimension);
 }
 
 Value* rangeBeginOf(Builder& b, const Function& kernel, int dimension) {
-  return kernel.schedule == Schedule::Loops ? b.threadIndex(Opcode::RangeBegin, dimension) : b.i32(0);
+  return kernel.mapping == Mapping::Loops ? b.threadIndex(Opcode::RangeBegin, dimension) : b.i32(0);
 }
 
 void buildThreadLoops(Module& module, Function& kernel) { ThreadLoops(module, kernel).build(); }

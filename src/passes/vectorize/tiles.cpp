@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "passes/analysis/subscripts.h"
-#include "passes/clone.h"
+#include "passes/rewriting/clone.h"
+#include "passes/rewriting/jam.h"
 #include "passes/specialize/contraction.h"
-#include "passes/specialize/jam.h"
 #include "passes/vectorize/vectorize.h"
 #include "support/remarks.h"
 
@@ -76,8 +76,7 @@ void packPanels(Builder& b, Version& version, const Contraction& product, const 
   Value* place = Builder(b.module, head, loop.op->location).sub(loop.counter, start);
   loop.op->body().ops.insert(loop.op->body().ops.begin(), head.ops.begin(), head.ops.end());
   for (const auto& [op, panel] : packed) {
-    op->code = Load;
-    op->exact = false;
+    op->become(Load);
     op->memory = panel;
     op->operands = {place};
   }
@@ -195,7 +194,7 @@ bool fixGroupSize(Version& version) {
   if (size[1] == 1 && size[2] == 1) version.kernel.groupSize = version.kernel.groupWidth;
   ValueMap constants;
   walk(version.kernel.body, [&](const Op& op) {
-    if (op.code == GroupSize) constants[op.result()] = version.i32(size[op.attribute]);
+    if (op.code == GroupSize) constants[op.result()] = version.i32(size[op.get<attr::Axis>().axis]);
   });
   substitute(version.kernel.body.ops, constants);
   remark("fixed group size");
@@ -205,12 +204,10 @@ bool fixGroupSize(Version& version) {
 }  // namespace
 
 void tileForCpu(Module& module, const Expectation& expectation) {
-  const auto hasRows = [](const Function& kernel) {
-    return kernel.schedule == Schedule::Loops && kernel.dimensions > 1;
-  };
+  const auto hasRows = [](const Function& kernel) { return kernel.mapping == Mapping::Loops && kernel.dimensions > 1; };
   addVersions(module, expectation, hasRows, {tileProduct, tileTranspose});
   const auto hasPhases = [](const Function& kernel) {
-    return kernel.schedule == Schedule::UserGrid && synchronizes(kernel);
+    return kernel.mapping == Mapping::UserGrid && synchronizes(kernel);
   };
   addVersions(module, expectation, hasPhases, {fixGroupSize});
 }

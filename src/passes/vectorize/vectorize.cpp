@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 #include "passes/vectorize/inner_loops.h"
 #include "passes/vectorize/interior.h"
 #include "passes/vectorize/masks.h"
@@ -69,7 +69,7 @@ class KernelVectorizer {
         shareAmongLanes(b, *op);
       } else if (op->code == Opcode::Require) {
         Builder failed = b.inside(b.guard(b.negate(op->operands[0])));
-        failed.append(Opcode::Report, {op->operands.begin() + 1, op->operands.end()})->attribute = op->attribute;
+        failed.append(Opcode::Report, {op->operands.begin() + 1, op->operands.end()})->attributes = op->attributes;
         failed.append(Opcode::Return);
       } else {
         region.ops.push_back(op);
@@ -93,7 +93,7 @@ class KernelVectorizer {
     for (const auto& improve : {mapAlongRows, stageRows, peelWholeIterations}) {
       if (improve(module_, code, version.divergence)) version.divergence = Divergence(code);
     }
-    version.width = chooseWidth(code, kernel_.schedule, version.divergence, options_);
+    version.width = chooseWidth(code, kernel_.mapping, version.divergence, options_);
     pairLoads(code, version.divergence);
     pairAngles(code, version.divergence);
     mostLanes_ = std::max(mostLanes_, version.width.lanes());
@@ -113,7 +113,7 @@ class KernelVectorizer {
       return version;
     };
     // In a group, the threads before a faulted one may have a later phase to run.
-    const bool returns = kernel_.schedule == Schedule::Loops;
+    const bool returns = kernel_.mapping == Mapping::Loops;
 
     const bool isShort = opCount(parallel.body()) <= kMostCopiedOps;
     const Interior interior = isShort ? findInterior(b, parallel.body(), index, end) : Interior{};
@@ -140,11 +140,11 @@ class KernelVectorizer {
       jumpsTo(*run.loop, Opcode::Break)[0]->operands = {run.counter};
       emitLanes(run.builder, version.code, version.divergence, version.width, {first, run.counter, nullptr, returns});
       endCountedLoop(run, b.i32(version.width.lanes()));
-      run.loop->body().terminator()->operands[0]->op->exact = true;
+      run.loop->body().terminator()->operands[0]->op->markSafe();
       return module_.addResult(*run.loop, kI32);
     };
 
-    Value* begin = parallel.attribute == kAlongRow ? b.i32(0) : rangeBeginOf(b, kernel_, 0);
+    Value* begin = parallel.is(&attr::Parallel::isInner) ? b.i32(0) : rangeBeginOf(b, kernel_, 0);
     if (fast && begin->is(0) && interior.isAllOf(end) && end->bits % fast->width.lanes() == 0) {
       return visit(runWholeVectors(b, *fast, begin, end)->op->body());
     }
@@ -184,7 +184,7 @@ void removeUnused(Region& region, ValueSet& used) {
 }  // namespace
 
 int vectorize(Module& module, Function& kernel, const VectorOptions& options) {
-  if (kernel.schedule != Schedule::Loops) splitIntoPhases(module, kernel);
+  if (kernel.mapping != Mapping::Loops) splitIntoPhases(module, kernel);
   buildThreadLoops(module, kernel);
   const int lanes = KernelVectorizer(module, kernel, options).run();
   ValueSet used;

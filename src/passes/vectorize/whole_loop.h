@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ir/builder.h"
-#include "passes/rewrite.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 

@@ -17,7 +17,7 @@ struct Width {
 // Whether code that is the program of one lane can run as vectors, and would gain by it.
 bool mayUseLanes(const ir::Region& code, const VectorOptions& options);
 
-Width chooseWidth(const ir::Region& code, ir::Schedule schedule, const Divergence& divergence,
+Width chooseWidth(const ir::Region& code, ir::Mapping mapping, const Divergence& divergence,
                   const VectorOptions& options);
 
 }  // namespace tornado::passes

@@ -45,7 +45,7 @@ class Interpreter {
     switch (op.code) {
       case Opcode::Check:
         if (in[0] != 0) break;
-        fault = {0, op.attribute, static_cast<int32_t>(in[1]), static_cast<int32_t>(in[2])};
+        fault = {0, op.get<attr::Fault>().site, static_cast<int32_t>(in[1]), static_cast<int32_t>(in[2])};
         return &op;
       case Opcode::Load: values_[op.result()] = memories_[op.memory->id].at(in[0]); break;
       case Opcode::Store: memories_[op.memory->id].at(in[0]) = static_cast<int>(in[1]); break;

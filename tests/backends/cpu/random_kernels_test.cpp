@@ -68,7 +68,7 @@ class Generator {
   template <typename Body>
   void parallel(int dimension, int count, const Body& body) {
     Op* op = out_.append(Opcode::Parallel, {out_.i32(count)});
-    op->attribute = dimension;
+    op->get<attr::Parallel>().axis = dimension;
     fill(op, 0, [&] {
       body(out_.module.addArgument(*op, kI32));
       out_.continueTo(op);

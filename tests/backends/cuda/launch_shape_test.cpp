@@ -11,11 +11,11 @@ using runtime::Grid;
 constexpr Limits kLimits{.multiprocessors = 100};
 
 runtime::LaunchShape loops(int dimensions, const Extent& extent, const Grid* grid = nullptr, int preferred = 256) {
-  return chooseShape({"k", ir::Schedule::Loops, dimensions, 0, preferred}, extent, grid, kLimits);
+  return chooseShape({"k", ir::Mapping::Loops, dimensions, 0, preferred}, extent, grid, kLimits);
 }
 
 runtime::LaunchShape userGrid(const Grid& grid) {
-  return chooseShape({"k", ir::Schedule::UserGrid}, {1, 1, 1}, &grid, kLimits);
+  return chooseShape({"k", ir::Mapping::UserGrid}, {1, 1, 1}, &grid, kLimits);
 }
 
 TEST(LaunchShape, LargeLoopsGetThePreferredBlockWithAWarpAlongX) {

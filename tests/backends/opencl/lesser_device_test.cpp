@@ -13,7 +13,7 @@
 #include "backends/opencl/queue.h"
 #include "ir/evaluate.h"
 #include "ir/text.h"
-#include "passes/pipeline.h"
+#include "passes/pipeline/pipeline.h"
 
 namespace tornado::gpu_test {
 namespace {
@@ -159,7 +159,7 @@ TEST_F(LesserDevice, UpdatesOfLongsByKeyNeedNoLongAtomics) {
         }
         return
       })");
-    passes::lower(module, {.wideAtomics = wideAtomics});
+    passes::lower(module, {.target = {.hasWideAtomics = wideAtomics}});
     expectStrictOpenClC(opencl::Program(target(), module, {}).source(), {});
   };
   EXPECT_TRUE(fails(ErrorKind::Unsupported, {"cl_khr_int64_base_atomics"}, [&] { buildHistogram(true); }));

@@ -1,0 +1,117 @@
+#include "passes/pipeline/pipeline.h"
+
+#include "ir/verifier.h"
+#include "passes/analysis/ranges.h"
+#include "passes/arithmetic/exact_products.h"
+#include "passes/arithmetic/fast_math.h"
+#include "passes/arithmetic/multiply_add.h"
+#include "passes/gpu/tune.h"
+#include "passes/groups/fit_to_grid.h"
+#include "passes/legalize/local_memory.h"
+#include "passes/legalize/print_log.h"
+#include "passes/outline/outline.h"
+#include "passes/outline/sink_loads.h"
+#include "passes/parallelize/expose_races.h"
+#include "passes/parallelize/guard_launches.h"
+#include "passes/parallelize/hoist.h"
+#include "passes/parallelize/parallelize.h"
+#include "passes/simplify/cleanup.h"
+#include "passes/simplify/remove_checks.h"
+#include "passes/simplify/simplify.h"
+#include "passes/specialize/specialize.h"
+#include "passes/tensor/fragments.h"
+#include "passes/tensor/warp_checks.h"
+#include "passes/vectorize/tiles.h"
+
+namespace tornado::passes {
+
+namespace {
+
+// On a CPU a group is one strand of SIMD lanes, which should stream through memory.
+constexpr ReductionShape kCpuReductions{.groupSize = 32, .iterationsPerGroup = 16384};
+constexpr ReductionShape kGpuReductions{.groupSize = 256, .iterationsPerGroup = 2048};
+constexpr ReductionShape kPlainReductions{.groupSize = 1, .iterationsPerGroup = 16384};
+
+auto runnerFor(ir::Module& module, const PipelineOptions& options) {
+  return [&](std::string_view name, const std::function<void(ir::Module&)>& pass) {
+    pass(module);
+    if (options.afterPass) options.afterPass(name, module);
+    if (options.verifyEachPass) ir::verify(module, name);
+  };
+}
+
+void schedule(ir::Module& module, const PipelineOptions& options) {
+  const auto run = runnerFor(module, options);
+  if (options.target.isGpu()) {
+    run("map to threads", [&](ir::Module& m) {
+      mapToThreads(m, options.expectation,
+                   {{options.target.processors, options.target.sharedBytes, options.target.groupThreads},
+                    options.tiling,
+                    options.reassociate});
+    });
+  } else if (options.target.threads == ir::Target::Threads::Plain) {
+    run("map to threads", [&](ir::Module& m) { mapToPlainThreads(m, options.expectation); });
+  } else if (options.tiling) {
+    run("tile for the CPU", [&](ir::Module& m) { tileForCpu(m, options.expectation); });
+  }
+  ir::verify(module, "tuning");
+}
+
+}  // namespace
+
+std::vector<std::string> lower(ir::Module& module, const PipelineOptions& options) {
+  const auto run = runnerFor(module, options);
+  const auto tidy = [](ir::Module& m) { simplify(m); };
+  const bool forGpu = options.target.isGpu();
+  const ReductionShape shape = forGpu                                                 ? kGpuReductions
+                               : options.target.threads == ir::Target::Threads::Plain ? kPlainReductions
+                                                                                      : kCpuReductions;
+  // A narrow atomic takes a whole word, so the sanitizer would see it race with the element's neighbours.
+  const AtomicWidths atomics{.narrow = !options.target.isSanitized, .wide = options.target.hasWideAtomics};
+  Parallelization loops;
+  GridFit fit;
+
+  run("front end", [](ir::Module&) {});
+  if (!options.checks) run("remove checks", removeChecks);
+  run("simplify", tidy);
+  if (module.entry.mapping == ir::Mapping::UserGrid)
+    run("fit to the grid", [&](ir::Module& m) { fit = fitToGrid(m, options.expectation, options.target.isSanitized); });
+  run("keep fragments packed", keepFragmentsPacked);
+  run("hoist loop bounds", hoistLoopBounds);
+  run("simplify", tidy);
+  run("parallelize", [&](ir::Module& m) { loops = parallelize(m, atomics); });
+  run("simplify", tidy);
+  run("outline kernels",
+      [&](ir::Module& m) { hasGridBarrier(m.entry) ? splitLaunch(m, *options.expectation.grid) : outlineKernels(m); });
+  run("guard launches", [&](ir::Module& m) { guardLaunches(m, loops, options.checks); });
+  run("sink loads", sinkLoads);
+  if (options.target.isSanitized) run("expose races", exposeRaces);
+  run("prepare local memory", prepareLocalMemory);
+  run("lower prints", lowerPrints);
+  run("apply ranges", applyRanges);
+  run("remove repeated warp checks", removeRepeatedWarpChecks);
+  if (options.specialize)
+    run("specialize", [&](ir::Module& m) { specialize(m, options.expectation, loops.reductions); });
+  if (options.specialize && forGpu)
+    run("coarsen reductions", [&](ir::Module& m) { coarsenReductions(m, options.expectation, loops.reductions); });
+  run("lower reductions", [&](ir::Module& m) { lowerReductions(m, loops.reductions, shape); });
+  run("simplify", tidy);
+  run("apply ranges", applyRanges);
+  run("remove unused", removeUnused);
+
+  ir::verify(module, "lowering");
+  if (!fit.races.empty()) loops.warnings.push_back(fit.warningFor(module.entry));
+  return loops.warnings;
+}
+
+void tune(ir::Module& module, const PipelineOptions& options) {
+  const auto run = runnerFor(module, options);
+  run("mark exact products", markExactProducts);
+  if (options.fastMath) run("allow fast math", allowFastMath);
+  if (!options.fuseAnywhere) adviseFusing(module);
+  if (options.specialize) schedule(module, options);
+  // No later pass reorders anything.
+  if (options.fuseAnywhere) run("allow fusing", allowFastMath);
+}
+
+}  // namespace tornado::passes

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -155,6 +156,15 @@ enum class Mapping : uint8_t {
   FixedGroups,  // extent x groups of `groupSize` threads
 };
 
+// What the optimiser did to a kernel, for reports. It is no part of the kernel's meaning, or of its text.
+struct Provenance {
+  std::set<std::string> optimizations;
+  int nest = -1;                      // if it was scheduled: which of the task's nests, counting from 0
+  std::string loops;                  // an outline of that nest, with the names that steps use
+  std::string schedule;               // see passes/schedule/schedule.h
+  std::vector<std::string> refusals;  // the steps that were tried and did not apply, each with the reason
+};
+
 struct Function {
   std::string name;  // any text
   std::vector<Value*> parameters;
@@ -172,6 +182,7 @@ struct Function {
   bool keepsIterationsApart = false;
   // Of a hand-written kernel: each of its parameters, as an index into `buffers` followed by `parameters`.
   std::vector<int> signature;
+  Provenance provenance;
   Region body;
 };
 

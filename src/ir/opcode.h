@@ -35,6 +35,7 @@ enum class Signature : uint8_t {
   Load,
   Store,
   Clear,
+  Length,
   Reduce,
   Scan,
   Atomic,

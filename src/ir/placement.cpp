@@ -13,6 +13,10 @@ bool namesMemory(Opcode code) {
          code == Opcode::AsyncCopy || code == Opcode::AsyncSource;
 }
 
+bool choosesLaunch(Opcode code) {
+  return code == Opcode::HasGrid || code == Opcode::Independent || code == Opcode::Length;
+}
+
 class Inspector {
  public:
   explicit Inspector(const Module& module) : isLowered_(!module.kernels.empty()) {
@@ -36,8 +40,7 @@ class Inspector {
     for (const Op* op : region.ops) {
       const bool isParallel = op->code == Opcode::Parallel;
       require(op->memory == nullptr || namesMemory(op->code), *op, "takes no memory");
-      require((op->code != Opcode::HasGrid && op->code != Opcode::Independent) || (isLowered_ && !inKernel_), *op,
-              "belongs in an entry that launches kernels");
+      require(!choosesLaunch(op->code) || (isLowered_ && !inKernel_), *op, "belongs in an entry that launches kernels");
       require(op->code != Opcode::Print || !inKernel_, *op, "belongs in the entry");
       require(!isParallel || op->get<attr::Parallel>().axis < freeDimensions, *op,
               "has a dimension that its kernel lacks, or that is not below that of the parallel op around it");

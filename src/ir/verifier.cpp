@@ -29,6 +29,7 @@ bool accessIsTyped(const Op& op, const Types& in, const Types& out) {
     case Signature::Store:
       return isRun(in.size() - 1) && in == join({kI32}, Types(in.size() - 1, element)) && out.empty();
     case Signature::Clear: return (in.empty() || (in == Types{kI32} && !op.memory->isGlobal())) && out.empty();
+    case Signature::Length: return in.empty() && out == Types{kI32} && op.memory->isGlobal();
     case Signature::Reduce: return in == Types{kI32, element} && out.empty();
     case Signature::Scan: return in == Types{kI32, element} && out == Types{element};
     case Signature::Atomic:

@@ -7,7 +7,7 @@
 namespace tornado::ir {
 namespace {
 
-constexpr std::string_view kEverything = R"(tornado-ir 1
+constexpr std::string_view kEverything = R"(tornado-ir 2
 location !0 "a.B" "run" "B.java" 12
 location !1 "x.Lib" "get" "" 0 library at !0
 memory @a argument f32 reduction
@@ -23,8 +23,8 @@ entry "B.run" (%n: i32) {
 }
 
 kernel "B.run" (%n: i32) buffers (@a) loops 1 {
-  parallel ^0 ragged %n (%i: i32) {
-    %sum: f32 = loop ^1 marked i32 0, f32 -0 at !0 (%i.1: i32, %größe: f32) {
+  parallel ^0 [ragged] %n (%i: i32) {
+    %sum: f32 = loop ^1 [marked] i32 0, f32 -0 at !0 (%i.1: i32, %größe: f32) {
       %0: bool = ge %i.1, %i
       if ^2 %0 {
         break ^1 %größe
@@ -34,10 +34,10 @@ kernel "B.run" (%n: i32) buffers (@a) loops 1 {
       check true, %i.1, i32 -2147483648
       %1: f32 = load @a %i.1 at !1
       %2: f32 = fma %1, f32 1e-45, %größe
-      %3: i32 = add exact %i.1, i32 1
+      %3: i32 = add [no_overflow] %i.1, i32 1
       continue ^1 %3, %2
     }
-    %4: i32 = local_id #2
+    %4: i32 = local_id [axis=2]
     store @a %4, %sum
     continue ^0
   }
@@ -60,6 +60,33 @@ std::string errorInBody(const std::string& body) {
 
 TEST(Text, RoundTrips) { EXPECT_EQ(print(parse(kEverything)), kEverything); }
 
+TEST(Text, ReadsTheAttributesOfVersion1) {
+  const auto inBody = [](const char* version, const char* body) {
+    return print(parse(std::string("tornado-ir ") + version + "\nentry \"f\" (%n: i32, %x: f32) {\n" + body + "\n}"));
+  };
+  EXPECT_EQ(inBody("1", R"(%a: i32 = add exact %n, %n
+                           %b: i32 = div exact %n, %a
+                           %c: f32 = mul exact fast %x, %x
+                           %d: i32 = group_id #1
+                           %e: f32 = shuffle_xor #1 %x, i32 0
+                           barrier #2
+                           loop ^l marked #4 { break ^l }
+                           return)"),
+            inBody("2", R"(%a: i32 = add [no_overflow] %n, %n
+                           %b: i32 = div [positive_divisor] %n, %a
+                           %c: f32 = mul [no_rounding, fast] %x, %x
+                           %d: i32 = group_id [axis=1]
+                           %e: f32 = shuffle_xor [sums_warp] %x, i32 0
+                           barrier [kind=emulated_warp]
+                           loop ^l [unroll=4, marked] { break ^l }
+                           return)"));
+}
+
+TEST(Text, NamesAnAttributeThatTheOpLacks) {
+  EXPECT_EQ(errorOf("tornado-ir 2\nentry \"f\" () {\nbarrier [axis=1]\nreturn\n}"),
+            "IR text, line 3: expected an attribute that barrier has, found 'axis'");
+}
+
 TEST(Text, EveryTruncationIsAnErrorThatNamesALine) {
   for (size_t length = 0; length + 1 < kEverything.size(); length++) {
     EXPECT_TRUE(errorOf(std::string(kEverything.substr(0, length))).starts_with("IR text, line ")) << length;
@@ -67,7 +94,7 @@ TEST(Text, EveryTruncationIsAnErrorThatNamesALine) {
 }
 
 TEST(Text, RefusesMalformedText) {
-  EXPECT_EQ(errorOf("tornado-ir 2\n"), "IR text, line 1: expected version 1, found '2'");
+  EXPECT_EQ(errorOf("tornado-ir 3\n"), "IR text, line 1: expected version 1 or 2, found '3'");
   EXPECT_EQ(errorInBody("frobnicate"), "IR text, line 4: expected an op, found 'frobnicate'");
   EXPECT_EQ(errorInBody("// comment\n\n%x: i32 = neg %y\nreturn"), "IR text, line 6: %y is not defined");
   EXPECT_EQ(errorInBody("%n: i32 = neg %n"), "IR text, line 4: %n is defined twice");
@@ -81,7 +108,7 @@ std::string errorInKernel(const std::string& schedule, const std::string& body) 
 }
 
 TEST(Text, KeepsAllOfAKernelsShape) {
-  const std::string text = R"(tornado-ir 1
+  const std::string text = R"(tornado-ir 2
 
 entry "f" () {
   return

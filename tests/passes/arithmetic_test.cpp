@@ -67,7 +67,7 @@ TEST(MultiplyAdd, AnOpThatIsSharedWithStrictCodeIsStrict) {
 
 TEST(MultiplyAdd, TheFlagSurvivesAsText) {
   const std::string text = ir::print(kernelWith("f32", "%r: f32 = mul fast %x, %y"));
-  EXPECT_NE(text.find("mul fast"), std::string::npos);
+  EXPECT_NE(text.find("mul [fast]"), std::string::npos);
   EXPECT_EQ(ir::print(ir::parse(text)), text);
 }
 

@@ -270,6 +270,8 @@ Bounds BoundsAnalysis::of(Value* value) {
   if (++effort_ > kMaxEffort) return {};
   depth_++;
   Bounds bounds = value->kind == Value::Kind::Result ? ofOp(*value->op) : Bounds{};
+  if (value->kind == Value::Kind::Argument && value->op->code == For && value == ir::counterOf(*value->op))
+    bounds = {of(ir::beginOf(*value->op)).low, both(Sub, of(ir::endOf(*value->op)).high, version_.i64(1))};
   depth_--;
   if (const auto found = narrowed_.find(value); found != narrowed_.end())
     bounds = intersect(bounds, {found->second.low, roundedDown(found->second.high, value)});

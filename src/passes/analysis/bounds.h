@@ -26,6 +26,8 @@ class BoundsAnalysis {
   size_t factCount() const { return facts_.size(); }
   void forgetSince(size_t count);
 
+  // The counter of a `for` needs no walk.
+  Bounds of(ir::Value* value);
   // A condition on the host under which `condition` holds here in every thread, or null.
   ir::Value* guarantee(ir::Value* condition);
   // The same for an add, sub, mul or neg not overflowing.
@@ -37,7 +39,6 @@ class BoundsAnalysis {
     Bounds before;  // what narrowed_ had
   };
 
-  Bounds of(ir::Value* value);
   ir::Value* roundedDown(ir::Value* high, ir::Value* value);
   Bounds ofOp(const ir::Op& op);
   Bounds ofArm(ir::Value* condition, bool holds, ir::Value* arm);

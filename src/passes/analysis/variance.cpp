@@ -3,6 +3,8 @@
 #include <ranges>
 #include <utility>
 
+#include "ir/loops.h"
+
 namespace tornado::passes {
 
 using ir::Op;
@@ -40,11 +42,12 @@ void Variance::add(Mask& mask, Mask more) {
 }
 
 void Variance::visit(Op& op) {
-  const auto pass = [&](const std::vector<Value*>& destinations) {
-    for (size_t i = 0; i < op.operands.size(); i++) add(values_[destinations[i]], of(op.operands[i]));
+  const auto pass = [&](std::span<Value* const> sources, std::span<Value* const> destinations) {
+    for (size_t i = 0; i < sources.size(); i++) add(values_[destinations[i]], of(sources[i]));
   };
   if (op.isTerminator()) {
-    if (op.target != nullptr) pass(op.code == Break ? op.target->results : op.target->body().arguments);
+    if (op.code == Break) pass(op.operands, op.target->results);
+    if (op.code == Continue) pass(op.operands, ir::carriedBy(*op.target));
     // Whether the jump is made decides the way through all that it leaves.
     Mask deciding = 0;
     for (const Op* outer : enclosing_ | std::views::reverse) {
@@ -65,7 +68,12 @@ void Variance::visit(Op& op) {
     for (const Value* result : op.results) add(values_[result], mask);
     return;
   }
-  if (op.code == Loop) pass(op.body().arguments);
+  if (op.code == Loop || op.code == For) pass(ir::initialValuesOf(op), ir::carriedBy(op));
+  if (op.code == For) {
+    add(values_[ir::counterOf(op)], of(ir::beginOf(op)));
+    add(control_[&op], of(ir::beginOf(op)) | of(ir::endOf(op)));
+    pass(ir::carriedBy(op), op.results);
+  }
   if (op.code == If) add(control_[&op], of(op.operands[0]));
   enclosing_.push_back(&op);
   for (const ir::Region& region : op.regions) {

@@ -98,7 +98,7 @@ void Restructurer::removeCommonResults(Op& op, const std::vector<Op*>& breaks) {
 }
 
 void Restructurer::append(Region& region, Op& op) {
-  if (op.code == Opcode::Parallel) {
+  if (op.code == Opcode::Parallel || op.code == Opcode::For) {
     region.ops.push_back(&op);
     return;
   }

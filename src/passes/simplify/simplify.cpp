@@ -89,9 +89,7 @@ class Round {
   void append(Region& region, Op& op) {
     for (Value*& operand : op.operands) operand = lookUp(known_, current(operand));
     // A loop's body also follows itself, and other threads' writes show after a synchronising op.
-    if (op.code == Opcode::Loop || op.code == Opcode::Parallel || op.effect() == ir::Effect::Sync ||
-        ir::isAtomic(op.code))
-      allChanged_ = ++clock_;
+    if (ir::repeats(op) || op.effect() == ir::Effect::Sync || ir::isAtomic(op.code)) allChanged_ = ++clock_;
     if (op.effect() == ir::Effect::Write) lastWrite_[op.memory] = ++clock_;
     if (op.isPure() || (op.code == Opcode::Load && sharesLoads_ && op.results.size() == 1)) {
       appendComputation(region, op);

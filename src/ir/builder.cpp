@@ -57,7 +57,7 @@ void Builder::store(Memory* memory, Value* index, Value* value) { access(Opcode:
 Op* Builder::access(Opcode code, Memory* memory, std::vector<Value*> operands) {
   Op* op = append(code, std::move(operands));
   op->memory = memory;
-  if (isAtomic(code)) module.addResult(*op, memory->element.widened());
+  if (isAtomic(code) || code == Opcode::Scan) module.addResult(*op, memory->element.widened());
   return op;
 }
 

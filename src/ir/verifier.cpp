@@ -21,6 +21,20 @@ Types join(Types head, const Types& tail) {
   return head;
 }
 
+bool rounds(const Op& op) {
+  const Opcode combine = op.get<attr::Combine>().with;
+  return combine == Opcode::Add || combine == Opcode::Mul;
+}
+
+// A narrow element that cuts a minimum short would depend on the order.
+bool suitsElements(const Op& op) {
+  const Opcode combine = op.get<attr::Combine>().with;
+  const Type element = op.memory->element;
+  if (combine == Opcode::Min || combine == Opcode::Max) return !element.isNarrow();
+  if (combine >= Opcode::Lt && combine <= Opcode::Ge) return element.isFloat();
+  return rounds(op) || (info(combine).signature == Signature::Bitwise && !element.isFloat());
+}
+
 bool accessIsTyped(const Op& op, const Types& in, const Types& out) {
   const Type element = op.memory->element.widened();
   const auto isRun = [](size_t count) { return count == 1 || count == 2 || count == 4; };
@@ -30,8 +44,10 @@ bool accessIsTyped(const Op& op, const Types& in, const Types& out) {
       return isRun(in.size() - 1) && in == join({kI32}, Types(in.size() - 1, element)) && out.empty();
     case Signature::Clear: return (in.empty() || (in == Types{kI32} && !op.memory->isGlobal())) && out.empty();
     case Signature::Length: return in.empty() && out == Types{kI32} && op.memory->isGlobal();
-    case Signature::Reduce: return in == Types{kI32, element} && out.empty();
-    case Signature::Scan: return in == Types{kI32, element} && out == Types{element};
+    case Signature::Reduce:
+      return suitsElements(op) && out.empty() &&
+             (in == Types{kI32, element} || (in == Types{kI32, kF64} && element == kF32 && rounds(op)));
+    case Signature::Scan: return suitsElements(op) && in == Types{kI32, element} && out == Types{element};
     case Signature::Atomic:
       return in == Types{kI32, element} && out == Types{element} &&
              (op.code == Opcode::AtomicAdd || !op.memory->element.isNarrow());

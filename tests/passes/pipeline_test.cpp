@@ -87,9 +87,13 @@ TEST(Pipeline, KeepsTheOrderOfALoopThatReadsItsNeighbour) {
   EXPECT_NE(task.warnings[0].find("runs in order, because what one iteration writes to a"), std::string::npos);
 }
 
-TEST(Pipeline, ReductionIsTwoKernelsWithShuffles) {
-  const Lowered task("%x: f32 = load @a %i\n%s: f32 = load @sum i32 0\n%t: f32 = add %s, %x\nstore @sum i32 0, %t");
+TEST(Pipeline, ReductionIsAPlainLoopAndThenTwoKernelsWithShuffles) {
+  Lowered task("%x: f32 = load @a %i\n%s: f32 = load @sum i32 0\n%t: f32 = add %s, %x\nstore @sum i32 0, %t");
   EXPECT_TRUE(task.warnings.empty());
+  EXPECT_EQ(task.count(Parallel), 1);
+  EXPECT_EQ(task.count(Reduce), 1);
+  EXPECT_TRUE(analyzeAccess(task.module)[2].read);
+  tune(task.module, {.verifyEachPass = true, .specialize = false});
   EXPECT_EQ(task.module.kernels.size(), 2U);
   EXPECT_EQ(task.count(ShuffleDown), 10);
   EXPECT_EQ(task.count(Barrier), 2);

@@ -27,7 +27,7 @@ std::vector<Access> analyzeAccess(const ir::Module& module) {
   std::vector<Access> accesses(module.memories.size());
   const auto note = [&](const Op& op) {
     if (op.memory == nullptr) return;
-    accesses[op.memory->id].read |= !op.results.empty();
+    accesses[op.memory->id].read |= !op.results.empty() || op.code == Opcode::Reduce;
     accesses[op.memory->id].written |= op.effect() == ir::Effect::Write;
   };
   ir::walk(module.entry.body, note);
@@ -36,7 +36,7 @@ std::vector<Access> analyzeAccess(const ir::Module& module) {
   const auto expressions = std::make_shared<ir::Module>();
   MemorySet readBefore;
   const auto noteRead = [&](const Op& op) {
-    if (op.memory != nullptr && !op.results.empty()) readBefore.insert(op.memory);
+    if (op.memory != nullptr && (!op.results.empty() || op.code == Opcode::Reduce)) readBefore.insert(op.memory);
   };
   forEachCertainOp(module.entry.body, [&](Op& outer) {
     if (outer.is(&attr::If::choosesVersion)) return;

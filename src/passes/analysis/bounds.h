@@ -25,9 +25,9 @@ class BoundsAnalysis {
   void enterLoop(const ir::Op& loop);
   size_t factCount() const { return facts_.size(); }
   void forgetSince(size_t count);
+  Bounds of(ir::Value* value);
 
   // The counter of a `for` needs no walk.
-  Bounds of(ir::Value* value);
   // A condition on the host under which `condition` holds here in every thread, or null.
   ir::Value* guarantee(ir::Value* condition);
   // The same for an add, sub, mul or neg not overflowing.

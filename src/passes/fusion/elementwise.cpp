@@ -26,6 +26,7 @@ bool onlyChoosesLaunches(const ir::Function& entry) {
 }
 
 bool isElementAccess(const Op& op) {
+  if (op.code == Opcode::Reduce) return op.memory->space == ir::Space::Argument;
   const bool isSingle =
       (op.code == Opcode::Load && op.results.size() == 1) || (op.code == Opcode::Store && op.operands.size() == 2);
   return isSingle && op.memory->space == ir::Space::Argument && !op.memory->reduction;

@@ -9,13 +9,13 @@
 
 namespace tornado::passes {
 
-// A rectangular nest of parallel loops that cannot fault. It only computes, branches, and loads and stores single
-// elements of its arguments.
+// A rectangular nest of parallel loops that cannot fault. It only computes, branches, and loads, stores and reduces
+// into single elements of its arguments.
 struct ElementwiseKernel {
   const ir::Module* module = nullptr;
   const ir::Function* function = nullptr;
   std::vector<const ir::Op*> nest;      // outermost first
-  std::vector<const ir::Op*> accesses;  // the loads and stores, in order
+  std::vector<const ir::Op*> accesses;  // in order
   size_t outerAccesses = 0;             // so many of the first are outside the innermost loop
 };
 

@@ -29,14 +29,15 @@ std::map<size_t, bool> writtenArrays(std::span<const FusionPart> parts) {
       }
     }
     for (const Op* op : part.kernel->accesses) {
-      if (op->code == Opcode::Store) isHandedOn[part.arrays[op->memory->id]] = false;
+      if (op->code != Opcode::Load) isHandedOn[part.arrays[op->memory->id]] = false;
     }
   }
   return isHandedOn;
 }
 
 void removeStores(Region& region, const std::set<size_t>& arrays) {
-  std::erase_if(region.ops, [&](const Op* op) { return op->code == Opcode::Store && arrays.contains(op->memory->id); });
+  std::erase_if(region.ops,
+                [&](const Op* op) { return op->effect() == ir::Effect::Write && arrays.contains(op->memory->id); });
   for (Op* op : region.ops) {
     for (Region& nested : op->regions) removeStores(nested, arrays);
   }

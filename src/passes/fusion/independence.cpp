@@ -51,6 +51,8 @@ Independence::Independence(std::span<const FusionPart> parts) : parts_(parts) {
       const auto outer = std::span(part->kernel->accesses).first(part->kernel->outerAccesses);
       isReadEarly |= std::ranges::find(outer, op) != outer.end();
       isWritten |= op->code == Opcode::Store;
+      // A reduction is complete only when its launch is.
+      isPossible_ &= op->code != Opcode::Reduce || accesses.front().part == accesses.back().part;
       isPossible_ &= op->memory->element == accesses[0].op->memory->element;
     }
     if (!isWritten || accesses.front().part == accesses.back().part) continue;

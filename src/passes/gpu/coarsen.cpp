@@ -44,7 +44,7 @@ class Coarsener {
   Coarsener(Version& version, const Nest& nest) : version_(version), nest_(nest) {}
 
   bool run() {
-    if (!isPlain(nest_.body()) || containsOp(*nest_.loops[0], Loop) || !version_.assumeNoGrid()) return false;
+    if (!mayInterleave(nest_.body()) || containsOp(*nest_.loops[0], Loop) || !version_.assumeNoGrid()) return false;
     whole_ = Cloner{version_.module}.copy(*nest_.loops[0]);
     const Box box = restrictToInterior(version_, nest_);
     simplify(version_.module, version_.kernel);
@@ -78,7 +78,8 @@ class Coarsener {
     const Variance variance(nest_.body(), nest_.indices);
     std::vector<const Op*> accesses;
     ir::walk(nest_.loops[0]->body(), [&](const Op& op) {
-      if (op.memory != nullptr && (variance.of(op.operands[0]) & Jam::kAlongX) != 0) accesses.push_back(&op);
+      if (op.memory != nullptr && op.code != Reduce && (variance.of(op.operands[0]) & Jam::kAlongX) != 0)
+        accesses.push_back(&op);
     });
     std::ranges::stable_partition(accesses, [](const Op* op) { return op->code == Store; });
     if (!std::ranges::all_of(accesses, [&](const Op* op) { return align(*op, variance); }) || !axes_[0].shift)
@@ -147,22 +148,15 @@ class Coarsener {
   }
 
   void appendTile(Builder& b, std::vector<Op*> ops) {
-    // A reduction's element is read, combined and written by one iteration at a time.
     std::vector<Value*> roots = nest_.indices;
     roots.resize(2, nullptr);
     const Variance variance(ops, roots);
-    ValueSet serial;
     bool isOrdered = false;
     std::vector<Op*> together;
     std::vector<Op*> oneByOne;
     for (Op* op : ops) {
-      const bool usesSerial =
-          ir::contains(*op, [](const Op& part) { return part.memory != nullptr && part.memory->reduction; }) ||
-          std::ranges::any_of(freeValues({{op}}), [&](const Value* value) { return serial.contains(value); });
-      const bool onlyReads = op->isPure() || op->code == Load;
-      isOrdered |= op->isTerminator() || !escapesFrom(*op).empty() || (usesSerial && !onlyReads);
-      (isOrdered || usesSerial ? oneByOne : together).push_back(op);
-      if (usesSerial) serial.insert(op->results.begin(), op->results.end());
+      isOrdered |= op->isTerminator() || !escapesFrom(*op).empty();
+      (isOrdered ? oneByOne : together).push_back(op);
     }
 
     Jam jam(variance, axes_[0].size, axes_[1].size);

@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "passes/reductions/reduction.h"
+#include "passes/reductions/combine.h"
 #include "passes/rewriting/clone.h"
 #include "passes/rewriting/emit.h"
 #include "passes/rewriting/jam.h"

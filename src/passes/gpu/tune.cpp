@@ -8,6 +8,7 @@
 #include "passes/gpu/rows.h"
 #include "passes/gpu/segments.h"
 #include "passes/gpu/tile.h"
+#include "passes/reductions/combine.h"
 #include "passes/simplify/simplify.h"
 #include "passes/specialize/unroll.h"
 
@@ -81,7 +82,7 @@ void fitToDivergentLoops(ir::Function& kernel, const Nest& nest) {
 
 bool unrollAndCoarsen(Version& version) {
   const std::optional<Nest> nest = makeNest(version, version.kernel);
-  if (!nest || !isPlain(nest->body())) return false;
+  if (!nest || !mayInterleave(nest->body()) || regroupingOf(version.kernel) == Regrouping::Forbidden) return false;
   if (unrollShortLoops(version, *nest)) simplify(version.module, version.kernel);
   showAlignment(version, *nest);
   return coarsen(version, *nest);
@@ -102,7 +103,7 @@ void mapToThreads(ir::Module& module, const Expectation& expectation, const Tuni
   };
   const auto segments = [](Version& version) {
     const std::optional<Nest> nest = makeNest(version, version.kernel);
-    return nest && shareSegments(version, *nest);
+    return nest && !reducesOrScans(version.kernel) && shareSegments(version, *nest);
   };
   const auto runs = [](Version& version) { return unrollAndCoarsen(version) && giveEachIterationAThread(version); };
   const auto plain = [](Version& version) {
@@ -123,20 +124,6 @@ void mapToPlainThreads(ir::Module& module, const Expectation& expectation) {
     return version.assumeMultiple(version.extent[0], kRow) && giveEachIterationAThread(version);
   };
   addVersions(module, expectation, isLoops, {exact, giveEachIterationAThread});
-}
-
-void coarsenReductions(ir::Module& module, const Expectation& expectation, std::vector<Reduction>& reductions) {
-  const auto reduces = [&](const ir::Function& kernel) {
-    const std::vector<Reduction> own = reductionsOf(kernel, reductions);
-    // Coarsening renumbers the iterations, whose order decides between two zeros.
-    return !own.empty() && std::ranges::none_of(own, isComparison, &Reduction::combine);
-  };
-  addVersions(module, expectation, reduces, {[&](Version& version) {
-                if (!unrollAndCoarsen(version)) return false;
-                version.kernel.groupWidth = 0;
-                copyReductions(version.original, version.kernel, reductions);
-                return true;
-              }});
 }
 
 }  // namespace tornado::passes

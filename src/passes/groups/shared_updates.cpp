@@ -11,7 +11,6 @@
 #include "passes/analysis/rival_groups.h"
 #include "passes/analysis/value_sources.h"
 #include "passes/parallelize/keyed_updates.h"
-#include "passes/reductions/reduction.h"
 #include "passes/rewriting/narrow_values.h"
 #include "passes/rewriting/rewrite.h"
 #include "passes/rewriting/uses.h"

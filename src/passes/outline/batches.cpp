@@ -31,7 +31,7 @@ struct Use {
   std::optional<Footprint> footprint;
   bool isCertain = false;  // it happens in every iteration, unless there is a fault
 
-  bool reads() const { return !op->results.empty(); }
+  bool reads() const { return !op->results.empty() || op->code == Reduce; }
   bool writes() const { return op->effect() == ir::Effect::Write; }
 };
 

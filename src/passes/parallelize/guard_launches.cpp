@@ -39,12 +39,12 @@ void eraseIf(ir::Region& region, const auto& test) {
 void cutDown(ir::Module& module, ir::Function& test, const MemorySet& doubted) {
   MemorySet read;
   ir::walk(test.body, [&](const Op& op) {
-    if (op.code == Load && op.memory->isGlobal() && !op.memory->reduction) read.insert(op.memory);
+    if (op.code == Load && op.memory->isGlobal()) read.insert(op.memory);
   });
   // What the kernel both reads and writes must not seem fixed.
   eraseIf(test.body, [&](const Op& op) {
-    const bool isIrrelevant =
-        op.code == Store && op.memory->isGlobal() && !doubted.contains(op.memory) && !read.contains(op.memory);
+    const bool isIrrelevant = (op.code == Store || op.code == Reduce) && op.memory->isGlobal() &&
+                              !doubted.contains(op.memory) && !read.contains(op.memory);
     return isIrrelevant || op.effect() == ir::Effect::Fault || op.code == Print;
   });
   // Of a stored value, it only matters whether it is always the same. Loads are used, to outlive the dead code.
@@ -106,8 +106,7 @@ Value* appendTest(Builder& host, const Op& launch, const MemorySet& doubted, std
 
 class Guard {
  public:
-  Guard(ir::Module& module, Parallelization& loops, bool isChecked)
-      : module_(module), loops_(loops), isChecked_(isChecked) {
+  Guard(ir::Module& module, const Parallelization& loops, bool isChecked) : module_(module), isChecked_(isChecked) {
     for (const Doubt& doubt : loops.doubts) doubts_.emplace(doubt.loop, &doubt);
   }
 
@@ -155,7 +154,7 @@ class Guard {
       choice->body().ops.push_back(next);
       b.inside(choice).breakTo(choice);
       place = &choice->regions[1];
-      next = isKeyed ? atomicTwin(launch, memories) : orderedTwinOf(module_, launch, *depth);
+      next = isKeyed ? reducingTwin(launch, memories) : orderedTwinOf(module_, launch, *depth);
     }
     place->ops.push_back(next);
     for (Op* choice : choices) host.inside(choice, 1).breakTo(choice);
@@ -179,23 +178,21 @@ class Guard {
     return module_.addResult(*block, ir::kI32, "independent_loops");
   }
 
-  Op* atomicTwin(const Op& launch, const std::map<uint32_t, ir::Memory*>& memories) {
+  Op* reducingTwin(const Op& launch, const std::map<uint32_t, ir::Memory*>& memories) {
     Op* twin = twinOf(module_, launch);
     ir::Function& kernel = module_.kernels.back();
-    for (const auto& [id, memory] : memories) updateAtomically(module_, *kernel.body.ops[0], *memory);
-    copyReductions(module_.kernels[launch.get<attr::Launch>().kernel], kernel, loops_.reductions);
+    for (const auto& [id, memory] : memories) reduceByKey(module_, *kernel.body.ops[0], *memory);
     return twin;
   }
 
   ir::Module& module_;
-  Parallelization& loops_;
   bool isChecked_;
   std::unordered_multimap<const Op*, const Doubt*> doubts_;
 };
 
 }  // namespace
 
-void guardLaunches(ir::Module& module, Parallelization& loops, bool isChecked) {
+void guardLaunches(ir::Module& module, const Parallelization& loops, bool isChecked) {
   if (!loops.doubts.empty()) Guard(module, loops, isChecked).visit(module.entry.body);
 }
 

@@ -3,7 +3,7 @@
 //
 //   if (independent(arguments)) launch the kernel, else launch the twin
 //
-// The twin makes the updates atomic if that is all it takes, and otherwise runs the loop in order. Before it
+// The twin makes the updates reductions if that is all it takes, and otherwise runs the loop in order. Before it
 // comes to that, a trial on the device may still show that the iterations do not meet.
 #pragma once
 
@@ -11,8 +11,7 @@
 
 namespace tornado::passes {
 
-// Precondition: the kernels have just been outlined. Adds the twins' reductions. `isChecked` is as for
-// appendTrial().
-void guardLaunches(ir::Module& module, Parallelization& loops, bool isChecked);
+// Precondition: the kernels have just been outlined. `isChecked` is as for appendTrial().
+void guardLaunches(ir::Module& module, const Parallelization& loops, bool isChecked);
 
 }  // namespace tornado::passes

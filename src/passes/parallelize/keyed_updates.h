@@ -1,11 +1,12 @@
-// Makes updates by key atomic, so that iterations with the same key lose nothing:
+// Replaces the loads and stores of updates by ops that lose nothing when iterations meet:
 //
-//   h[key[i]] += x[i]      becomes      atomic_add @h key[i], x[i]
+//   h[key[i]] += x[i]      becomes      reduce [with=add] @h key[i], x[i]
 //
-// An element that only one iteration updates gets the JVM's bits.
+// Without @Reduce, an element that only one iteration updates must get the JVM's bits. Where adding up its terms first
+// could change those, as in `h[k] = h[k] + x + y` on floats, the update becomes an atomic one as it is written.
 #pragma once
 
-#include "ir/ir.h"
+#include "passes/parallelize/match_updates.h"
 
 namespace tornado::passes {
 
@@ -13,7 +14,11 @@ namespace tornado::passes {
 // where a cast cuts a minimum or maximum short, as in `h[k] = (byte) Math.max(h[k], anInt)`.
 bool updatesInAnyOrder(const ir::Op& loop, const ir::Memory& memory);
 
-// Precondition: matchUpdates() accepts the loop.
+// Precondition of these two: matchUpdates() accepts the loop.
+void reduceByKey(ir::Module& module, ir::Op& loop, ir::Memory& memory);
 void updateAtomically(ir::Module& module, ir::Op& loop, ir::Memory& memory);
+
+// Precondition: matchTotals() accepts the parallel op.
+void reduceTotals(ir::Module& module, ir::Op& loop, ir::Memory& memory);
 
 }  // namespace tornado::passes

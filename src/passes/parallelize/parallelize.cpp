@@ -6,9 +6,12 @@
 #include <utility>
 
 #include "passes/analysis/dependence.h"
+#include "passes/parallelize/inner_reductions.h"
 #include "passes/parallelize/iteration_space.h"
 #include "passes/parallelize/keyed_updates.h"
 #include "passes/parallelize/scratch.h"
+#include "passes/reductions/combine.h"
+#include "passes/reductions/raise_atomics.h"
 
 namespace tornado::passes {
 namespace {
@@ -57,9 +60,11 @@ class Parallelizer {
   struct Plan {
     std::vector<ir::Memory*> scratch;
     std::vector<ir::Memory*> keyed;
-    std::vector<Reduction> reductions;
+    std::vector<ir::Memory*> totals;
     std::vector<Doubt> doubts;
     std::string obstacle;
+    // It only folds into elements that its own iterations share, as a sum along a row does.
+    std::vector<ir::Memory*> folded;
   };
 
   void warn(Op& loop, std::string_view what) {
@@ -93,8 +98,8 @@ class Parallelizer {
       plan.obstacle = "its iterations clear an array that they share";
       return;
     }
-    if (const auto found = memory.reduction ? matchReductions(loop, memory) : std::nullopt) {
-      plan.reductions.insert(plan.reductions.end(), found->begin(), found->end());
+    if (memory.reduction && matchTotals(loop, memory)) {
+      plan.totals.push_back(&memory);
       return;
     }
     const Dependence dependence = dependences.in(memory);
@@ -106,10 +111,14 @@ class Parallelizer {
       plan.scratch.push_back(&memory);
       return;
     }
-    // Without a key it is a plain sum, whose order only @Reduce gives up.
-    const bool hasKey = movesOn || (memory.reduction && !memory.element.isNarrow());
+    const std::optional<Updates> updates = matchUpdates(loop, memory);
+    // Without a key it is a plain sum, whose rounding only @Reduce gives up.
+    const bool rounds =
+        memory.element.isFloat() && updates && (updates->combine == Opcode::Add || updates->combine == Opcode::Mul);
+    const bool hasKey = movesOn || ((memory.reduction || !rounds) && !memory.element.isNarrow());
     const bool hasAtomics = memory.element.isNarrow() ? atomics_.narrow : !memory.element.isWide() || atomics_.wide;
-    const bool isKeyed = hasKey && hasAtomics && updatesInAnyOrder(loop, memory);
+    const bool isKeyed = hasKey && hasAtomics && updates && updatesInAnyOrder(loop, memory);
+    if (isKeyed && isEvident && !movesOn) plan.folded.push_back(&memory);
     if (!isEvident || (!isKeyed && dependence.restsOnData && memory.isGlobal())) {
       plan.doubts.push_back({&loop, &memory, isKeyed, dependences.isBeyondSolver(memory)});
     } else if (isKeyed) {
@@ -134,7 +143,13 @@ class Parallelizer {
         return std::ranges::all_of(region.ops, [&](const Op* nested) { return self(self, nested); });
       });
     };
-    return nest.depth < kMaxDimensions && plan.reductions.empty() && isRepeatable(isRepeatable, outermost_);
+    return nest.depth < kMaxDimensions && plan.totals.empty() && isRepeatable(isRepeatable, outermost_);
+  }
+
+  // Nothing is taken on trust of a loop that has no annotation.
+  bool addsThreadsSafely(const Nest& nest, Op& loop, const Plan& plan) const {
+    return plan.obstacle.empty() && plan.scratch.empty() && plan.keyed.empty() && plan.doubts.empty() &&
+           canJoin(nest, loop, plan);
   }
 
   void visit(Region& region, const Nest* nest) {
@@ -153,9 +168,19 @@ class Parallelizer {
     Op& loop = *region.ops[position];
     const IterationSpace space(loop);
     const Plan plan = planFor(space);
+    if (&loop == unannotated_ && !addsThreadsSafely(*nest, loop, plan)) {
+      loop.get<attr::Loop>().isMarked = false;
+      return false;
+    }
     if (!plan.obstacle.empty()) {
       loop.get<attr::Loop>().isMarked = false;
       if (!runsAtMostOnce(loop)) warn(loop, "runs in order, because " + plan.obstacle);
+      return false;
+    }
+    if (nest != nullptr && !plan.folded.empty()) {
+      // The schedules for rows do that better than threads that all update one element.
+      loop.get<attr::Loop>().isMarked = false;
+      for (const ir::Memory* memory : plan.folded) allowReorderingInto(*memory, loop);
       return false;
     }
     if (nest != nullptr && !canJoin(*nest, loop, plan)) {
@@ -165,7 +190,10 @@ class Parallelizer {
       return false;
     }
     const std::vector<Op*> replacement = convert(space, plan);
-    for (ir::Memory* memory : plan.keyed) updateAtomically(module_, loop, *memory);
+    // Before any update becomes an atomic that has to stay as it is written.
+    if (nest == nullptr) raiseAtomics({{&loop}});
+    for (ir::Memory* memory : plan.totals) reduceTotals(module_, loop, *memory);
+    for (ir::Memory* memory : plan.keyed) reduceByKey(module_, loop, *memory);
     result_.doubts.insert(result_.doubts.end(), plan.doubts.begin(), plan.doubts.end());
     region.ops.erase(region.ops.begin() + position);
     if (replacement.back()->isTerminator()) region.ops.resize(position);
@@ -173,8 +201,9 @@ class Parallelizer {
     position += replacement.size() - 1;
     substitute(region.ops, std::exchange(results_, {}));
 
-    result_.reductions.insert(result_.reductions.end(), plan.reductions.begin(), plan.reductions.end());
-    if (!plan.reductions.empty()) unmarkAll(loop.body(), "adds no threads, because the loop around it is a reduction");
+    hasDoubts_ = (nest != nullptr && hasDoubts_) || !plan.doubts.empty();
+    unannotated_ = hasDoubts_ ? nullptr : findReducingInnerLoop(loop);
+    if (unannotated_ != nullptr) unannotated_->get<attr::Loop>().isMarked = true;
     if (nest == nullptr) outermost_ = &loop;
     const Nest inner{&loop, nest != nullptr ? nest->depth + 1 : 1};
     visit(loop.body(), &inner);
@@ -229,6 +258,8 @@ class Parallelizer {
   PrivateArrays privateArrays_;
   const Op* outermost_ = nullptr;  // of the parallel ops around the loop in hand
   Op* outermostLoop_ = nullptr;    // of any kind, where its analysis starts
+  Op* unannotated_ = nullptr;      // a loop that is marked only on trial
+  bool hasDoubts_ = false;         // in the nest so far
   ValueMap results_;               // of the loop being converted
   Parallelization result_;
 };

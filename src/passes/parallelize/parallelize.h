@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "ir/ir.h"
-#include "passes/reductions/reduction.h"
 
 namespace tornado::passes {
 
@@ -19,7 +18,6 @@ struct Doubt {
 
 struct Parallelization {
   std::vector<Doubt> doubts;
-  std::vector<Reduction> reductions;
   std::vector<std::string> warnings;
 };
 

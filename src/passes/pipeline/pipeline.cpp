@@ -15,6 +15,8 @@
 #include "passes/parallelize/guard_launches.h"
 #include "passes/parallelize/hoist.h"
 #include "passes/parallelize/parallelize.h"
+#include "passes/reductions/lower_reductions.h"
+#include "passes/reductions/raise_atomics.h"
 #include "passes/simplify/cleanup.h"
 #include "passes/simplify/remove_checks.h"
 #include "passes/simplify/simplify.h"
@@ -26,11 +28,6 @@
 namespace tornado::passes {
 
 namespace {
-
-// On a CPU a group is one strand of SIMD lanes, which should stream through memory.
-constexpr ReductionShape kCpuReductions{.groupSize = 32, .iterationsPerGroup = 16384};
-constexpr ReductionShape kGpuReductions{.groupSize = 256, .iterationsPerGroup = 2048};
-constexpr ReductionShape kPlainReductions{.groupSize = 1, .iterationsPerGroup = 16384};
 
 auto runnerFor(ir::Module& module, const PipelineOptions& options) {
   return [&](std::string_view name, const std::function<void(ir::Module&)>& pass) {
@@ -54,6 +51,16 @@ void schedule(ir::Module& module, const PipelineOptions& options) {
   } else if (options.tiling) {
     run("tile for the CPU", [&](ir::Module& m) { tileForCpu(m, options.expectation); });
   }
+}
+
+void legalizeReductions(ir::Module& module, const PipelineOptions& options) {
+  const auto run = runnerFor(module, options);
+  ReductionTarget target = reductionTargetFor(options.target);
+  if (!options.specialize) target.copyBytes = 0;
+  // A thread that does the work of several would hide their races from the sanitizer.
+  if (options.specialize && !options.target.isSanitized)
+    run("raise atomics", [&](ir::Module& m) { raiseAtomicsOfGrids(m, options.expectation, target); });
+  run("lower reductions", [&](ir::Module& m) { lowerReductions(m, options.expectation, target); });
   ir::verify(module, "tuning");
 }
 
@@ -62,10 +69,6 @@ void schedule(ir::Module& module, const PipelineOptions& options) {
 std::vector<std::string> lower(ir::Module& module, const PipelineOptions& options) {
   const auto run = runnerFor(module, options);
   const auto tidy = [](ir::Module& m) { simplify(m); };
-  const bool forGpu = options.target.isGpu();
-  const ReductionShape shape = forGpu                                                 ? kGpuReductions
-                               : options.target.threads == ir::Target::Threads::Plain ? kPlainReductions
-                                                                                      : kCpuReductions;
   // A narrow atomic takes a whole word, so the sanitizer would see it race with the element's neighbours.
   const AtomicWidths atomics{.narrow = !options.target.isSanitized, .wide = options.target.hasWideAtomics};
   Parallelization loops;
@@ -90,11 +93,7 @@ std::vector<std::string> lower(ir::Module& module, const PipelineOptions& option
   run("lower prints", lowerPrints);
   run("apply ranges", applyRanges);
   run("remove repeated warp checks", removeRepeatedWarpChecks);
-  if (options.specialize)
-    run("specialize", [&](ir::Module& m) { specialize(m, options.expectation, loops.reductions); });
-  if (options.specialize && forGpu)
-    run("coarsen reductions", [&](ir::Module& m) { coarsenReductions(m, options.expectation, loops.reductions); });
-  run("lower reductions", [&](ir::Module& m) { lowerReductions(m, loops.reductions, shape); });
+  if (options.specialize) run("specialize", [&](ir::Module& m) { specialize(m, options.expectation); });
   run("simplify", tidy);
   run("apply ranges", applyRanges);
   run("remove unused", removeUnused);
@@ -110,6 +109,7 @@ void tune(ir::Module& module, const PipelineOptions& options) {
   if (options.fastMath) run("allow fast math", allowFastMath);
   if (!options.fuseAnywhere) adviseFusing(module);
   if (options.specialize) schedule(module, options);
+  legalizeReductions(module, options);
   // No later pass reorders anything.
   if (options.fuseAnywhere) run("allow fusing", allowFastMath);
 }

@@ -96,7 +96,8 @@ void Jam::appendShared(ir::Builder& builder, const Op& op) {
 }
 
 void Jam::appendCopies(ir::Builder& builder, Op& op) {
-  const Variance::Mask mask = variance_.of(op);
+  // A term counts once for each lane, even if all have the same.
+  const Variance::Mask mask = containsOp(op, Reduce) ? kAlongX | kAlongY : variance_.of(op);
   std::vector<Op*> twins;
   for (const Lane lane : lanesOf(mask))
     twins.push_back(builder.region->ops.emplace_back(Cloner{builder.module, inputsOf({{&op}}, lane)}.copy(op)));

@@ -35,9 +35,14 @@ std::optional<Nest> makeNest(Version& version, ir::Function& kernel) {
 }
 
 bool isPlain(std::span<Op* const> ops) {
+  return mayInterleave(ops) && std::ranges::none_of(ops, [](const Op* op) { return containsOp(*op, Reduce); });
+}
+
+bool mayInterleave(std::span<Op* const> ops) {
   return std::ranges::none_of(ops, [](const Op* outer) {
     return ir::contains(*outer, [](const Op& op) {
-      if (op.memory != nullptr) return !op.memory->isGlobal() || (op.code != Load && op.code != Store);
+      if (op.memory != nullptr)
+        return !op.memory->isGlobal() || (op.code != Load && op.code != Store && op.code != Reduce);
       return op.code == Check || op.effect() == ir::Effect::Sync;
     });
   });

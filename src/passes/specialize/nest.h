@@ -27,6 +27,9 @@ std::optional<Nest> makeNest(Version& version, ir::Function& kernel);
 // interleaved, repeated in part and reordered.
 bool isPlain(std::span<ir::Op* const> ops);
 
+// The same, but they may also `reduce`, which must run exactly once for each iteration.
+bool mayInterleave(std::span<ir::Op* const> ops);
+
 // Roughly the instructions that the ops compile to.
 int weightOf(std::span<ir::Op* const> ops);
 

@@ -40,7 +40,7 @@ Value* startValue(ir::Builder& before, ir::Memory* memory, Value* index) {
 // Appends what has to precede the loop, and gives the store that has to follow it.
 Op* promote(Version& version, ir::Builder& before, const SimpleLoop& loop, Op& store) {
   ir::Memory* memory = store.memory;
-  if (memory->element.isNarrow() || memory->reduction || !alwaysAccessesOneElement(loop, store)) return nullptr;
+  if (memory->element.isNarrow() || !alwaysAccessesOneElement(loop, store)) return nullptr;
   ValueMap hoisted;
   Value* index = recompute(before, store.operands[0], definedIn({{loop.op}}), hoisted);
   if (index == nullptr || loop.assumeItRuns(version) == nullptr) return nullptr;

@@ -1,6 +1,7 @@
 #include "passes/specialize/specialize.h"
 
 #include "ir/tensor.h"
+#include "passes/reductions/combine.h"
 #include "passes/specialize/hoist_checks.h"
 #include "passes/specialize/interchange.h"
 #include "passes/specialize/promote.h"
@@ -9,7 +10,7 @@
 
 namespace tornado::passes {
 
-void specialize(ir::Module& module, const Expectation& expectation, std::vector<Reduction>& reductions) {
+void specialize(ir::Module& module, const Expectation& expectation) {
   // One thread gains too little to pay for a second kernel.
   const auto hasThreads = [](const ir::Function& kernel) {
     return kernel.mapping != ir::Mapping::Loops || kernel.dimensions > 0;
@@ -20,12 +21,10 @@ void specialize(ir::Module& module, const Expectation& expectation, std::vector<
       changed |= alignTensorAccesses(version);
       changed |= assumeWholeWarps(version);
     }
-    const bool reduces = !reductionsOf(version.original, reductions).empty();
-    if (std::optional<Nest> nest = reduces ? std::nullopt : makeNest(version, version.kernel)) {
+    if (std::optional<Nest> nest = makeNest(version, version.kernel)) {
       changed |= promoteAccumulators(version, *nest);
-      changed |= interchange(version, *nest);
+      changed |= regroupingOf(version.kernel) != Regrouping::Forbidden && interchange(version, *nest);
     }
-    if (changed) copyReductions(version.original, version.kernel, reductions);
     return changed;
   };
   addVersions(module, expectation, hasThreads, {rewrite});

@@ -159,7 +159,9 @@ TEST_F(LesserDevice, UpdatesOfLongsByKeyNeedNoLongAtomics) {
         }
         return
       })");
-    passes::lower(module, {.target = {.hasWideAtomics = wideAtomics}});
+    const passes::PipelineOptions options{.specialize = false, .target = {.hasWideAtomics = wideAtomics}};
+    passes::lower(module, options);
+    passes::tune(module, options);
     expectStrictOpenClC(opencl::Program(target(), module, {}).source(), {});
   };
   EXPECT_TRUE(fails(ErrorKind::Unsupported, {"cl_khr_int64_base_atomics"}, [&] { buildHistogram(true); }));

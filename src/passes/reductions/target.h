@@ -1,0 +1,24 @@
+// What the lowering of reductions needs to know of a device.
+#pragma once
+
+#include <cstdint>
+
+#include "ir/target.h"
+
+namespace tornado::passes {
+
+struct ReductionTarget {
+  int groupThreads = 256;  // whole warps, or one thread
+  // A group's threads are the SIMD lanes of one core, so its shared memory needs no atomics.
+  bool groupIsOneCore = false;
+  int termsPerGroup = 2048;  // enough work to repay a group's start and end
+  int cores = 1;             // or multiprocessors
+  int64_t copyBytes = 0;     // for a group's own copies of arrays
+  int mergeCost = 8;         // the updates of a copy that it takes to repay merging one element
+  int scanChunks = 65536;    // into which a scan cuts its iterations
+  bool hasWideAtomics = true;
+};
+
+ReductionTarget reductionTargetFor(const ir::Target& target);
+
+}  // namespace tornado::passes

@@ -79,11 +79,7 @@ class Execution {
     if (kernel_.mapping == ir::Mapping::Loops) {
       runLoops(worker, box);
     } else {
-      for (int z = box.begin[2]; z < box.end[2]; ++z) {
-        for (int y = box.begin[1]; y < box.end[1]; ++y) {
-          for (int x = box.begin[0]; x < box.end[0]; ++x) worker.runGroup({x, y, z});
-        }
-      }
+      worker.runGroups(box.begin, box.end);
     }
     if (const std::optional<PlacedFault> fault = worker.finish()) record(*fault);
   }

@@ -49,9 +49,24 @@ void Worker::divideGroup() {
   }
 }
 
-void Worker::runGroup(const std::array<int32_t, 3>& id) {
-  groupId = id;
-  runRange({}, groupSize);
+void Worker::forEachGroup(const auto& run) {
+  for (int z = groupsBegin_[2]; z < groupsEnd_[2]; ++z) {
+    for (int y = groupsBegin_[1]; y < groupsEnd_[1]; ++y) {
+      for (int x = groupsBegin_[0]; x < groupsEnd_[0]; ++x) {
+        groupId = {x, y, z};
+        firstFault = INT32_MAX;
+        run();
+      }
+    }
+  }
+}
+
+void Worker::runGroups(const std::array<int32_t, 3>& from, const std::array<int32_t, 3>& to) {
+  groupsBegin_ = from;
+  groupsEnd_ = to;
+  // Where threads never wait, one strand runs all the groups.
+  if (!kernel_->synchronizes) return runRange({}, groupSize);
+  forEachGroup([&] { runRange({}, groupSize); });
 }
 
 void Worker::runRange(const std::array<int32_t, 3>& from, const std::array<int32_t, 3>& to) {
@@ -73,7 +88,12 @@ void Worker::strandMain(void* worker) {
     self.begin = self.running_->localId;
     self.end[0] = self.begin[0] + self.running_->lanes;
   }
-  self.kernel_->function(&self);
+  const auto call = [&] { self.kernel_->function(&self); };
+  if (self.kernel_->synchronizes || self.kernel_->mapping == ir::Mapping::Loops) {
+    call();
+  } else {
+    self.forEachGroup(call);
+  }
   self.yield(Strand::State::Ended);
 }
 

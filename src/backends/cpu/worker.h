@@ -29,7 +29,7 @@ class Worker : public codegen::c::Work {
   // Gets ready to run the kernel with these arguments, and forgets any fault.
   void start(const Kernel& kernel, const Work& launch);
   void runRange(const std::array<int32_t, 3>& from, const std::array<int32_t, 3>& to);
-  void runGroup(const std::array<int32_t, 3>& id);
+  void runGroups(const std::array<int32_t, 3>& from, const std::array<int32_t, 3>& to);
   // Gives the earliest fault since start().
   std::optional<PlacedFault> finish();
 
@@ -53,12 +53,15 @@ class Worker : public codegen::c::Work {
   using WarpValues = std::array<std::byte, kWarpSize * sizeof(int64_t)>;
 
   void divideGroup();
+  void forEachGroup(const auto& run);
   static void strandMain(void* worker);
   const std::byte* shareWithWarp(const void* values, int bytesEach);
   void yield(Strand::State state);
   Strand* nextStrand();
 
   const Kernel* kernel_ = nullptr;
+  std::array<int32_t, 3> groupsBegin_{};
+  std::array<int32_t, 3> groupsEnd_{};
   std::vector<Strand> strands_;
   Strand* running_ = nullptr;
   Fiber caller_;

@@ -14,7 +14,7 @@ using ir::Type;
 constexpr unsigned only(Scalar scalar) { return 1U << static_cast<int>(scalar); }
 constexpr unsigned kBool = only(Scalar::Bool), kI32 = only(Scalar::I32), kI64 = only(Scalar::I64);
 constexpr unsigned kF32 = only(Scalar::F32), kF64 = only(Scalar::F64);
-constexpr unsigned kNarrow = only(Scalar::I8) | only(Scalar::I16) | only(Scalar::U16);
+constexpr unsigned kShorts = only(Scalar::I16) | only(Scalar::U16), kNarrow = only(Scalar::I8) | kShorts;
 constexpr unsigned kInts = kI32 | kI64, kFloats = kF32 | kF64, kNumbers = kInts | kFloats;
 constexpr unsigned kScalar = 1U << 8;                             // of those types themselves, not of vectors of them
 constexpr unsigned kFourLanes = 1U << 9, kEightLanes = 1U << 10;  // of only that length

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <iterator>
@@ -61,6 +62,36 @@ Expression helper(std::string_view op, Type type, const std::vector<Expression>&
   return call(helperName(op, type), arguments);
 }
 
+Expression permutation(Type type, std::span<const Expression> operands) {
+  const Type indices = type.with(type.isWide() ? ir::Scalar::I64 : ir::Scalar::I32);
+  const auto lanes = operands.subspan(2) | std::views::transform(&Expression::text);
+  return helper("permute", type,
+                {operands[0], operands[1], {fmt::format("({}){{{}}}", typeName(indices), fmt::join(lanes, ", "))}});
+}
+
+// The helpers take the first lane's place, the stride, the number of fields, a mask, and always four fields: the values
+// to store, or where to put those after the one that is returned.
+Expression accessFields(const Op& op, std::vector<Expression> operands, const std::vector<Expression>& destinations,
+                        Printer& printer) {
+  constexpr size_t kArguments = 8;
+  const bool loads = op.code == LoadFields;
+  const Type type = loads ? op.result()->type : op.operands[2]->type;
+  Expression mask = helper("splat", type.with(ir::Scalar::Bool), {{"true"}});
+  if (op.operands.back()->type.isBool()) {
+    mask = operands.back();
+    operands.pop_back();
+  }
+  Expression place = prefix("&", subscript(printer.name(op.memory), operands[0]));
+  const int64_t offset = op.get<attr::Lanes>().offset * op.operands[1]->bits;
+  if (offset != 0) place = infix(place, "+", {std::to_string(offset)});
+  const size_t count = loads ? op.results.size() : operands.size() - 2;
+  std::vector<Expression> arguments{place, operands[1], {std::to_string(count)}, mask};
+  arguments.insert(arguments.end(), operands.begin() + 2, operands.end());
+  arguments.insert(arguments.end(), destinations.begin(), destinations.end());
+  arguments.resize(loads ? kArguments - 1 : kArguments, loads ? Expression{"0"} : helper("splat", type, {{"0"}}));
+  return helper(info(op.code).mnemonic, type.with(op.memory->element.scalar), arguments);
+}
+
 class CDialect final : public Dialect {
  public:
   explicit CDialect(Target target) : target_(target) {}
@@ -89,6 +120,7 @@ class CDialect final : public Dialect {
       case FirstFault: return {"tornado_work->first_fault"};
       case LaneId: return helper("lane_id", to, {{std::to_string(op.get<attr::Lanes>().offset)}});
       case Splat: return helper(info(op.code).mnemonic, to, arguments);
+      case Permute: return permutation(to, arguments);
       case Extract: return subscript(atLeast(Precedence::Primary, arguments[0]), arguments[1]);
       case AnyLane: return infix(helper("bits", op.operands[0]->type, arguments), "!=", {"0"});
       case LaneBits: return helper("bits", op.operands[0]->type, arguments);
@@ -109,8 +141,8 @@ class CDialect final : public Dialect {
       defineResults(op, printer);
       return true;
     }
-    if (op.code != Set && op.code != StoreLanes && op.code != Scatter && op.code != StoreRun && op.code != Report &&
-        op.effect() != ir::Effect::Sync) {
+    if (op.code != Set && op.code != StoreLanes && op.code != Scatter && op.code != StoreRun &&
+        op.code != StoreFields && op.code != Prefetch && op.code != Report && op.effect() != ir::Effect::Sync) {
       return false;
     }
     std::vector<Expression> operands;
@@ -202,12 +234,15 @@ class CDialect final : public Dialect {
   void defineResults(const Op& op, Printer& printer) const {
     const Type type = op.result()->type;
     std::vector<Expression> arguments;
-    if (op.memory) arguments.push_back({printer.name(op.memory)});
     for (const ir::Value* operand : op.operands) arguments.push_back(printer.value(operand));
+    std::vector<Expression> destinations;
     for (const ir::Value* result : op.results | std::views::drop(1)) {
       printer.line(fmt::format("{} {};", typeName(type), printer.name(result)));
-      arguments.push_back({"&" + printer.name(result)});
+      destinations.push_back({"&" + printer.name(result)});
     }
+    if (op.code == LoadFields) return printer.define(op.result(), accessFields(op, arguments, destinations, printer));
+    if (op.memory) arguments.insert(arguments.begin(), {printer.name(op.memory)});
+    arguments.insert(arguments.end(), destinations.begin(), destinations.end());
     const std::string_view name = op.code == Gather ? "gather_pairs" : op.code == Sin ? "sincos" : "load_run";
     printer.define(op.result(), helper(name, op.memory ? type.with(op.memory->element.scalar) : type, arguments));
   }
@@ -215,6 +250,7 @@ class CDialect final : public Dialect {
   static Expression access(const Op& op, std::vector<Expression> operands, Printer& printer) {
     Expression memory{printer.name(op.memory)};
     if (op.code == Get) return memory;
+    if (op.code == LoadFields || op.code == StoreFields) return accessFields(op, std::move(operands), {}, printer);
     const bool scattered = op.operands[0]->type.isVector();
     if (scattered) {
       operands.insert(operands.begin(), memory);
@@ -223,6 +259,7 @@ class CDialect final : public Dialect {
       if (const auto* lanes = op.find<attr::Lanes>(); lanes != nullptr && lanes->offset != 0)
         operands[0] = infix(operands[0], "+", {std::to_string(lanes->offset)});
     }
+    if (op.code == Prefetch) return call("__builtin_prefetch", operands);
     std::string name(info(op.code).mnemonic);
     if ((op.code == LoadLanes || op.code == StoreLanes) && !op.operands.back()->type.isBool()) {
       name = op.code == LoadLanes ? "load" : "store";

@@ -249,14 +249,16 @@ Bounds BoundsAnalysis::ofOp(const Op& op) {
   }
 }
 
-// In `if (k + 32 < n)`, where k is a multiple of 32, the sum is one too.
+// In `if (k + 32 < n)`, where k is a multiple of 32, the sum is one too. If k is a multiple of 4, `k % 32` is at
+// most 28.
 Value* BoundsAnalysis::roundedDown(Value* high, Value* value) {
   constexpr int kMostZeros = 10;
   const Op* sum = value->producer(Add);
-  if (high == nullptr || sum == nullptr || !sum->operands[1]->isConstant()) return high;
+  const bool isOffset = sum != nullptr && sum->operands[1]->isConstant();
+  if (high == nullptr || (!isOffset && value->producer(Rem) == nullptr && value->producer(And) == nullptr)) return high;
   const auto [zeros, isNew] = zeros_.try_emplace(value);
   if (isNew) zeros->second = Multiples(version_).knownZeros(value, kMostZeros);
-  return both(And, high, version_.i64(-(int64_t{1} << zeros->second)));
+  return zeros->second == 0 ? high : both(And, high, version_.i64(-(int64_t{1} << zeros->second)));
 }
 
 Bounds BoundsAnalysis::of(Value* value) {
@@ -273,6 +275,7 @@ Bounds BoundsAnalysis::of(Value* value) {
   if (value->kind == Value::Kind::Argument && value->op->code == For && value == ir::counterOf(*value->op))
     bounds = {of(ir::beginOf(*value->op)).low, both(Sub, of(ir::endOf(*value->op)).high, version_.i64(1))};
   depth_--;
+  if (value->producer(Add) == nullptr) bounds.high = roundedDown(bounds.high, value);
   if (const auto found = narrowed_.find(value); found != narrowed_.end())
     bounds = intersect(bounds, {found->second.low, roundedDown(found->second.high, value)});
   return known_[value] = bounds;
@@ -296,6 +299,11 @@ Value* BoundsAnalysis::guarantee(Value* condition, bool holds) {
   const Opcode code = holds ? test.code : ir::inverted(test.code);
   switch (code) {
     case ULt: return both(And, both(Ge, a.low, version_.i64(0)), both(Lt, a.high, b.low));
+    case Eq: {
+      // A test of alignment, such as `(34 * k & 1) == 0`.
+      Value* low = both(Eq, a.low, b.high);
+      return both(And, low, both(Eq, a.high, b.low));
+    }
     case Ne: return either(Or, both(Lt, a.high, b.low), both(Gt, a.low, b.high));
     case Lt:
     case Le: return both(code, a.high, b.low);
@@ -303,6 +311,15 @@ Value* BoundsAnalysis::guarantee(Value* condition, bool holds) {
     case Ge: return both(code, a.low, b.high);
     default: return nullptr;
   }
+}
+
+Value* BoundsAnalysis::guaranteeUnreached() {
+  for (const Fact& fact : facts_) {
+    const Bounds bounds = narrowed_.at(fact.value);
+    Value* isEmpty = fact.value->kind == Value::Kind::Argument ? both(Gt, bounds.low, bounds.high) : nullptr;
+    if (isEmpty != nullptr && version_.expected(isEmpty) == 1) return isEmpty;
+  }
+  return nullptr;
 }
 
 Value* BoundsAnalysis::guaranteeExact(const Op& op) { return fits(beforeWrapping(op)); }

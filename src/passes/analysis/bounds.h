@@ -32,6 +32,8 @@ class BoundsAnalysis {
   ir::Value* guarantee(ir::Value* condition);
   // The same for an add, sub, mul or neg not overflowing.
   ir::Value* guaranteeExact(const ir::Op& op);
+  // The same for no thread getting here, as in a loop over a remainder that is empty. Null unless that is expected.
+  ir::Value* guaranteeUnreached();
 
  private:
   struct Fact {

@@ -27,8 +27,8 @@ Shape strided(int64_t stride) { return {static_cast<int32_t>(stride)}; }
 }  // namespace
 
 // Starts from the hope that all is uniform. Facts only ever get worse, so this ends.
-Divergence::Divergence(const Region& region, MemorySet varyingMemories, ValueSet alike)
-    : varyingMemories_(std::move(varyingMemories)), alike_(std::move(alike)) {
+Divergence::Divergence(const Region& region, MemorySet varyingMemories, ValueSet alike, ValueSet steady)
+    : varyingMemories_(std::move(varyingMemories)), alike_(std::move(alike)), steady_(std::move(steady)) {
   do {
     changed_ = false;
     visit(region);
@@ -143,7 +143,8 @@ Shape Divergence::resultShape(const Op& op) const {
   if (alike_.contains(op.result())) return {};
   if (op.code == Opcode::LaneId) return strided(1);
   if (op.code == Opcode::LocalId || op.code == Opcode::LoadRun) return kVarying;
-  if (isAtomic(op.code) || op.effect() == Effect::Sync || isVarying(op.memory)) return kVarying;
+  if (isAtomic(op.code) || op.effect() == Effect::Sync) return kVarying;
+  if (isVarying(op.memory) && !steady_.contains(op.result())) return kVarying;
   if (hasUniformOperands(op)) return {};
   const bool linear = std::ranges::none_of(op.operands, [&](const Value* value) { return shape(value).isVarying(); });
   return linear && op.result()->type == kI32 ? arithmeticShape(op) : kVarying;

@@ -37,6 +37,10 @@ class Divergence {
   explicit Divergence(const ir::Region& region) : Divergence(region, {}) {}
   // Between all threads of a group, which `local_id` tells apart, and which do not run in step.
   static Divergence withinGroup(const ir::Function& kernel) { return {kernel.body, writtenIn(kernel.body)}; }
+  // The same, where the `steady` loads see no thread's writes, and only the `varying` memories are known to differ.
+  static Divergence withinGroup(const ir::Function& kernel, MemorySet varying, ValueSet steady) {
+    return {kernel.body, std::move(varying), {}, std::move(steady)};
+  }
   // Between the lanes of a warp that runs in step. `alike` is what is known to be uniform, whatever it is made from.
   static Divergence withinWarp(const ir::Function& kernel, ValueSet alike) {
     return {kernel.body, {}, std::move(alike)};
@@ -69,7 +73,7 @@ class Divergence {
   // What encloses the op being visited. With no join, the first arm of a varying `if`.
   using Scope = std::optional<Join>;
 
-  Divergence(const ir::Region& region, MemorySet varyingMemories, ValueSet alike = {});
+  Divergence(const ir::Region& region, MemorySet varyingMemories, ValueSet alike = {}, ValueSet steady = {});
 
   void visit(const ir::Region& region);
   void visitControl(const ir::Op& op);
@@ -87,6 +91,7 @@ class Divergence {
   std::unordered_map<const ir::Op*, int> firstArms_;
   MemorySet varyingMemories_;
   ValueSet alike_;
+  ValueSet steady_;
   std::vector<Scope> scopes_;
   bool varyingWideValue_ = false;
   bool divergentBarrier_ = false;

@@ -30,6 +30,17 @@ std::optional<ir::Bits> compute(const Value* value, const auto& operandOf) {
   return ir::evaluate(value->op->code, value->type, operands[0]->type, {bits.data(), operands.size()});
 }
 
+std::optional<ir::Bits> smallValue(const Value& value, const auto& known) {
+  int visits = 0;
+  const auto visit = [&](const auto& self, const Value* part) -> std::optional<ir::Bits> {
+    if (part->isConstant()) return part->bits;
+    if (const std::optional<ir::Bits> given = known(part)) return given;
+    if (!isComputed(part) || ++visits > kMostVisits) return std::nullopt;
+    return compute(part, [&](const Value* operand) { return self(self, operand); });
+  };
+  return visit(visit, &value);
+}
+
 }  // namespace
 
 bool KnownValues::followsFromArguments(const Value* value) {
@@ -49,14 +60,12 @@ std::optional<ir::Bits> KnownValues::of(const Value* value) {
 
 std::optional<ir::Bits> smallValueOn(const Value& value, const ir::Function& function,
                                      std::span<const ir::Bits> arguments) {
-  int visits = 0;
-  const auto visit = [&](const auto& self, const Value* part) -> std::optional<ir::Bits> {
-    if (part->isConstant()) return part->bits;
-    if (part->kind == Value::Kind::Parameter) return arguments[placeOf(part, function)];
-    if (!isComputed(part) || ++visits > kMostVisits) return std::nullopt;
-    return compute(part, [&](const Value* operand) { return self(self, operand); });
-  };
-  return visit(visit, &value);
+  return smallValue(value, [&](const Value* part) -> std::optional<ir::Bits> {
+    if (part->kind != Value::Kind::Parameter) return std::nullopt;
+    return arguments[placeOf(part, function)];
+  });
 }
+
+std::optional<ir::Bits> smallValueGiven(const Value& value, const Knowledge& known) { return smallValue(value, known); }
 
 }  // namespace tornado::passes

@@ -36,5 +36,7 @@ class KnownValues {
 // The same for a small expression, without allocating. Empty also if the expression is large.
 std::optional<ir::Bits> smallValueOn(const ir::Value& value, const ir::Function& function,
                                      std::span<const ir::Bits> arguments);
+// Likewise, from whatever values are `known`.
+std::optional<ir::Bits> smallValueGiven(const ir::Value& value, const Knowledge& known);
 
 }  // namespace tornado::passes

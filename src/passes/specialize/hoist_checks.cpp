@@ -58,7 +58,7 @@ class Hoister {
   bool visit(Op& op) {
     for (ir::Region& nested : op.regions) visit(nested, &op);
     if (op.code == If) learnFromExits(op);
-    if (op.code == Check && assume(bounds_.guarantee(op.operands[0]))) {
+    if (op.code == Check && (assume(bounds_.guarantee(op.operands[0])) || assume(bounds_.guaranteeUnreached()))) {
       remark("checks on the host");
       return false;
     }

@@ -1,10 +1,12 @@
 #include "passes/vectorize/inner_loops.h"
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "ir/loops.h"
 #include "passes/rewriting/clone.h"
+#include "passes/vectorize/neighbours.h"
 #include "passes/vectorize/whole_loop.h"
 #include "support/remarks.h"
 
@@ -40,6 +42,42 @@ std::optional<CountedLoop> matchPeelable(const Op& op) {
   const LoopInfo info(op);
   const std::optional<CountedLoop> loop = matchCountedLoop(op, info);
   return loop && loop->comparison == Opcode::Lt && info.exits().size() == 1 ? loop : std::nullopt;
+}
+
+// The counters of the first and the last lane as i64 values, of which the last has not wrapped.
+std::pair<Value*, Value*> outerLanes(Builder& b, Value* counter, int32_t stride) {
+  Value* first = b.convert(b.sub(counter, b.mul(b.threadIndex(Opcode::LaneId, 0), b.i32(stride))), kI64);
+  Value* span = b.mul(b.sub(b.threadIndex(Opcode::LaneCount, 0), b.i32(1)), b.i32(stride));
+  return {first, b.add(first, b.convert(span, kI64))};
+}
+
+// Appends the copy that needs no mask. Gives what takes the original's place: a block, which skips it if no lane is
+// left.
+Op& peelWhole(Module& module, Region& code, Op& op, const CountedLoop& loop, int32_t stride) {
+  Cloner whole{module};
+  const Op& copy = peel(whole, code, op, loop, [&](Builder& b, Value* counter) {
+    Value* last = outerLanes(b, counter, stride).second;
+    return b.apply(Opcode::Ge, {last, b.convert(loop.bound, kI64)});
+  });
+
+  Op& block = *module.newOp(Opcode::Block, {}, op.location);
+  Builder b(module, block.body(), op.location);
+  Cloner head{module, {}, {{&op, &block}}};
+  for (size_t i = 0; i < copy.results.size(); ++i) head.values[op.body().arguments[i]] = copy.results[i];
+  head.append(block.body(), {op.body().ops.begin(), std::ranges::find(op.body().ops, loop.exitTest) + 1});
+  Op* skip = block.body().ops.back();
+  block.body().ops.pop_back();
+  const auto [first, last] = outerLanes(b, copy.results[loop.argument], stride);
+  Value* isPast = b.apply(Opcode::Ge, {first, b.convert(loop.bound, kI64)});
+  skip->operands[0] = b.apply(Opcode::And, {isPast, b.apply(Opcode::Le, {last, b.i64(INT32_MAX)})});
+  block.body().ops.insert(block.body().ops.end(), {skip, &op});
+  block.results = std::exchange(op.results, {});
+  for (Value* result : block.results) {
+    result->op = &block;
+    module.addResult(op, result->type, result->name);
+  }
+  b.breakTo(&block, op.results);
+  return block;
 }
 
 void peelUnchecked(Module& module, Region& code, Op& op, const CountedLoop& loop) {
@@ -97,13 +135,9 @@ bool peelWholeIterations(Module& module, Region& code, const Divergence& diverge
   bool found = false;
   for (Op* op : std::exchange(code.ops, {})) {
     const std::optional<CountedLoop> loop = matchPeelable(*op);
-    if (loop && divergence.shape(loop->variable).stride == 1 && divergence.shape(loop->bound).isUniform()) {
-      Cloner cloner{module};
-      peel(cloner, code, *op, *loop, [&](Builder& b, Value* counter) {
-        Value* first = b.sub(counter, b.threadIndex(Opcode::LaneId, 0));
-        Value* past = b.add(b.convert(first, kI64), b.convert(b.threadIndex(Opcode::LaneCount, 0), kI64));
-        return b.apply(Opcode::Gt, {past, b.convert(loop->bound, kI64)});
-      });
+    const int32_t stride = loop ? divergence.shape(loop->variable).stride.value_or(0) : 0;
+    if (stride > 0 && stride <= kLargestStride && divergence.shape(loop->bound).isUniform()) {
+      op = &peelWhole(module, code, *op, *loop, stride);
       remark("whole iterations");
       found = true;
     } else {

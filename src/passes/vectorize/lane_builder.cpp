@@ -1,9 +1,12 @@
 #include "passes/vectorize/lane_builder.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
 #include "ir/fold.h"
+#include "passes/analysis/known_values.h"
+#include "passes/vectorize/neighbours.h"
 #include "passes/vectorize/vectorize.h"
 
 namespace tornado::passes {
@@ -112,12 +115,18 @@ Value* LaneBuilder::ramp(Value* first, int32_t stride) {
 void LaneBuilder::translate(const Op& old) {
   if (old.code == Opcode::LaneId) return define(old.result(), i32(0));
   if (old.code == Opcode::LaneCount) return define(old.result(), i32(lanes_));
+  if (old.code == Opcode::WarpRead && isWholeWarp_) return readFromLanes(old);
   if (old.code == Opcode::WarpRead || old.code == Opcode::WarpDown) return readFromWarp(old);
   if (old.code == Opcode::LoadRun || old.code == Opcode::StoreRun) return accessRun(old);
+  if (old.code == Opcode::Prefetch) return prefetch(old);
   if (divergence_.isVarying(old.memory)) return accessPerLane(old);
   if (old.memory && lanes_ > 1) return accessCommon(old);
   if (old.results.empty() || !divergence_.shape(old.result()).isVarying()) return copy(old);
+  if (old.code == Opcode::HalfToFloat && floats_.contains(form(old.operands[0]))) {
+    return define(old.result(), floats_.at(form(old.operands[0])));
+  }
   Value* result = compute(old);
+  if (old.code == Opcode::FloatToHalf) floats_[result] = make(Opcode::RoundToHalf, widen(kF32), result->op->operands);
   result->name = old.result()->name;
   define(old.result(), result);
   if (old.results.size() == 2)
@@ -170,11 +179,31 @@ void LaneBuilder::readFromWarp(const Op& old) {
   define(old.result(), scalar ? load(warp, lane) : make(Opcode::Gather, formType(old.result()), {lane, mask()}, warp));
 }
 
+void LaneBuilder::readFromLanes(const Op& old) {
+  const Type type = formType(old.result());
+  Value* values = vector(old.operands[0]);
+  Value* source = old.operands[1];
+  std::vector<Value*> operands{values, values};
+  for (int lane = 0; lane < lanes_; ++lane) {
+    const std::optional<Bits> from = smallValueGiven(*source, [&](const Value* value) {
+      return value->producer(Opcode::LaneId) ? std::optional<Bits>(lane) : std::nullopt;
+    });
+    if (!from) break;
+    operands.push_back(i32(static_cast<int32_t>(*from)));
+  }
+  if (std::ssize(operands) == 2 + lanes_) return define(old.result(), make(Opcode::Permute, type, std::move(operands)));
+  Memory* warp = module.newMemory("warp", old.result()->type, Space::Private, kWarpSize);
+  access(Opcode::StoreLanes, warp, {i32(0), values});
+  define(old.result(), divergence_.shape(source).isUniform()
+                           ? splat(load(warp, form(source)))
+                           : make(Opcode::Gather, type, {vector(source), mask()}, warp));
+}
+
 // An index that is linear except at edges, as in a[row + min(x + 1, last)] or a[k * n + i % n].
 bool LaneBuilder::isOftenConsecutive(const Value* old, int depth) const {
   constexpr int kDeepest = 6;
   if (!divergence_.shape(old).isVarying()) return divergence_.shape(old).stride == 1;
-  if (old->kind != Value::Kind::Result || depth == kDeepest) return false;
+  if (depth == kDeepest) return false;
   const auto from = [&](int operand) { return isOftenConsecutive(old->op->operands[operand], depth + 1); };
   switch (old->op->code) {
     case Opcode::Add:
@@ -183,6 +212,16 @@ bool LaneBuilder::isOftenConsecutive(const Value* old, int depth) const {
     case Opcode::Sub:
     case Opcode::Rem: return from(0);
     case Opcode::Select: return from(1) || from(2);
+    // A counter that lanes have taken out of a loop at different times.
+    case Opcode::Block:
+    case Opcode::Loop: {
+      const bool isArgument = old->kind == Value::Kind::Argument;
+      const std::vector<Value*>& receivers = isArgument ? old->op->body().arguments : old->op->results;
+      const size_t place = std::ranges::find(receivers, old) - receivers.begin();
+      if (isArgument) return from(static_cast<int>(place));
+      const std::vector<Op*> breaks = jumpsTo(*old->op, Opcode::Break);
+      return !breaks.empty() && isOftenConsecutive(breaks.front()->operands[place], depth + 1);
+    }
     default: return false;
   }
 }
@@ -193,21 +232,56 @@ void LaneBuilder::accessCommon(const Op& old) {
   Value* index = old.operands.front();
   const Shape shape = divergence_.shape(index);
   if (!isAtomic(old.code) && shape.isUniform() && divergence_.shape(old.operands.back()).isUniform()) return copy(old);
-  if (isAtomic(old.code) || old.results.size() == 2) return accessScattered(old, old.memory, {vector(index)});
-  if (shape.stride != 1) {
-    std::vector<Value*> place{vector(index)};
-    // With a larger stride, indices that are in bounds might have wrapped.
-    constexpr int64_t kLargestStride = 1 << 24;
-    if (shape.stride && std::abs(int64_t{*shape.stride}) <= kLargestStride) place.push_back(i32(*shape.stride));
-    if (shape.isVarying() && isOftenConsecutive(index, 0)) place.push_back(i32(1));
-    return accessScattered(old, old.memory, std::move(place));
+  if (isAtomic(old.code)) return accessScattered(old, old.memory, {vector(index)});
+  if (shape.stride == 1) return accessConsecutive(old);
+  const int64_t stride = shape.stride.value_or(0);
+  const bool isJoint = old.results.size() > 1 || old.operands.size() > 2;
+  // Where a few loads of whole vectors hold all that the lanes want, shuffles pick it out.
+  const bool isDense =
+      old.code == Opcode::Load && stride > 1 && (stride == 2 || stride * old.memory->element.bytes() <= 4);
+  if (shape.stride && (isJoint || isDense)) return accessFields(old, *shape.stride);
+  if (old.results.size() == kMostFields) {
+    Op* run = access(Opcode::LoadRun, old.memory, {vector(index), i32(0), mask()});
+    for (const Value* result : old.results) define(result, module.addResult(*run, formType(result), result->name));
+    return;
   }
+  std::vector<Value*> place{vector(index)};
+  if (shape.stride && std::abs(stride) <= kLargestStride) place.push_back(i32(*shape.stride));
+  if (shape.isVarying() && !isJoint && isOftenConsecutive(index, 0)) place.push_back(i32(1));
+  accessScattered(old, old.memory, std::move(place));
+}
+
+void LaneBuilder::accessConsecutive(const Op& old) {
   const bool loads = old.code == Opcode::Load;
-  std::vector<Value*> operands{form(index)};
+  std::vector<Value*> operands{form(old.operands.front())};
   if (!loads) operands.push_back(vector(old.operands[1]));
   if (!allActive_) operands.push_back(mask());
   Op* op = access(loads ? Opcode::LoadLanes : Opcode::StoreLanes, old.memory, std::move(operands));
-  if (loads) define(old.result(), module.addResult(*op, formType(old.result()), old.result()->name));
+  if (!loads) return;
+  Value* values = module.addResult(*op, formType(old.result()), old.result()->name);
+  define(old.result(), values);
+  // Whichever of the two loads is not used goes away.
+  if (allActive_ && old.memory->element.bytes() == 2)
+    floats_[values] = make(Opcode::LoadHalves, widen(kF32), op->operands, old.memory);
+}
+
+void LaneBuilder::accessFields(const Op& old, int32_t stride) {
+  std::vector<Value*> operands{form(old.operands.front()), i32(stride)};
+  for (size_t i = 1; i < old.operands.size(); ++i) operands.push_back(vector(old.operands[i]));
+  if (!allActive_) operands.push_back(mask());
+  Op* op = access(old.code == Opcode::Load ? Opcode::LoadFields : Opcode::StoreFields, old.memory, std::move(operands));
+  for (const Value* result : old.results) define(result, module.addResult(*op, formType(result), result->name));
+}
+
+// Each cache line that lanes with a small stride span, or else the first lane's.
+void LaneBuilder::prefetch(const Op& old) {
+  constexpr int kCacheLine = 64;
+  Value* first = extract(old.operands[0], i32(0));
+  const int perLine = kCacheLine / old.memory->element.bytes();
+  const int32_t stride = divergence_.shape(old.operands[0]).stride.value_or(0);
+  const int span = stride > 0 && stride <= kMostFields ? stride * lanes_ : 1;
+  for (int offset = 0; offset < span; offset += perLine)
+    access(Opcode::Prefetch, old.memory, {add(first, i32(offset))});
 }
 
 void LaneBuilder::accessRun(const Op& old) {

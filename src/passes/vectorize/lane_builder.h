@@ -49,6 +49,8 @@ class LaneBuilder : public ir::Builder {
   // Whether the mask is known to be full here. Where paths meet, the caller has to say.
   bool allActive() const { return allActive_; }
   void assumeAllActive(bool known) { allActive_ = known; }
+  // The lanes are the threads of one warp, so a shuffle has nobody to wait for.
+  void assumeWholeWarp() { isWholeWarp_ = true; }
 
   // Has `fill` build a region of `op`, then comes back.
   void fillRegion(ir::Op* op, int index, const std::function<void()>& fill);
@@ -64,8 +66,12 @@ class LaneBuilder : public ir::Builder {
   ir::Value* compute(const ir::Op& old);
   bool isOftenConsecutive(const ir::Value* old, int depth) const;
   void readFromWarp(const ir::Op& old);
+  void readFromLanes(const ir::Op& old);
+  void prefetch(const ir::Op& old);
   void accessRun(const ir::Op& old);
   void accessCommon(const ir::Op& old);
+  void accessFields(const ir::Op& old, int32_t stride);
+  void accessConsecutive(const ir::Op& old);
   void accessPerLane(const ir::Op& old);
   void accessScattered(const ir::Op& old, ir::Memory* memory, std::vector<ir::Value*> place);
   void storeOwn(ir::Memory* memory, ir::Value* index, ir::Value* values);
@@ -75,7 +81,10 @@ class LaneBuilder : public ir::Builder {
   int lanes_;
   ir::Memory* mask_ = nullptr;
   bool allActive_ = true;
+  bool isWholeWarp_ = false;
   std::unordered_map<const ir::Value*, ir::Value*> forms_;
+  // Of vectors of halves: their floats, where those cost less than widening the bits.
+  std::unordered_map<const ir::Value*, ir::Value*> floats_;
   std::unordered_map<const ir::Memory*, ir::Memory*> interleaved_;
 };
 

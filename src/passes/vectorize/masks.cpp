@@ -39,6 +39,7 @@ class Vectorizer {
   void run(const Region& scalar, const Entry& entry) {
     if (entry.first) out_.define(entry.first, entry.firstValue);
     if (entry.lanesLeft && lanes_ > 1) out_.activateFirst(entry.lanesLeft);
+    if (entry.isWholeWarp) out_.assumeWholeWarp();
     Op* block = out_.append(Opcode::Block);
     if (!entry.returnsAfterFault) resume_ = block;
     out_.fillRegion(block, 0, [&] {

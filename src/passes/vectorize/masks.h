@@ -13,6 +13,7 @@ struct Entry {
   ir::Value* firstValue = nullptr;
   ir::Value* lanesLeft = nullptr;  // if set, only so many lanes are active, and at least one
   bool returnsAfterFault = true;   // from the kernel, once all lanes have faulted, rather than go on after the code
+  bool isWholeWarp = false;        // the lanes are the threads of a warp, in their order
 };
 
 // Appends the vector form of `scalar`, which needs no terminator and is left as it is.

@@ -4,12 +4,17 @@
 #include <array>
 #include <climits>
 #include <deque>
+#include <optional>
 #include <utility>
 
 #include "ir/loops.h"
 #include "passes/analysis/divergence.h"
+#include "passes/analysis/steady_loads.h"
+#include "passes/legalize/local_memory.h"
 #include "passes/rewriting/rewrite.h"
+#include "passes/vectorize/idle_threads.h"
 #include "passes/vectorize/thread_loops.h"
+#include "passes/vectorize/trees.h"
 #include "passes/vectorize/vectorize.h"
 #include "support/remarks.h"
 
@@ -22,6 +27,8 @@ using namespace ir;
 constexpr int kSlotLength = ir::kMostGroupThreads + 16;
 // A copy of larger private arrays for every thread would not stay in the cache.
 constexpr int64_t kMostPrivateElements = 256;
+// A vector that holds a warp takes four registers or more, and the C compiler gets as many copies of the code.
+constexpr int kMostWarpOps = 500;
 
 // Whether the whole group has to take the op's paths together.
 bool isCollective(Op& op) { return containsOp(op, Opcode::Barrier) || !escapesFrom(op).empty(); }
@@ -80,13 +87,64 @@ bool branchesAlike(const Region& region, const Divergence& divergence) {
   });
 }
 
+// Whether all threads would do just the same, so that once is enough for the group.
+bool isCommon(const Op& op, const Divergence& divergence) {
+  const auto differs = [&](const Value* value) { return !divergence.shape(value).isUniform(); };
+  return !contains(op, [&](const Op& nested) {
+    if (std::ranges::any_of(nested.operands, differs) || std::ranges::any_of(nested.results, differs)) return true;
+    if (nested.effect() != Effect::Write) return false;
+    return nested.memory->space == Space::Private ? divergence.isVarying(nested.memory) : nested.code != Opcode::Clear;
+  });
+}
+
+// Adds the memories that threads write in their phases.
+void findOwnWrites(const Region& region, const Divergence& divergence, MemorySet& written) {
+  for (Op* op : region.ops) {
+    if (isCollective(*op)) {
+      for (const Region& nested : op->regions) findOwnWrites(nested, divergence, written);
+    } else if (!isCommon(*op, divergence)) {
+      written.merge(writtenIn({{}, {op}}));
+    }
+  }
+}
+
+// Hopes that all threads keep the same in a private array, so that the group needs only one.
+Divergence divergenceBetweenBarriers(const Function& kernel) {
+  const ValueSet steady = steadyLoads(kernel);
+  MemorySet varying = writtenIn(kernel.body);
+  std::erase_if(varying, [](const Memory* memory) { return memory->space == Space::Private; });
+  while (true) {
+    Divergence divergence = Divergence::withinGroup(kernel, varying, steady);
+    const size_t known = varying.size();
+    findOwnWrites(kernel.body, divergence, varying);
+    if (varying.size() == known) return divergence;
+  }
+}
+
+// The threads have no need to share the zeroing.
+void clearSharedArraysAtOnce(Function& kernel) {
+  if (!zeroesSharedArrays(kernel)) return;
+  for (Op* op : kernel.body.ops) {
+    if (op->code == Opcode::Barrier) return;
+    const MemorySet written = writtenIn({{}, {op}});
+    if (op->code != Opcode::Loop || !op->results.empty() || written.size() != 1) continue;
+    walk(op->body(), [&](const Op& store) {
+      if (store.code == Opcode::Store) op->memory = store.memory;
+    });
+    op->become(Opcode::Clear);
+    op->operands.clear();
+    op->regions.clear();
+  }
+}
+
+bool isShuffle(const Op& op) { return info(op.code).signature == Signature::Shuffle; }
+
 class Splitter {
  public:
   Splitter(Module& module, Function& kernel, const Divergence& divergence)
       : module_(module), kernel_(kernel), divergence_(divergence) {}
 
   void run(bool hasBarriers) {
-    walk(kernel_.body, [&](const Op& op) { tracksFaults_ |= hasBarriers && op.code == Opcode::Check; });
     split(kernel_.body);
     if (hasBarriers) keepPrivateArrays();
     for (Phase& phase : phases_) finish(phase);
@@ -103,19 +161,25 @@ class Splitter {
   struct Phase : Place {
     Region* parent;
     Op* nest;  // a block around its loops
-    Op* innermost;
+    Op* innermost = nullptr;
+    Region* row = nullptr;  // what holds that
+    bool acts = false;
+    bool checks = false;
   };
 
   bool isUniform(const Value* value) const { return divergence_.shape(value).isUniform(); }
 
+  // A phase joins the region when it ends, so what the group does once in the meantime comes before it.
   void split(Region& region) {
     Place group{Builder(module_, region)};
     Phase* phase = nullptr;
     bool atBarrier = false;
     const auto current = [&]() -> Phase& { return *(phase ? phase : phase = &begin(group.builder)); };
     const auto leave = [&] {
+      if (phase) region.ops.push_back(phase->nest);
       // Once its first thread has faulted, nothing in the group can fault earlier.
-      if (tracksFaults_ && (phase || atBarrier)) returnIfFaultBelow(group.builder, atBarrier ? INT32_MAX : 1);
+      if (mayHaveFaulted_ && (phase || atBarrier)) returnIfFaultBelow(group.builder, atBarrier ? INT32_MAX : 1);
+      mayHaveFaulted_ &= !atBarrier;
       phase = nullptr;
       atBarrier = false;
     };
@@ -124,20 +188,44 @@ class Splitter {
       if (op->code == Opcode::Barrier) {
         atBarrier = true;
       } else if (!op->isTerminator() && !isCollective(*op)) {
+        const bool common = isCommon(*op, divergence_);
         // No other thread can tell on which side of a barrier a pure op runs.
-        if (atBarrier && !op->isPure()) leave();
-        append(current(), *op);
+        if ((atBarrier && !op->isPure()) || (common && !writtenIn({{}, {op}}).empty())) leave();
+        if (common && (!phase || mayPrecede(*op, *phase))) {
+          appendTo(group, *op);
+        } else {
+          append(current(), *op);
+        }
       } else {
         passOwnValues(*op, current);
         leave();
-        for (Value*& operand : op->operands) operand = obtain(group, operand);
-        region.ops.push_back(op);
-        for (Region& nested : op->regions) split(nested);
-        const auto isOwn = [&](const Value* value) { return !isUniform(value); };
-        std::erase_if(op->results, isOwn);
-        if (op->code == Opcode::Loop) std::erase_if(op->body().arguments, isOwn);
+        splitCollective(group, *op);
       }
     }
+  }
+
+  void splitCollective(Place& group, Op& op) {
+    for (Value*& operand : op.operands) operand = obtain(group, operand);
+    group.builder.region->ops.push_back(&op);
+    const bool before = mayHaveFaulted_;
+    const bool after = before || containsOp(op, Opcode::Check);
+    for (Region& nested : op.regions) {
+      mayHaveFaulted_ = op.code == Opcode::Loop ? after : before;
+      split(nested);
+    }
+    mayHaveFaulted_ = after;
+    const auto isOwn = [&](const Value* value) { return !isUniform(value); };
+    std::erase_if(op.results, isOwn);
+    if (op.code == Opcode::Loop) std::erase_if(op.body().arguments, isOwn);
+  }
+
+  // For an op that writes nothing.
+  bool mayPrecede(Op& op, const Phase& phase) const {
+    if ((phase.checks && !op.isPure()) || (phase.acts && containsOp(op, Opcode::Check))) return false;
+    return std::ranges::none_of(freeValues({{&op}}), [&](const Value* value) {
+      const auto home = homes_.find(value);
+      return home != homes_.end() && home->second == &phase;
+    });
   }
 
   // The values of a jump or a loop that differ between threads go through their receivers' slots.
@@ -163,8 +251,8 @@ class Splitter {
   }
 
   Phase& begin(Builder& group) {
-    Op* nest = group.append(Opcode::Block);
-    Phase& phase = phases_.emplace_back(Phase{{group.inside(nest)}, group.region, nest, nullptr});
+    Op* nest = module_.newOp(Opcode::Block, {}, group.location);
+    Phase& phase = phases_.emplace_back(Phase{{group.inside(nest)}, group.region, nest});
     Builder& b = phase.builder;
     phase.thread = b.i32(0);
     Op* outer = nest;
@@ -172,7 +260,8 @@ class Splitter {
       Value* count = groupSizeOf(b, kernel_, dimension);
       Value* before = b.mul(phase.thread, count);
       // The threads after one that has faulted cannot fault earlier, and the rest go on to the next barrier.
-      if (dimension == 0 && tracksFaults_) count = b.sub(b.threadIndex(Opcode::FirstFault, 0), before);
+      if (dimension == 0 && mayHaveFaulted_) count = b.sub(b.threadIndex(Opcode::FirstFault, 0), before);
+      phase.row = b.region;
       Op* loop = b.append(Opcode::Parallel, {count});
       loop->get<attr::Parallel>().axis = dimension;
       b.append(outer == nest ? Opcode::Break : Opcode::Continue)->target = outer;
@@ -185,28 +274,39 @@ class Splitter {
     return phase;
   }
 
-  static void finish(Phase& phase) {
+  void finish(Phase& phase) {
     const bool hasEffect = std::ranges::any_of(
         phase.innermost->body().ops, [](const Op* op) { return !op->isPure() && op->effect() != Effect::Read; });
     phase.builder.continueTo(phase.innermost);
-    if (!hasEffect) std::erase(phase.parent->ops, phase.nest);
+    if (!hasEffect) {
+      std::erase(phase.parent->ops, phase.nest);
+      return;
+    }
+    Region count;
+    Builder before(module_, count, phase.nest->location);
+    const Value* width = groupSizeOf(before, kernel_, 0);
+    skipIdleThreads(before, *phase.innermost, width->isConstant() ? static_cast<int>(width->bits) : kMostGroupThreads,
+                    contains(*phase.innermost, isShuffle) ? kWarpSize : 1);
+    phase.row->ops.insert(std::ranges::find(phase.row->ops, phase.innermost), count.ops.begin(), count.ops.end());
+  }
+
+  void appendTo(Place& place, Op& op) {
+    Op* const ops[] = {&op};
+    for (Value* value : freeValues(ops)) obtain(place, value);
+    substitute(ops, place.values);
+    place.builder.region->ops.push_back(&op);
   }
 
   void append(Phase& phase, Op& op) {
-    Op* const ops[] = {&op};
     phase.builder.location = op.location;
+    for (Value* result : op.results) homes_[result] = &phase;
     // Pure ops are made where they are needed, from their original operands.
-    if (op.isPure()) {
-      homes_[op.result()] = &phase;
-      return;
-    }
-    for (Value* value : freeValues(ops)) obtain(phase, value);
-    substitute(ops, phase.values);
-    for (Value* result : op.results) {
-      homes_[result] = &phase;
-      phase.values[result] = result;
-    }
-    phase.builder.region->ops.push_back(&op);
+    if (op.isPure()) return;
+    appendTo(phase, op);
+    for (Value* result : op.results) phase.values[result] = result;
+    phase.acts |= op.effect() != Effect::Read;
+    phase.checks |= containsOp(op, Opcode::Check);
+    mayHaveFaulted_ |= phase.checks;
   }
 
   // What follows from the ids and uniform values is cheaper to compute again than to keep, and shows its pattern.
@@ -265,7 +365,7 @@ class Splitter {
     for (const Phase& phase : phases_) {
       walk(phase.innermost->body(), [&](const Op& op) {
         const Memory* array = op.memory;
-        if (!array || array->space != Space::Private || kept.contains(array)) return;
+        if (!array || array->space != Space::Private || !divergence_.isVarying(array) || kept.contains(array)) return;
         const bool makes = op.code == Opcode::Clear && std::ranges::count(phase.innermost->body().ops, &op) == 1;
         if (madeIn.try_emplace(array, makes ? &phase : nullptr).first->second == &phase) return;
         kept[array] = module_.newMemory(array->name, array->element, Space::Shared, array->length * kSlotLength);
@@ -299,38 +399,65 @@ class Splitter {
   Module& module_;
   Function& kernel_;
   const Divergence& divergence_;
-  bool tracksFaults_ = false;
+  bool mayHaveFaulted_ = false;  // some thread, since the last barrier
   std::deque<Phase> phases_;
   std::unordered_map<const Value*, Phase*> homes_;  // of the values that the phases compute
   std::unordered_map<const Value*, Memory*> slots_;
   std::unordered_map<const Value*, bool> recomputed_;
 };
 
+bool has(const Function& kernel, const auto& test) {
+  return std::ranges::any_of(kernel.body.ops, [&](const Op* op) { return contains(*op, test); });
+}
+
+bool hasOp(const Function& kernel, Opcode code) {
+  return has(kernel, [&](const Op& op) { return op.code == code; });
+}
+
+// Of the arrays of which each thread needs its own.
+int64_t privateElements(const Function& kernel, const Divergence& divergence) {
+  int64_t elements = 0;
+  for (const Memory* memory : writtenIn(kernel.body)) {
+    if (memory->space == Space::Private && divergence.isVarying(memory)) elements += memory->length;
+  }
+  return elements;
+}
+
+// Whether each phase can run with one warp in each vector, so that its shuffles need not wait.
+bool warpsFitVectors(const Function& kernel) {
+  if (kernel.mapping != Mapping::UserGrid || kernel.groupWidth == 0 || kernel.groupWidth % kWarpSize != 0) return false;
+  // A lane that spins on a lock would keep the others from running.
+  if (hasOp(kernel, Opcode::AtomicCas) || hasOp(kernel, Opcode::AtomicExchange)) return false;
+  // After a fault, later phases leave out threads whose values a shuffle may want.
+  if (hasOp(kernel, Opcode::Check) && hasOp(kernel, Opcode::Barrier)) return false;
+  int size = 0;
+  walk(kernel.body, [&](const Op&) { ++size; });
+  return size <= kMostWarpOps;
+}
+
 }  // namespace
 
 void splitIntoPhases(Module& module, Function& kernel) {
-  bool shuffles = false;
-  bool hasBarriers = false;
-  MemorySet arrays;
-  int64_t privateElements = 0;
-  walk(kernel.body, [&](const Op& op) {
-    shuffles |= info(op.code).signature == Signature::Shuffle;
-    hasBarriers |= op.code == Opcode::Barrier;
-    if (op.memory && op.memory->space == Space::Private && arrays.insert(op.memory).second) {
-      privateElements += op.memory->length;
-    }
-  });
-  if (shuffles || (hasBarriers && privateElements > kMostPrivateElements)) return;
+  unrollTrees(module, kernel);
+  const bool shuffles = has(kernel, isShuffle);
+  const bool hasBarriers = hasOp(kernel, Opcode::Barrier);
+  if (shuffles && !warpsFitVectors(kernel)) return;
   kernel.body.terminator()->become(Opcode::Return);  // it may have been unreachable
   joinExits(module, kernel.body);
-  Divergence divergence = Divergence::withinGroup(kernel);
+  const auto analyze = [&] {
+    return hasBarriers ? divergenceBetweenBarriers(kernel) : Divergence::withinGroup(kernel);
+  };
+  Divergence divergence = analyze();
   if (!branchesAlike(kernel.body, divergence)) return;
+  if ((hasBarriers || shuffles) && privateElements(kernel, divergence) > kMostPrivateElements) return;
+  clearSharedArraysAtOnce(kernel);
   walk(kernel.body, [&](Op& op) {
     if (op.code == Opcode::Loop && containsOp(op, Opcode::Barrier)) carryDistances(module, op, divergence);
   });
-  divergence = Divergence::withinGroup(kernel);
+  divergence = analyze();
   Splitter(module, kernel, divergence).run(hasBarriers);
   if (hasBarriers) remark("barrier phases");
+  if (shuffles) remark("warps as vectors");
 }
 
 }  // namespace tornado::passes

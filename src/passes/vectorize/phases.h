@@ -5,9 +5,10 @@
 
 namespace tornado::passes {
 
-// Turns a kernel of groups into the program of a whole group: the control flow around its barriers, and between them
-// nests of `parallel` ops over the local ids. What a thread keeps from one to the next goes into shared arrays.
-// A kernel that shuffles, or whose threads may not all meet at the same barriers, goes on synchronizing.
+// Turns a kernel of groups into the program of a whole group: the control flow around its barriers, what all threads
+// would do alike, and nests of `parallel` ops over the local ids for the rest. What a thread keeps from one nest to the
+// next goes into shared arrays. A nest that shuffles has to run with one warp in each vector.
+// A kernel goes on synchronizing if that cannot be, or if its threads may not all meet at the same barriers.
 void splitIntoPhases(ir::Module& module, ir::Function& kernel);
 
 }  // namespace tornado::passes

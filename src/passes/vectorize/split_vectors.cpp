@@ -1,6 +1,7 @@
 #include "passes/vectorize/split_vectors.h"
 
 #include <algorithm>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -58,7 +59,7 @@ class Splitter {
         parts_[op.result()] = {combine(op)};
         return;
       }
-      for (int i = 0; i < count_; ++i) repeat(op, i);
+      for (int i = 0; i < count_; ++i) op.code == Opcode::Permute ? permute(op, i) : repeat(op, i);
       return;
     }
     for (Value* operand : std::exchange(op.operands, {})) {
@@ -80,6 +81,24 @@ class Splitter {
     op->attributes = whole.attributes;
     if (auto* lanes = op->find<attr::Lanes>()) lanes->offset += firstLane;
     for (Value* result : whole.results) parts_[result].push_back(out_.module.addResult(*op, type, result->name));
+  }
+
+  // Takes lanes from one part after another. Precondition: all come from the first operand.
+  void permute(const Op& whole, int index) {
+    const Type type = partOf(whole.result()->type);
+    const auto sources = std::span(whole.operands).subspan(2 + (index * type.lanes), type.lanes);
+    const auto partHolding = [&](const Value* source) { return static_cast<int>(source->bits / type.lanes); };
+    Value* result = nullptr;
+    for (int from = 0; from < count_; ++from) {
+      if (std::ranges::find(sources, from, partHolding) == sources.end()) continue;
+      Values operands{part(whole.operands[0], from), result ? result : part(whole.operands[0], from)};
+      for (int lane = 0; lane < type.lanes; ++lane) {
+        const bool isHere = partHolding(sources[lane]) == from;
+        operands.push_back(out_.i32(isHere ? static_cast<int>(sources[lane]->bits % type.lanes) : type.lanes + lane));
+      }
+      result = make(Opcode::Permute, type, std::move(operands));
+    }
+    parts_[whole.result()].push_back(result);
   }
 
   Memory* variable(const Memory* whole, int index) {

@@ -1,5 +1,6 @@
 #include "passes/vectorize/thread_loops.h"
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <unordered_map>
@@ -28,6 +29,13 @@ void returnEarly(Region& region, std::unordered_set<const Op*>& last) {
   }
 }
 
+bool waitsOutsidePhases(const Region& region) {
+  return std::ranges::any_of(region.ops, [](const Op* op) {
+    return op->effect() == Effect::Sync ||
+           (op->code != Opcode::Parallel && std::ranges::any_of(op->regions, waitsOutsidePhases));
+  });
+}
+
 class ThreadLoops {
  public:
   ThreadLoops(Module& module, Function& kernel) : kernel_(kernel), out_(module, kernel.body) {}
@@ -40,7 +48,13 @@ class ThreadLoops {
     }
     const std::vector<Op*> body = std::exchange(kernel_.body.ops, {});
     position_.fill(out_.i32(0));
-    if (waits) startThread();
+    if (waits) {
+      startThread();
+    } else if (kernel_.mapping != Mapping::Loops) {
+      // What a group does once counts as its first thread's.
+      for (const int dimension : {0, 1, 2}) setIndex(dimension, out_.i32(0));
+    }
+    hasPhases_ = !waits && kernel_.mapping != Mapping::Loops;
     rewrite(body);
   }
 
@@ -51,7 +65,7 @@ class ThreadLoops {
     localId_[dimension] = position_[dimension] = index;
     if (kernel_.mapping == Mapping::Loops) return;
     position_[dimension] =
-        out_.add(out_.mul(query(Opcode::GroupId, dimension), query(Opcode::GroupSize, dimension)), index);
+        out_.add(out_.mul(query(Opcode::GroupId, dimension), groupSizeOf(out_, kernel_, dimension)), index);
   }
 
   void startThread() {
@@ -67,6 +81,7 @@ class ThreadLoops {
     Region* outer = out_.region;
     const std::vector<Op*> body = std::exchange(op.body().ops, {});
     Value* argument = op.body().arguments.front();
+    const std::array<Value*, 3> positionOutside = position_;
     const auto iteration = [&](Region& into, Value* index) {
       out_.region = &into;
       setIndex(dimension, replaced_[argument] = index);
@@ -92,15 +107,22 @@ class ThreadLoops {
     out_.region = outer;
     // A check that follows the loop comes after all of its iterations.
     std::fill_n(position_.begin(), dimension + 1, out_.i32(INT32_MAX));
+    if (hasPhases_) position_ = positionOutside;
+  }
+
+  Value* ownLane() {
+    // A phase that shuffles has a warp in each vector.
+    if (hasPhases_) return query(Opcode::LaneId);
+    Value* row = out_.add(out_.mul(localId_[2], query(Opcode::GroupSize, 1)), localId_[1]);
+    Value* thread = out_.add(out_.mul(row, query(Opcode::GroupSize, 0)), localId_[0]);
+    return out_.apply(Opcode::And, {thread, out_.i32(kWarpSize - 1)});
   }
 
   Value* sourceLane(const Op& shuffle) {
     Value* lastLane = out_.i32(kWarpSize - 1);
     Value* operand = out_.apply(Opcode::And, {shuffle.operands[1], lastLane});
     if (shuffle.code == Opcode::Shuffle) return operand;
-    Value* row = out_.add(out_.mul(localId_[2], query(Opcode::GroupSize, 1)), localId_[1]);
-    Value* thread = out_.add(out_.mul(row, query(Opcode::GroupSize, 0)), localId_[0]);
-    Value* own = out_.apply(Opcode::And, {thread, lastLane});
+    Value* own = ownLane();
     if (shuffle.code == Opcode::ShuffleXor) return out_.apply(Opcode::Xor, {own, operand});
     Value* above = out_.add(own, operand);
     return out_.select(out_.apply(Opcode::Gt, {above, lastLane}), own, above);
@@ -128,7 +150,7 @@ class ThreadLoops {
       op.become(Opcode::Require);
       op.operands.resize(3, out_.i32(0));
       op.operands.insert(op.operands.end(), position_.begin(), position_.end());
-    } else if (op.code == Opcode::ShuffleDown && op.operands[1]->isConstant()) {
+    } else if (op.code == Opcode::ShuffleDown && op.operands[1]->isConstant() && !hasPhases_) {
       op.become(Opcode::WarpDown);
       op.get<attr::Lanes>().offset = static_cast<int32_t>(op.operands[1]->bits & (kWarpSize - 1));
       op.operands.pop_back();
@@ -149,6 +171,7 @@ class ThreadLoops {
 
   Function& kernel_;
   Builder out_;
+  bool hasPhases_ = false;
   std::array<Value*, 3> localId_{};
   std::array<Value*, 3> position_{};  // orders the faults
   std::unordered_map<const Value*, Value*> replaced_;
@@ -157,11 +180,7 @@ class ThreadLoops {
 
 }  // namespace
 
-bool synchronizes(const Function& kernel) {
-  bool found = false;
-  walk(kernel.body, [&](const Op& op) { found |= op.effect() == Effect::Sync; });
-  return found;
-}
+bool synchronizes(const Function& kernel) { return waitsOutsidePhases(kernel.body); }
 
 Value* groupSizeOf(Builder& b, const Function& kernel, int dimension) {
   const bool isOneRow =

@@ -6,11 +6,15 @@
 #include <utility>
 
 #include "passes/rewriting/rewrite.h"
+#include "passes/vectorize/halves.h"
 #include "passes/vectorize/inner_loops.h"
 #include "passes/vectorize/interior.h"
+#include "passes/vectorize/later_groups.h"
 #include "passes/vectorize/masks.h"
+#include "passes/vectorize/neighbours.h"
 #include "passes/vectorize/pairs.h"
 #include "passes/vectorize/phases.h"
+#include "passes/vectorize/quotients.h"
 #include "passes/vectorize/row_maps.h"
 #include "passes/vectorize/row_staging.h"
 #include "passes/vectorize/thread_loops.h"
@@ -23,6 +27,7 @@ using namespace ir;
 
 // Longer code is compiled only once, under a mask: it gains less from a copy for whole vectors, and compiles slowly.
 constexpr int kMostCopiedOps = 300;
+constexpr int kMostUnrolledOps = 200;
 
 using AccessCounts = std::unordered_map<const Memory*, int>;
 
@@ -90,11 +95,17 @@ class KernelVectorizer {
     Region& code = version.code;
     hoistInvariantLoads(module_, code);
     version.divergence = Divergence(code);
+    int mostLanes = splitAtQuotients(module_, code, version.divergence);
     for (const auto& improve : {mapAlongRows, stageRows, peelWholeIterations}) {
       if (improve(module_, code, version.divergence)) version.divergence = Divergence(code);
     }
-    version.width = chooseWidth(code, kernel_.mapping, version.divergence, options_);
-    pairLoads(code, version.divergence);
+    // Now also in whole iterations.
+    mostLanes = std::min(mostLanes, splitAtQuotients(module_, code, version.divergence));
+    version.width = chooseWidth(code, kernel_, version.divergence, options_);
+    version.width.limitTo(mostLanes);
+    if (joinNeighbours(module_, code, version.divergence)) version.divergence = Divergence(code);
+    const bool takesPasses = kernel_.mapping == Mapping::UserGrid && kernel_.groupWidth != version.width.lanes();
+    if (takesPasses && prefetchForLaterGroups(module_, code, version.divergence)) version.divergence = Divergence(code);
     pairAngles(code, version.divergence);
     mostLanes_ = std::max(mostLanes_, version.width.lanes());
     remark("vectors");
@@ -115,6 +126,33 @@ class KernelVectorizer {
     // In a group, the threads before a faulted one may have a later phase to run.
     const bool returns = kernel_.mapping == Mapping::Loops;
 
+    const bool isWholeWarp = containsOp(parallel, Opcode::WarpRead);
+    // Gives the index at which it stops.
+    const auto runWholeVectors = [&](Builder& out, const Version& version, Value* from, Value* limit) {
+      const int lanes = version.width.lanes();
+      LoopBody run = beginCountedLoop(out, from, limit);
+      run.counter->name = index->name;
+      jumpsTo(*run.loop, Opcode::Break)[0]->operands = {run.counter};
+      emitLanes(run.builder, version.code, version.divergence, version.width,
+                {first, run.counter, nullptr, returns, isWholeWarp});
+      endCountedLoop(run, b.i32(lanes));
+      run.loop->body().terminator()->operands[0]->op->markSafe();
+      // The C compiler then keeps in registers what one step of a tree hands to the next.
+      if (from->is(0) && limit->isConstant() && limit->bits / lanes * opCount(version.code) <= kMostUnrolledOps)
+        run.loop->get<attr::Loop>().unroll = static_cast<int32_t>(limit->bits / lanes);
+      return module_.addResult(*run.loop, kI32);
+    };
+    Value* begin = parallel.is(&attr::Parallel::isInner) ? b.i32(0) : rangeBeginOf(b, kernel_, 0);
+    if (isWholeWarp || (begin->is(0) && end->isConstant() && end->bits < options_.wideLanes)) {
+      Version only = inLanes(parallel.body());
+      if (isWholeWarp) {
+        prepare(only);
+        only.width.registers = kWarpSize / only.width.registerLanes;
+        mostLanes_ = kWarpSize;
+      }
+      return visit(runWholeVectors(b, only, begin, end)->op->body());
+    }
+
     const bool isShort = opCount(parallel.body()) <= kMostCopiedOps;
     const Interior interior = isShort ? findInterior(b, parallel.body(), index, end) : Interior{};
     Version general = inLanes(parallel.body());
@@ -129,22 +167,9 @@ class KernelVectorizer {
     if (isShort && hasLanes) {
       prepare(fast.emplace(inLanes(interior.code)));
       unrollShortInnerLoops(fast->code);
-      Width& width = fast->width;
-      while (end->isConstant() && width.registers > 1 && width.lanes() > end->bits) width.registers /= 2;
+      if (end->isConstant()) fast->width.limitTo(static_cast<int>(end->bits));
       if (!interior.isGuess) general.width.registers = 1;
     }
-    // Gives the index at which it stops.
-    const auto runWholeVectors = [&](Builder& out, const Version& version, Value* from, Value* limit) {
-      LoopBody run = beginCountedLoop(out, from, limit);
-      run.counter->name = index->name;
-      jumpsTo(*run.loop, Opcode::Break)[0]->operands = {run.counter};
-      emitLanes(run.builder, version.code, version.divergence, version.width, {first, run.counter, nullptr, returns});
-      endCountedLoop(run, b.i32(version.width.lanes()));
-      run.loop->body().terminator()->operands[0]->op->markSafe();
-      return module_.addResult(*run.loop, kI32);
-    };
-
-    Value* begin = parallel.is(&attr::Parallel::isInner) ? b.i32(0) : rangeBeginOf(b, kernel_, 0);
     if (fast && begin->is(0) && interior.isAllOf(end) && end->bits % fast->width.lanes() == 0) {
       return visit(runWholeVectors(b, *fast, begin, end)->op->body());
     }
@@ -184,6 +209,7 @@ void removeUnused(Region& region, ValueSet& used) {
 }  // namespace
 
 int vectorize(Module& module, Function& kernel, const VectorOptions& options) {
+  carryHalvesAsFloats(module, kernel);
   if (kernel.mapping != Mapping::Loops) splitIntoPhases(module, kernel);
   buildThreadLoops(module, kernel);
   const int lanes = KernelVectorizer(module, kernel, options).run();

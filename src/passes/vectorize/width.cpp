@@ -83,14 +83,18 @@ Survey survey(const Region& code, const Divergence& divergence) {
 }
 
 // A loop that carries a value, or a chain of math functions, waits for its own results unless it has other registers.
-int registersFor(Mapping mapping, const Survey& facts) {
+int registersFor(const Function& kernel, const Survey& facts) {
+  const Mapping mapping = kernel.mapping;
   // More rows at once than a cache set holds evict each other.
   if (facts.foldsRows) return 1;
   // A transposed strip has whole cache lines both ways with two.
   if (!(facts.carried > 0 || facts.callsMath || facts.stagesRows) || (facts.loopsScatter && !facts.stagesRows))
     return 1;
   // Users' groups are often only 16 wide, and lanes that have left a loop wait for the rest.
-  const bool wastesLanes = mapping == Mapping::Loops ? facts.loopsDiverge : mapping == Mapping::UserGrid;
+  const bool wastesLanes =
+      mapping == Mapping::Loops
+          ? facts.loopsDiverge
+          : mapping == Mapping::UserGrid && (kernel.groupWidth == 0 || kernel.groupWidth % kWarpSize != 0);
   const bool takesRoom = facts.stagesRows || facts.privateBytes > kRegisterBytes;
   int registers = wastesLanes || takesRoom || (facts.carried == 0 && mapping != Mapping::Loops) ? 2 : 4;
   while (registers > 1 && (registers * facts.vectorOps > kMostVectorOps || registers * facts.carried > kMostCarried)) {
@@ -120,8 +124,9 @@ bool mayUseLanes(const Region& code, const VectorOptions& options) {
   return facts.privateBytes * registerLanes(divergence, options) <= kMostPrivateBytes;
 }
 
-Width chooseWidth(const Region& code, Mapping mapping, const Divergence& divergence, const VectorOptions& options) {
-  const int registers = options.registers > 0 ? options.registers : registersFor(mapping, survey(code, divergence));
+Width chooseWidth(const Region& code, const Function& kernel, const Divergence& divergence,
+                  const VectorOptions& options) {
+  const int registers = options.registers > 0 ? options.registers : registersFor(kernel, survey(code, divergence));
   return {registerLanes(divergence, options), registers};
 }
 

@@ -12,12 +12,18 @@ struct Width {
   int registers = 1;  // for each varying value
 
   int lanes() const { return registerLanes * registers; }
+  // As far as there are vectors that short.
+  void limitTo(int most) {
+    constexpr int kFewestLanes = 4;
+    while (lanes() > most && registers > 1) registers /= 2;
+    if (lanes() > most && registerLanes > kFewestLanes) registerLanes = kFewestLanes;
+  }
 };
 
 // Whether code that is the program of one lane can run as vectors, and would gain by it.
 bool mayUseLanes(const ir::Region& code, const VectorOptions& options);
 
-Width chooseWidth(const ir::Region& code, ir::Mapping mapping, const Divergence& divergence,
+Width chooseWidth(const ir::Region& code, const ir::Function& kernel, const Divergence& divergence,
                   const VectorOptions& options);
 
 }  // namespace tornado::passes

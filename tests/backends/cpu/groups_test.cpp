@@ -221,6 +221,129 @@ kernel "k" () buffers (@sums) fixed_groups 256 {
   EXPECT_EQ(sums, std::vector<int64_t>(7, 255 * 128));
 }
 
+// For groups of one shape, as a task's kernel is.
+Compiled compileFor(int width, int height, const std::string& text) {
+  ir::Module module = parseKernels(text);
+  module.kernels[0].groupWidth = width;
+  module.kernels[0].groupSize = width * height;
+  return OnEachTarget::compile(std::move(module));
+}
+
+bool waits(const Compiled& compiled) {
+  return compiled.program().source().find("(tornado_work, warp") != std::string::npos ||
+         compiled.program().source().find("tornado_barrier") != std::string::npos;
+}
+
+std::string treeFrom(std::string_view half) {
+  return groupKernel(fmt::format(R"(
+  %own: i32 = load @data %g
+  store @tile %t, %own
+  loop ^tree {} (%stride: i32) {{
+    barrier
+    %done: bool = le %stride, i32 0
+    if ^end %done {{ break ^tree }} else {{ break ^end }}
+    %adds: bool = lt %x, %stride
+    if ^add %adds {{
+      %far: i32 = add %t, %stride
+      %a: i32 = load @tile %t
+      %b: i32 = load @tile %far
+      %sum: i32 = add %a, %b
+      store @tile %t, %sum
+      break ^add
+    }} else {{ break ^add }}
+    %next: i32 = shr %stride, i32 1
+    continue ^tree %next
+  }}
+  %total: i32 = load @tile i32 0
+  store @data %g, %total)",
+                                 half));
+}
+
+TEST_P(Groups, ATreeRunsOnlyTheThreadsThatAdd) {
+  const Compiled unrolled = compileFor(128, 1, treeFrom("i32 64"));
+  EXPECT_EQ(unrolled.program().source().find("tornado_store_lanes"), std::string::npos) << unrolled.program().source();
+  for (const Compiled& compiled : {unrolled, compile(treeFrom("%n"))}) {
+    const std::vector<int> data = runGroups(compiled, 3, 128, 1, 64);
+    for (int g = 0; g < 384; ++g) ASSERT_EQ(data[g], (g / 128 * 128 * 128) + (127 * 64));
+  }
+}
+
+// Every thread would keep a copy of the array, which is too long for that, and read the same count from the tile.
+TEST_P(Groups, WhatAllThreadsDoAlikeIsDoneOnce) {
+  const Compiled compiled = compile("memory @sums private i32 length 300\n" + groupKernel(R"(
+  clear @sums
+  store @tile %t, %g
+  barrier
+  %count: i32 = load @tile i32 2
+  loop ^rounds i32 0 (%round: i32) {
+    %done: bool = ge %round, %count
+    if ^end %done { break ^rounds } else { break ^end }
+    %fits: bool = ult %round, %n
+    check #0 %fits, %round, %n
+    barrier
+    %product: i32 = mul %t, %round
+    store @tile %t, %product
+    barrier
+    %term: i32 = load @tile i32 3
+    store @sums %round, %term
+    %next: i32 = add %round, i32 1
+    continue ^rounds %next
+  }
+  %mine: i32 = load @sums %t
+  store @data %g, %mine)"));
+  EXPECT_FALSE(waits(compiled));
+  std::vector<int> data = runGroups(compiled, 3, 20, 1, 300);
+  for (int g = 0; g < 60; ++g) ASSERT_EQ(data[g], g % 20 < (g / 20 * 20) + 2 ? 3 * (g % 20) : 0) << g;
+  const auto fault = compiled.run({{60, 1, 1}, runtime::Extent{20, 1, 1}, {data}, {10}});
+  ASSERT_TRUE(fault);
+  EXPECT_EQ(std::tuple(fault->site, fault->first, fault->second), std::tuple(0, 10, 10));
+}
+
+TEST_P(Groups, ACheckOfAllThreadsComesAfterTheFirstThreadsOwnAndBeforeTheOthers) {
+  const Compiled compiled = compile(groupKernel(R"(
+  barrier
+  %fine: bool = ne %t, %n
+  check #2 %fine, %t, %n
+  %small: bool = lt %n, i32 0
+  check #0 %small, %n, i32 0
+  barrier)"));
+  std::vector<int> data(20);
+  for (const auto& [thread, site] : {std::pair{0, 2}, {5, 0}}) {
+    const auto fault = compiled.run({{20, 1, 1}, runtime::Extent{20, 1, 1}, {data}, {thread}});
+    ASSERT_TRUE(fault);
+    EXPECT_EQ(fault->site, site);
+  }
+}
+
+TEST_P(Groups, AWarpThatIsOneVectorShufflesWithoutWaiting) {
+  const Compiled compiled = compileFor(64, 2, groupKernel(R"(
+  %secondWarp: i32 = and %t, i32 32
+  %skips: bool = ne %secondWarp, i32 0
+  %a: i32 = if ^some %skips { break ^some %g } else {
+    %swapped: i32 = shuffle_xor %g, i32 9
+    break ^some %swapped
+  }
+  store @tile %t, %a
+  barrier
+  %kept: i32 = load @tile %t
+  %wide: f64 = convert %kept
+  %b: f64 = shuffle_down %wide, i32 11
+  %c: i32 = convert %b
+  %lane: i32 = mul %t, i32 3
+  %d: i32 = shuffle %c, %lane
+  %e: i32 = shuffle %g, %n
+  %f: i32 = shl %e, i32 10
+  %both: i32 = or %d, %f
+  store @data %g, %both)"));
+  EXPECT_FALSE(waits(compiled));
+  const std::vector<int> data = runGroups(compiled, 2, 64, 2, 5);
+  for (int g = 0; g < 256; ++g) {
+    const int lane = 3 * g % 32;
+    const int source = (g / 32 * 32) + (lane + 11 < 32 ? lane + 11 : lane);
+    ASSERT_EQ(data[g], (g % 64 >= 32 ? source : source ^ 9) | (((g / 32 * 32) + 5) << 10)) << g;
+  }
+}
+
 TEST(GroupLimits, AnOversizedGroupIsRefused) {
   try {
     runGroups(Compiled(parseKernels(groupKernel(""))), 1, 64, 32);

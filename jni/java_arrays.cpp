@@ -84,9 +84,9 @@ class NativeArray final : public FixedArray {
   runtime::Pinning pinning_;  // after the reference, so that it ends first
 };
 
-class RowTable final : public FixedArray {
+class OwnInts final : public FixedArray {
  public:
-  explicit RowTable(std::vector<int32_t> entries) : entries_(std::move(entries)) {
+  explicit OwnInts(std::vector<int32_t> entries) : entries_(std::move(entries)) {
     data_ = std::as_writable_bytes(std::span(entries_));
   }
 
@@ -165,88 +165,65 @@ class FieldArray final : public Array {
   size_t bytes_;
 };
 
-size_t bytesOfPrimitive(char descriptor) {
-  if (descriptor == 'Z' || descriptor == 'B') return 1;
-  if (descriptor == 'C' || descriptor == 'S') return 2;
-  return descriptor == 'I' || descriptor == 'F' ? 4 : 8;
-}
-
 }  // namespace
-
-Rows::Rows(ArrayTable& arrays, jobject matrix, size_t elementBytes) : matrix_(matrix) {
-  std::unordered_map<const Array*, size_t> offsets;
-  std::vector<int32_t> entries;
-  forEachElement(matrix, [&](jobject element) {
-    rows_.emplace_back(element);
-    if (element == nullptr) {
-      entries.insert(entries.end(), {0, -1});
-      return;
-    }
-    const std::shared_ptr<Array> row = arrays.arrayOf(element);
-    const auto [entry, isNew] = offsets.try_emplace(row.get(), bytes_);
-    if (isNew) {
-      parts_.push_back({bytes_, row});
-      bytes_ += row->bytes();
-    }
-    entries.push_back(static_cast<int32_t>(entry->second / elementBytes));
-    entries.push_back(static_cast<int32_t>(row->bytes() / elementBytes));
-  });
-  table_ = std::make_shared<RowTable>(std::move(entries));
-}
-
-bool Rows::isCurrent() const {
-  bool same = true;
-  auto known = rows_.begin();
-  forEachElement(matrix_.get(), [&](jobject row) { same &= env()->IsSameObject(row, known++->get()) == JNI_TRUE; });
-  return same;
-}
-
-template <typename Byte, typename Copy>
-void Rows::forEachPart(size_t offset, std::span<Byte> data, const Copy& copy) {
-  if (data.empty()) return;
-  for (auto part = std::ranges::upper_bound(parts_, offset, {}, &Part::offset) - 1; !data.empty(); ++part) {
-    const size_t within = offset - part->offset;
-    const size_t count = std::min(data.size(), part->array->bytes() - within);
-    copy(*part->array, within, data.first(count));
-    offset += count;
-    data = data.subspan(count);
-  }
-}
-
-void Rows::read(size_t offset, std::span<std::byte> into) {
-  forEachPart(offset, into, [](Array& row, size_t within, auto piece) { row.read(within, piece); });
-}
-
-void Rows::write(size_t offset, std::span<const std::byte> from) {
-  forEachPart(offset, from, [](Array& row, size_t within, auto piece) { row.write(within, piece); });
-}
-
-std::vector<HostRange> Rows::ranges() const {
-  std::vector<HostRange> result;
-  result.reserve(parts_.size());
-  for (const Part& part : parts_) result.push_back(part.array->ranges().front());
-  return result;
-}
 
 std::shared_ptr<Array> ArrayTable::arrayOf(jobject object) {
   const LocalFrame frame;
   const Identity identity(Ref::weak(object));
-  if (const auto found = arrays_.find(identity); found != arrays_.end()) {
-    std::shared_ptr<Array> known = found->second.lock();
-    const auto* rows = dynamic_cast<const Rows*>(known.get());
-    if (known && (rows == nullptr || rows->isCurrent())) return known;
-    arrays_.erase(found);
+  if (std::shared_ptr<Array> known = find(identity)) return known;
+  std::shared_ptr<Array> array = add(identity);
+  if (const auto matrix = std::dynamic_pointer_cast<Matrix>(array)) {
+    splitWhatShares(matrix);
+  } else if (array->stableAddress() == nullptr) {
+    splitWhatShares(object);
   }
-  std::shared_ptr<Array> array = wrap(Ref(object));
+  return array;
+}
+
+std::shared_ptr<Array> ArrayTable::find(const Identity& identity) {
+  const auto found = arrays_.find(identity);
+  std::shared_ptr<Array> known = found != arrays_.end() ? found->second.lock() : nullptr;
+  const auto* matrix = dynamic_cast<const Matrix*>(known.get());
+  return matrix == nullptr || matrix->isCurrent() ? known : nullptr;
+}
+
+std::shared_ptr<Array> ArrayTable::add(const Identity& identity) {
+  std::shared_ptr<Array> array = wrap(Ref(identity.object().get()));
+  arrays_.erase(identity);
   arrays_[identity] = array;
   bytes_ += array->bytes();
   return array;
 }
 
-std::shared_ptr<Rows> ArrayTable::rowsOf(jobject matrix) {
-  auto rows = std::dynamic_pointer_cast<Rows>(arrayOf(matrix));
-  if (!rows) fail(ErrorKind::Internal, "The rows of an array with one dimension were asked for");
-  return rows;
+void ArrayTable::splitWhatShares(jobject array) {
+  for (const std::weak_ptr<Matrix>& known : matrices_) {
+    if (const auto matrix = known.lock(); matrix && matrix->parts().empty() && matrix->holds(array)) matrix->split();
+  }
+}
+
+void ArrayTable::splitWhatShares(const std::shared_ptr<Matrix>& matrix) {
+  std::erase_if(matrices_, [](const std::weak_ptr<Matrix>& known) { return known.expired(); });
+  for (const std::weak_ptr<Matrix>& known : matrices_) {
+    if (const auto other = known.lock(); other->parts().empty() && matrix->sharesRowsWith(*other)) other->split();
+  }
+  matrices_.push_back(matrix);
+  const auto isItsRow = [&](const auto& entry) {
+    const std::shared_ptr<Array> array = entry.second.lock();
+    return array && !array->isMatrix() && matrix->holds(entry.first.object().get());
+  };
+  if (std::ranges::any_of(arrays_, isItsRow)) matrix->split();
+}
+
+void ArrayTable::splitOutdatedMatrices() {
+  for (const std::weak_ptr<Matrix>& known : matrices_) {
+    if (const auto matrix = known.lock(); matrix && !matrix->isCurrent()) matrix->split();
+  }
+}
+
+std::shared_ptr<Matrix> ArrayTable::matrixOf(jobject matrix) {
+  auto result = std::dynamic_pointer_cast<Matrix>(arrayOf(matrix));
+  if (!result) fail(ErrorKind::Internal, "The rows of an array with one dimension were asked for");
+  return result;
 }
 
 jobject ArrayTable::objectsWhere(const std::function<bool(const Array&)>& test) const {
@@ -273,8 +250,12 @@ void ArrayTable::forgetUnused() {
 std::shared_ptr<Array> ArrayTable::wrap(const Ref& object) {
   if (const auto data = nativeDataOf(object.get())) return std::make_shared<NativeArray>(object, *data);
   const std::string type = nameOf(env()->GetObjectClass(object.get()));
-  if (type.size() == 3 && type.starts_with("[[")) {
-    return std::make_shared<Rows>(*this, object.get(), bytesOfPrimitive(type[2]));
+  if (type.starts_with("[[") && !type.ends_with(';')) {
+    return std::make_shared<Matrix>(object.get(), [this](jobject row) {
+      const Identity identity(Ref::weak(row));
+      const std::shared_ptr<Array> known = find(identity);
+      return known ? known : add(identity);
+    });
   }
   if (type == "[Z") return heapArray(object, &JNIEnv::GetBooleanArrayRegion, &JNIEnv::SetBooleanArrayRegion);
   if (type == "[B") return heapArray(object, &JNIEnv::GetByteArrayRegion, &JNIEnv::SetByteArrayRegion);
@@ -286,6 +267,8 @@ std::shared_ptr<Array> ArrayTable::wrap(const Ref& object) {
   if (type == "[D") return heapArray(object, &JNIEnv::GetDoubleArrayRegion, &JNIEnv::SetDoubleArrayRegion);
   fail(ErrorKind::Unsupported, "An object of the class {} cannot be copied to a device", type);
 }
+
+std::shared_ptr<Array> arrayOfInts(std::vector<int32_t> values) { return std::make_shared<OwnInts>(std::move(values)); }
 
 std::shared_ptr<Array> arrayOfField(Field field, size_t bytes) {
   return std::make_shared<FieldArray>(std::move(field), bytes);

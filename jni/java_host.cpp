@@ -153,6 +153,20 @@ ObjectId JavaHost::arrayElement(ObjectId array, int32_t index) {
   });
 }
 
+bytecode::MatrixShape JavaHost::shapeOf(ObjectId id) {
+  return askJvm([&] {
+    if (!matrices_.contains(id)) matrices_.emplace(id, arrays_.matrixOf(instance(id, "[Ljava/lang/Object;")));
+    return matrix(id)->shape();
+  });
+}
+
+bool JavaHost::sharesRows(ObjectId id, ObjectId array) {
+  return askJvm([&] {
+    return matrix(id)->holds(object(array).get()) ||
+           (matrices_.contains(array) && matrix(id)->sharesRowsWith(*matrix(array)));
+  });
+}
+
 ClassId JavaHost::classValue(ObjectId id) {
   return askJvm([&] { return idOfClass(static_cast<jclass>(instance(id, "java/lang/Class"))); });
 }

@@ -13,6 +13,7 @@
 #include "jni/caller_thread.h"
 #include "jni/field.h"
 #include "jni/identity.h"
+#include "jni/java_arrays.h"
 #include "jni/loaded_class.h"
 
 namespace tornado::jni {
@@ -21,6 +22,8 @@ class JavaHost final : private bytecode::Host {
  public:
   using ObjectId = bytecode::ObjectId;
   using ClassId = bytecode::ClassId;
+
+  explicit JavaHost(ArrayTable& arrays) : arrays_(arrays) {}
 
   bytecode::Translation translate(jobject code, jobject arguments);
 
@@ -31,6 +34,9 @@ class JavaHost final : private bytecode::Host {
   const Ref& type(ClassId id) const { return classes_.at(static_cast<size_t>(id)).type; }
   Field field(ObjectId holder, const bytecode::FieldId& id) const;
   int32_t lengthOf(ObjectId array) const;
+  // As it was when the front end asked for its shape.
+  const std::shared_ptr<Matrix>& matrix(ObjectId id) const { return matrices_.at(id); }
+  const auto& matrices() const { return matrices_; }
   // The @Reduce arrays that the front end came across, even if it then failed.
   const std::vector<ObjectId>& reducedArrays() const { return reducedArrays_; }
   // Whether the front end came across an object of that class, even if it then failed.
@@ -59,6 +65,8 @@ class JavaHost final : private bytecode::Host {
   bytecode::HostValue readField(ObjectId holder, const bytecode::FieldId& id) override;
   int32_t arrayLength(ObjectId array) override;
   ObjectId arrayElement(ObjectId array, int32_t index) override;
+  bytecode::MatrixShape shapeOf(ObjectId id) override;
+  bool sharesRows(ObjectId id, ObjectId array) override;
   ClassId classValue(ObjectId id) override;
   bool isSharedBox(ObjectId box) override;
   std::string stringValue(ObjectId string) override;
@@ -70,6 +78,8 @@ class JavaHost final : private bytecode::Host {
   ClassId idOfClass(jclass type);
   jobject instance(ObjectId id, const char* className) const;
 
+  ArrayTable& arrays_;
+  std::map<ObjectId, std::shared_ptr<Matrix>> matrices_;
   CallerThread caller_;
   std::vector<ObjectId> reducedArrays_;
   std::deque<Ref> objects_{Ref()};

@@ -1,7 +1,6 @@
 #include "jni/java_task.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "jni/java_atomic.h"
 #include "jni/java_cuda.h"
@@ -63,12 +62,14 @@ class JavaCode final : public runtime::TaskCode, public JavaExceptions {
       const LocalFrame frame;
       expectations_.emplace_back(host, assumption);
     }
+    for (const auto& [id, matrix] : host.matrices()) matrices_.push_back(matrix);
     for (bytecode::Thrown& described : translation.thrown) thrown.emplace_back(host, std::move(described));
   }
 
   bool isCurrent() override {
     return std::ranges::all_of(classes_, &ClassVersion::isCurrent) &&
-           std::ranges::all_of(expectations_, &Expectation::holds) && std::ranges::all_of(matrices_, &Rows::isCurrent);
+           std::ranges::all_of(expectations_, &Expectation::holds) &&
+           std::ranges::all_of(matrices_, &Matrix::isCurrent);
   }
 
   void readScalars(std::span<ir::Bits> scalars) override {
@@ -107,6 +108,8 @@ class JavaCode final : public runtime::TaskCode, public JavaExceptions {
     const LocalFrame frame;
     if (source.kind == ScalarSource::Kind::ArrayLength) {
       scalars_.push_back({.value = host.lengthOf(source.object)});
+    } else if (source.kind == ScalarSource::Kind::RowLength) {
+      scalars_.push_back({.value = host.matrix(source.object)->shape().lengths.at(source.depth)});
     } else if (source.varies) {
       scalars_.push_back({.field = host.field(source.object, source.field)});
     } else {
@@ -126,19 +129,15 @@ class JavaCode final : public runtime::TaskCode, public JavaExceptions {
     const auto kind = source.isAmbient ? Binding::Kind::Ambient : Binding::Kind::Argument;
     if (source.kind == MemorySource::Kind::Array) return {arrays.arrayOf(object), kind};
 
-    const std::shared_ptr<Rows> rows = arrays.rowsOf(object);
-    if (std::ranges::find(matrices_, rows) == matrices_.end()) matrices_.push_back(rows);
-    if (source.kind == MemorySource::Kind::RowTable) return {rows->table()};
-    if (rows->bytes() / memory.element.bytes() > std::numeric_limits<int32_t>::max()) {
-      fail(ErrorKind::Unsupported, "The rows of '{}' have more elements in all than an int can count", memory.name);
-    }
-    return {rows, kind};
+    const std::shared_ptr<Matrix>& matrix = host.matrix(source.object);
+    if (source.kind == MemorySource::Kind::RowTable) return {arrayOfInts(matrix->table())};
+    return {matrix, kind};
   }
 
   std::vector<ClassVersion> classes_;
   std::vector<Scalar> scalars_;
   std::vector<Expectation> expectations_;
-  std::vector<std::shared_ptr<Rows>> matrices_;
+  std::vector<std::shared_ptr<Matrix>> matrices_;
 };
 
 class JavaTask final : public runtime::Fallback {
@@ -152,7 +151,7 @@ class JavaTask final : public runtime::Fallback {
     jobject lambda = Field(task_.get(), "code", "Ljava/lang/Object;").readReference();
     if (isPrebuilt(lambda)) return translatePrebuilt(lambda, arrays_);
     if (isCudaLaunch(lambda)) return translateCudaLaunch(lambda, arrays_);
-    host_ = std::make_unique<JavaHost>();
+    host_ = std::make_unique<JavaHost>(arrays_);
     jobject arguments = Field(task_.get(), "arguments", "[Ljava/lang/Object;").readReference();
     auto code = std::make_shared<JavaCode>(*host_, translate(lambda, arguments), arrays_);
     if (const auto index = findArgument(arguments, [](jobject argument) { return argument == nullptr; })) {
@@ -176,11 +175,9 @@ class JavaTask final : public runtime::Fallback {
     static const Upcall<jobject(jobject)> arraysIn("arraysIn", "(Ljava/lang/Object;)[Ljava/lang/Object;");
     const LocalFrame frame;
     std::vector<Reach> reached;
-    jclass matrices = checked(env()->FindClass("[Ljava/lang/Object;"));
     const auto addAllIn = [&](jobject root, Binding::Kind kind) {
       if (root == nullptr) return;
       forEachElement(arraysIn(root), [&](jobject array) {
-        if (env()->IsInstanceOf(array, matrices) == JNI_TRUE) return;
         const auto isIt = [&](const Ref& reduced) { return env()->IsSameObject(reduced.get(), array) == JNI_TRUE; };
         reached.push_back({{arrays_.arrayOf(array), kind}});
         if (std::ranges::any_of(reduced_, isIt)) reached.back().reducedElementBytes = elementBytesOf(array);

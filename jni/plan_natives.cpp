@@ -134,6 +134,7 @@ void fetch(jlong handle, jobject object) {
 }
 
 jobject arraysWithLegacy(jlong handle) {
+  javaPlan(handle).arrays.splitOutdatedMatrices();
   return javaPlan(handle).arrays.objectsWhere(
       [&](const runtime::Array& array) { return !plan(handle).legacyOf(array).empty(); });
 }

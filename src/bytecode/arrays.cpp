@@ -136,7 +136,7 @@ std::optional<Slot> pickRow(Context& context, const std::vector<Slot>& rows, Val
   const auto offsetOf = [&](Value* row) { return b.add(b.mul(row, extent[1].value), extent[0].value); };
   for (int32_t i = 0; i < std::ssize(rows); i++) {
     const Object& row = *rows[i].object;
-    if (row.kind != Kind::Slice || row.memory != first.memory ||
+    if (row.kind != Kind::Slice || row.memory != first.memory || row.type != first.type ||
         context.flow.contents(row) != std::vector<Slot>{offsetOf(b.i32(i)), extent[1]})
       return std::nullopt;
   }
@@ -153,7 +153,10 @@ Value* addressOfField(Context& context, Class& type, Value* index, size_t field)
                b.i32(static_cast<int32_t>(field)));
 }
 
+bool isPlane(const Object& array) { return array.kind == Kind::Slice && array.type->name.starts_with("[["); }
+
 Slot load(Context& context, Object& array, Value* index) {
+  if (isPlane(array)) return context.matrices.elementOfPlane(array, addressOf(context, array, index));
   if (array.kind == Kind::Host) return context.hostObjects.element(array, index);
   if (array.kind == Kind::Elements) {
     const std::vector<Slot>& elements = context.flow.contents(array);
@@ -179,7 +182,7 @@ Slot load(Context& context, Object& array, Value* index) {
 }
 
 void store(Context& context, Object& array, Value* index, Slot value) {
-  if (array.kind == Kind::Host) {
+  if (array.kind == Kind::Host || isPlane(array)) {
     context.refuse(
         fmt::format("A kernel cannot store a reference in a {} that belongs to the JVM", javaName(array.type->name)),
         "Copy the elements or fields instead");

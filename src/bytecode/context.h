@@ -11,6 +11,7 @@
 #include "bytecode/flow.h"
 #include "bytecode/host_objects.h"
 #include "bytecode/initializer_effects.h"
+#include "bytecode/matrices.h"
 #include "bytecode/translate.h"
 #include "bytecode/waiting_loops.h"
 
@@ -20,7 +21,8 @@ struct Decisions {
   std::map<std::vector<std::pair<const Method*, int>>, Site> sites;
   std::set<std::pair<ObjectId, FieldId>> writtenFields;  // these live in device memory
   std::set<std::pair<ObjectId, FieldId>>
-      fixedScalars;  // these size an array, so are compiled in; no field for a length
+      fixedScalars;                   // these size an array, so are compiled in; no field for a length
+  std::map<ObjectId, Planes> planes;  // of a matrix with over two dimensions
   std::map<const Class*, Initialization> initializations;
 };
 
@@ -47,6 +49,7 @@ class Context {
         flow(translation.module, effort),
         builder(flow.builder),
         hostObjects(*this),
+        matrices(*this),
         null(flow.objects.add({})) {}
 
   // Of the current instruction.
@@ -72,6 +75,7 @@ class Context {
   Flow flow;
   ir::Builder& builder;
   HostObjects hostObjects;
+  Matrices matrices;
   Object* const null;
   bool mustRetry = false;
   int tensorCalls = 0;

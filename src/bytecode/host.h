@@ -50,6 +50,16 @@ struct Initialization {
   ObjectId failure = ObjectId::Null;  // what a use of the class throws
 };
 
+// A matrix is an array of primitives with several dimensions. Its rows are the innermost arrays, and its planes those
+// in between.
+struct MatrixShape {
+  // The length at each depth. Empty unless all the arrays at a depth are distinct, equally long and not empty.
+  std::vector<int32_t> lengths;
+  size_t bytes = 0;  // of its distinct rows
+  bool repeatsRows = false;
+  bool hasSeveralEmptyRows = false;
+};
+
 // Methods throw Error(Unsupported) for what the JVM refuses, such as a class that is missing.
 class Host {
  public:
@@ -73,6 +83,11 @@ class Host {
   // Of a Java array or a TornadoNativeArray. Native arrays over the same bytes with one class share a handle.
   virtual int32_t arrayLength(ObjectId array) = 0;
   virtual ObjectId arrayElement(ObjectId array, int32_t index) = 0;
+  // The translation holds only while the matrix keeps the rows that it has now.
+  virtual MatrixShape shapeOf(ObjectId matrix) = 0;
+  // Whether the array is one of its rows or planes, or another matrix with one of its rows. The shapes of both matrices
+  // have been asked for.
+  virtual bool sharesRows(ObjectId matrix, ObjectId array) = 0;
   // The class that a java.lang.Class object stands for.
   virtual ClassId classValue(ObjectId type) = 0;
   // Whether valueOf gives this very box for its number.

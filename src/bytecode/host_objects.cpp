@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "bytecode/arrays.h"
@@ -110,6 +111,15 @@ Value* HostObjects::length(const Object& array) {
   return value = context_.builder.i32(context_.classes.host.arrayLength(array.host));
 }
 
+Value* HostObjects::rowLength(ObjectId matrix, size_t depth, int32_t current) {
+  if (objects_.at(matrix)->isConstant || context_.decisions.fixedScalars.contains({matrix, {}}))
+    return context_.builder.i32(current);
+  Value*& value = rowLengths_[{matrix, depth}];
+  if (value != nullptr) return value;
+  return value = addParameter(ir::kI32, {.kind = ScalarSource::Kind::RowLength, .object = matrix, .depth = depth},
+                              objects_.at(matrix)->name + "_row_length");
+}
+
 Slot HostObjects::read(const Object* holder, const Field& field) {
   const Key key{idOf(holder), field.id()};
   const bool isFinal = isSettled(context_, field);
@@ -148,25 +158,8 @@ ir::Memory* HostObjects::memoryOf(const Object* holder, const Field& field) {
   return memory;
 }
 
-Slot HostObjects::row(const Object& array, Value* index) {
-  Class& type = array.type->find(array.type->name.substr(1));
-  Rows& rows = rows_[array.host];
-  if (rows.data == nullptr) {
-    rows.data =
-        addMemory(array.name, storageType(type.name[1]), {MemorySource::Kind::Rows, array.host, {}, array.isAmbient});
-    rows.table =
-        addMemory(array.name + "_rows", ir::kI32, {MemorySource::Kind::RowTable, array.host, {}, array.isAmbient});
-  }
-  ir::Builder& b = context_.builder;
-  Value* entry = b.mul(index, b.i32(2));
-  Value* offset = b.load(rows.table, entry);
-  Value* length = b.load(rows.table, b.add(entry, b.i32(1)));
-  Object* slice = context_.flow.create({.kind = Kind::Slice, .type = &type, .memory = rows.data}, {offset, length});
-  return context_.flow.select(b.apply(ir::Opcode::Lt, {length, b.i32(0)}), context_.null, slice);
-}
-
 Slot HostObjects::element(const Object& array, Value* index) {
-  if (array.type->name.size() == 3 && array.type->name[1] == '[') return row(array, index);
+  if (const std::optional<Slot> part = context_.matrices.element(array, index)) return *part;
   Host& host = context_.classes.host;
   const int32_t count = host.arrayLength(array.host);
   const auto at = [&](int32_t position) {
@@ -191,25 +184,6 @@ Slot HostObjects::element(const Object& array, Value* index) {
   return chosen;
 }
 
-std::set<ObjectId> HostObjects::arraysIn(const ir::Memory& memory) {
-  Host& host = context_.classes.host;
-  const MemorySource& source = context_.translation.memories.at(memory.id);
-  if (source.kind != MemorySource::Kind::Rows) return {source.object};
-  const int32_t count = host.arrayLength(source.object);
-  context_.flow.effort.spend(Effort::kStepsPerNode * count);
-  std::set<ObjectId> rows;
-  for (int32_t i = 0; i < count; i++) rows.insert(host.arrayElement(source.object, i));
-  rows.erase(ObjectId::Null);
-  return rows;
-}
-
-bool HostObjects::mayConfuseRows(const ir::Memory& a, const ir::Memory& b) {
-  const std::set<ObjectId> arrays = arraysIn(a);
-  if (&a == &b)
-    return std::ranges::count_if(arrays, [&](ObjectId row) { return context_.classes.host.arrayLength(row) == 0; }) > 1;
-  return std::ranges::any_of(arraysIn(b), [&](ObjectId row) { return arrays.contains(row); });
-}
-
 bool HostObjects::fixScalarsBehind(const Value* value) {
   const std::vector<Value*>& parameters = context_.translation.module.entry.parameters;
   bool found = false;
@@ -232,40 +206,55 @@ bool HostObjects::fixScalarsBehind(const Value* value) {
   return found;
 }
 
-// A row is copied into its matrix's memory, so a write through another path to it would go unseen.
-// A row that its matrix holds twice is copied once, which the row table says.
-void HostObjects::refuseSharedRows() {
-  std::set<const ir::Memory*> written;
-  ir::walk(context_.translation.module.entry.body, [&](const ir::Op& op) {
-    if (op.effect() == ir::Effect::Write) written.insert(op.memory);
-  });
-  std::map<ObjectId, const ir::Memory*> homes;
-  for (const auto& [id, object] : objects_) {
-    if (object->kind == Kind::Array && object->type->isArray()) homes.emplace(id, object->memory);
+// A size that cannot change, and is the length of some matrix's rows, becomes one parameter with that length. Under
+// `j < n`, a[i][j] is then the very a[i * n + j] that a flat array would have.
+void HostObjects::joinEqualSizes() {
+  if (rowLengths_.empty()) return;
+  Host& host = context_.classes.host;
+  std::vector<ScalarSource>& sources = context_.translation.scalars;
+  ir::Function& entry = context_.translation.module.entry;
+  const auto valueOf = [&](const ScalarSource& source) -> ir::Bits {
+    if (source.kind == ScalarSource::Kind::RowLength) return host.shapeOf(source.object).lengths[source.depth];
+    if (source.kind == ScalarSource::Kind::ArrayLength) return host.arrayLength(source.object);
+    return source.varies || source.field.descriptor != "I" ? 0 : host.readField(source.object, source.field).bits;
+  };
+  std::vector<ir::Bits> values;
+  std::map<ir::Bits, Value*> chosen;
+  for (const ScalarSource& source : sources) {
+    values.push_back(valueOf(source));
+    if (source.kind == ScalarSource::Kind::RowLength) chosen[values.back()] = nullptr;
   }
-  for (const auto& [id, rows] : rows_) {
-    rows.table->rowTable = ir::RowTable::Distinct;
-    for (int32_t i = context_.classes.host.arrayLength(id); i-- > 0;) {
-      const ObjectId row = context_.classes.host.arrayElement(id, i);
-      const auto [entry, isNew] = homes.emplace(row, rows.data);
-      const ir::Memory* home = entry->second;
-      if (!isNew && row != ObjectId::Null) rows.table->rowTable = ir::RowTable::Shared;
-      if (row == ObjectId::Null || home == rows.data || (!written.contains(home) && !written.contains(rows.data)))
-        continue;
-      context_.refuse(fmt::format("Row {} of {} is also reached as {}, and the kernel writes to one of them", i,
-                                  rows.data->name, home->name),
-                      "Reach the row in one way only, or pass a copy");
+  std::unordered_map<const Value*, Value*> joined;
+  size_t kept = 0;
+  for (size_t i = 0; i < values.size(); i++) {
+    const auto size = chosen.find(values[i]);
+    if (size != chosen.end() && size->second != nullptr) {
+      joined[entry.parameters[i]] = size->second;
+      continue;
     }
+    if (size != chosen.end()) size->second = entry.parameters[i];
+    entry.parameters[kept] = entry.parameters[i];
+    sources[kept++] = sources[i];
   }
+  entry.parameters.resize(kept);
+  sources.resize(kept);
+  ir::walk(entry.body, [&](ir::Op& op) {
+    for (Value*& operand : op.operands) {
+      if (const auto found = joined.find(operand); found != joined.end()) operand = found->second;
+    }
+  });
 }
 
 void HostObjects::finish() {
+  std::vector<const Object*> arrays;
   for (const auto& [id, object] : objects_) {
     const auto length = scalars_.find({id, {}});
     const std::string& name = object->memory != nullptr ? object->memory->name : object->name;
     if (length != scalars_.end() && !length->second->isConstant()) length->second->name = name + "_length";
+    if (object->type->isArray()) arrays.push_back(object);
   }
-  refuseSharedRows();
+  context_.matrices.refuseSharedRows(arrays);
+  joinEqualSizes();
 }
 
 }  // namespace tornado::bytecode

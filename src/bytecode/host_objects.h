@@ -27,9 +27,9 @@ class HostObjects {
   ir::Value* length(const Object& array);
   // Of an array of objects. The index is in bounds.
   Slot element(const Object& array, ir::Value* index);
-  // Whether a row in one of these Argument memories and an array in the other may be one array though their places
-  // differ, or two though their places are the same.
-  bool mayConfuseRows(const ir::Memory& a, const ir::Memory& b);
+  // The length that all the arrays at that depth of a rectangular matrix have, which is `current`.
+  ir::Value* rowLength(ObjectId matrix, size_t depth, int32_t current);
+  ir::Memory* addMemory(std::string name, ir::Type element, MemorySource source);
 
   // Has the scalars that `value` depends on compiled in from the next attempt. Returns whether there were any.
   bool fixScalarsBehind(const ir::Value* value);
@@ -38,24 +38,17 @@ class HostObjects {
 
  private:
   using Key = std::pair<ObjectId, FieldId>;
-  struct Rows {
-    ir::Memory* data = nullptr;
-    ir::Memory* table = nullptr;
-  };
 
   Slot wrap(ObjectId id, const Object* holder, bool isFinal, std::string name);
   ir::Value* scalar(ObjectId object, const Field& field, const std::string& name);
   ir::Value* addParameter(ir::Type type, ScalarSource source, std::string name);
-  ir::Memory* addMemory(std::string name, ir::Type element, MemorySource source);
-  Slot row(const Object& array, ir::Value* index);
-  std::set<ObjectId> arraysIn(const ir::Memory& memory);
-  void refuseSharedRows();
+  void joinEqualSizes();
 
   Context& context_;
   std::map<ObjectId, Object*> objects_;
   std::map<Key, ir::Value*> scalars_;
   std::map<Key, ir::Memory*> fieldMemories_;
-  std::map<ObjectId, Rows> rows_;
+  std::map<std::pair<ObjectId, size_t>, ir::Value*> rowLengths_;
   std::set<std::pair<Key, int32_t>> assumed_;
 };
 

@@ -33,7 +33,7 @@ Value* areSameBox(Context& context, Object& a, Object& b) {
 Value* areSameArray(Context& context, const Object& a, const Object& b) {
   ir::Builder& builder = context.builder;
   if (a.memory->space == ir::Space::Argument && b.memory->space == ir::Space::Argument &&
-      context.hostObjects.mayConfuseRows(*a.memory, *b.memory)) {
+      context.matrices.mayConfuseRows(*a.memory, *b.memory)) {
     context.refuse("A kernel cannot compare these arrays with ==, as a row is empty or is reached in two ways",
                    "Compare the rows' indices instead");
   }

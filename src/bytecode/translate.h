@@ -18,20 +18,23 @@ struct Task {
 
 // Where a parameter of the entry function gets its value.
 struct ScalarSource {
-  enum class Kind : uint8_t { Field, ArrayLength };
+  enum class Kind : uint8_t { Field, ArrayLength, RowLength };
   Kind kind = Kind::Field;
   ObjectId object = ObjectId::Null;  // Null for a static field
   FieldId field;
   bool varies = false;  // not final: read it at each execution
+  size_t depth = 0;     // of a RowLength: its place in the MatrixShape of `object`
 };
 
 // The host data behind an Argument memory.
 struct MemorySource {
   enum class Kind : uint8_t {
-    Array,     // a Java array of primitives, or a TornadoNativeArray's data without its header
-    Field,     // one element: a primitive field that the kernel writes, such as an AtomicInteger's value
-    Rows,      // a two-dimensional Java array: its distinct rows, end to end
-    RowTable,  // for the same array, two ints a row: its offset in Rows and its length, which is -1 for null
+    Array,  // a Java array of primitives, or a TornadoNativeArray's data without its header
+    Field,  // one element: a primitive field that the kernel writes, such as an AtomicInteger's value
+    Rows,   // a matrix's distinct rows, end to end
+    // For a matrix that is not rectangular, two ints for each of its elements and then of its planes': where that array
+    // starts, among these entries or in Rows, and its length, which is -1 for null.
+    RowTable,
   };
   Kind kind = Kind::Array;
   ObjectId object = ObjectId::Null;  // Null for a static Field

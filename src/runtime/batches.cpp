@@ -102,6 +102,8 @@ Batches::Batches(std::span<NamedCode> tasks, size_t batchBytes, DeviceQueue& que
   runOnLargeStack([&] { batching_ = passes::splitIntoBatches(inputs, list.bytes, batchBytes); });
 
   for (const passes::Slice& slice : batching_.slices) {
+    if (!list.arrays[slice.array]->parts().empty())
+      fail(ErrorKind::Unsupported, "the plan also uses rows of the {} by themselves", list.roles[slice.array]);
     parts_.push_back({.slice = slice, .array = list.arrays[slice.array], .role = list.roles[slice.array]});
   }
   for (size_t i = 0; i < tasks.size(); ++i) {
@@ -162,13 +164,17 @@ void Batches::run(PlanArrays& planArrays, GraphArrays& graphArrays, std::span<Co
   for (Part& part : parts_) {
     concerning("The", part.role, [&] { part.array->checkAlive(); });
     part.aliases.clear();
-    if (const std::shared_ptr<PlanArray> residence = planArrays.find(*part.array)) {
+    const auto moveToHost = [&](const Array& array) {
+      const std::shared_ptr<PlanArray> residence = planArrays.find(array);
+      if (!residence) return;
       const bool isNeeded = residence->hostIsStale() || (!residence->isCopied() && part.slice.needsContents);
-      if (isNeeded) concerning("The", part.role, [&] { residence->fetch(0, part.array->bytes()); });
-      if (!part.slice.written) continue;
+      if (isNeeded) concerning("The", part.role, [&] { residence->fetch(0, array.bytes()); });
+      if (!part.slice.written) return;
       residence->takeFromHost();
       residence->releaseOutdatedBuffers();
-    }
+    };
+    moveToHost(*part.array);
+    for (const Array::Part& row : part.array->parts()) moveToHost(*row.array);
   }
 
   const Overlapping overlapping(queue_);

@@ -32,7 +32,10 @@ class Array : public HostData {
     std::shared_ptr<Array> array;
   };
 
-  // Of an array that is only other arrays end to end, as a matrix is its rows.
+  // A matrix is other arrays end to end, its rows. It moves as one array until it is split, which the front end does
+  // before it gives the plan one of the rows in another way. From then on it has parts, and each moves by itself.
+  virtual bool isMatrix() const { return false; }
+  virtual void split() {}
   virtual std::span<const Part> parts() const { return {}; }
   // To find different Arrays that share bytes.
   virtual std::vector<HostRange> ranges() const { return {}; }
@@ -97,7 +100,7 @@ class Fallback {
   };
 
   virtual ~Fallback() = default;
-  // Those that its arguments and captures lead to. None has parts.
+  // Those that its arguments and captures lead to.
   virtual std::vector<Reach> arrays() { return {}; }
   // Where it then runs, for messages: "the JVM".
   virtual std::string_view place() const = 0;

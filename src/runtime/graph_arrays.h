@@ -20,12 +20,15 @@ class GraphArrays {
   struct Runner {
     const std::string* name = nullptr;
     CompiledTask* compiled = nullptr;
-    Fallback* fallback = nullptr;
+    std::optional<std::vector<Fallback::Reach>> reachedOnHost;
   };
 
   // Call again whenever a task changes, while the queues are idle.
   void link(PlanArrays& arrays, const std::string& graph, const std::vector<Transfer>& transfers,
             std::span<const Runner> tasks);
+
+  // Call once the rows of a matrix have taken over from it.
+  void split(const PlanArray& matrix);
 
   // Whether the graph uploads arrays that only later graphs use.
   bool suppliesOthers() const;
@@ -88,7 +91,7 @@ class GraphArrays {
     std::shared_ptr<PlanArray> array;
     Transfer transfer;
     std::vector<Window> windows;
-    std::vector<size_t> rows;  // in uses_, for Array::parts(). A matrix has no contents but theirs.
+    std::vector<size_t> rows;  // in uses_, for Array::parts(). A split matrix has no contents but theirs.
     std::string role;          // "argument 'x' of the task g.t"
     bool isVariable = false;
     bool used = false;

@@ -9,7 +9,10 @@ namespace {
 
 // A grid asks for a launch of that shape. A library task stays a task of its own, whatever runs it.
 bool isCandidate(const TaskState& task) {
-  return task.compiled && task.compiled->elementwise() && !task.grid && !task.task.translateFor;
+  // Another task may have one of these rows as an array of its own, which the proof does not know.
+  const auto isSplit = [](const CompiledTask::Argument& argument) { return !argument.binding->array->parts().empty(); };
+  return task.compiled && task.compiled->elementwise() && !task.grid && !task.task.translateFor &&
+         std::ranges::none_of(task.compiled->arguments(), isSplit);
 }
 
 bool allowsFusion(const PlanState& plan, const GraphState& graph) {

@@ -15,9 +15,12 @@ class GraphArrays::Linker {
 
   void declare(const Transfer& transfer, const std::string& graph) {
     const size_t place = placeOf(transfer.array);
+    const std::string role = fmt::format("array {} in the transfers of the graph {}", place, graph);
+    Transfer ofRow = transfer;
+    ofRow.indirect = true;
     forItAndItsRows(place, [&](Use& use) {
-      merge(use, transfer);
-      use.role = fmt::format("array {} in the transfers of the graph {}", place, graph);
+      merge(use, &use == &uses[place] ? transfer : ofRow);
+      use.role = role;
     });
   }
 
@@ -49,10 +52,13 @@ class GraphArrays::Linker {
     return result;
   }
 
-  TaskUses add(size_t index, const std::string& name, Fallback& task) {
+  TaskUses add(size_t index, const std::string& name, std::vector<Fallback::Reach> reached) {
     TaskUses result;
     std::set<const Array*> seen;
-    for (const auto& [binding, reducedElementBytes] : task.arrays()) {
+    for (size_t i = 0; i < reached.size(); ++i) {
+      const auto [binding, reducedElementBytes] = reached[i];
+      for (const Array::Part& row : binding.array->parts()) reached.push_back({{row.array, binding.kind}});
+      if (!binding.array->parts().empty()) continue;
       // Nothing says what it writes, but it should be the outputs.
       const bool written = arrays_.get(binding.array)->isOutput;
       const size_t place = add(binding, written, fmt::format("array of the task {}", name));
@@ -143,6 +149,26 @@ class GraphArrays::Linker {
   std::unordered_map<const PlanArray*, size_t> places_;
 };
 
+// Each row is used as the whole was.
+void GraphArrays::split(const PlanArray& matrix) {
+  const size_t place =
+      std::ranges::find(uses_, &matrix, [](const Use& use) { return use.array.get(); }) - uses_.begin();
+  if (place == uses_.size()) return;
+  Use row = uses_[place];
+  std::vector<Operand> rows;
+  for (const Array::Part& part : matrix.array().parts()) {
+    row.array = arrays_->get(part.array);
+    rows.push_back({uses_.size()});
+    uses_[place].rows.push_back(uses_.size());
+    uses_.push_back(row);
+  }
+  for (TaskUses& task : tasks_) {
+    const auto isIt = [&](const Operand& operand) { return operand.place == place; };
+    if (task.queue != nullptr || std::erase_if(task.operands, isIt) == 0) continue;
+    task.operands.insert(task.operands.end(), rows.begin(), rows.end());
+  }
+}
+
 void GraphArrays::link(PlanArrays& arrays, const std::string& graph, const std::vector<Transfer>& transfers,
                        std::span<const Runner> tasks) {
   arrays_ = &arrays;
@@ -151,7 +177,7 @@ void GraphArrays::link(PlanArrays& arrays, const std::string& graph, const std::
   std::vector<TaskUses> usesOfTasks(tasks.size());
   std::set<const DeviceQueue*> queues;
   for (size_t i = 0; i < tasks.size(); ++i) {
-    if (tasks[i].fallback != nullptr) usesOfTasks[i] = linker.add(i, *tasks[i].name, *tasks[i].fallback);
+    if (tasks[i].reachedOnHost) usesOfTasks[i] = linker.add(i, *tasks[i].name, *tasks[i].reachedOnHost);
     if (tasks[i].compiled != nullptr) {
       usesOfTasks[i] = linker.add(i, *tasks[i].compiled);
       queues.insert(usesOfTasks[i].queue);
@@ -165,7 +191,7 @@ void GraphArrays::link(PlanArrays& arrays, const std::string& graph, const std::
   tasks_ = std::move(usesOfTasks);
   hasOneQueue_ = queues.size() == 1;
   namesObjects_ = std::ranges::any_of(
-      transfers, [](const Transfer& transfer) { return transfer.indirect || !transfer.array->parts().empty(); });
+      transfers, [](const Transfer& transfer) { return transfer.indirect || transfer.array->isMatrix(); });
   // An earlier task of this execution has given a field another array.
   for (Use& use : uses_) {
     if (isRunning_ && !use.now.hasBegun) concerning("The", use.role, [&] { begin(use); });

@@ -67,7 +67,9 @@ Plan::Plan(const Backends& backends, Settings settings, std::vector<Graph> graph
       graph.tasks.push_back({.task = std::move(task), .name = std::move(name)});
     }
     // How one graph treats an array depends on what the others declare.
-    graph.arrays.link(state_->arrays, graph.name, graph.transfers(), {});
+    const std::vector<Transfer> transfers = graph.transfers();
+    followSplitMatrices(*state_);
+    graph.arrays.link(state_->arrays, graph.name, transfers, {});
   }
 }
 
@@ -138,9 +140,13 @@ void Plan::fetch(Array& array, size_t offset, size_t bytes) {
     fail(ErrorKind::InvalidArgument, "{} bytes from byte {} on are not within an array of {} bytes", bytes, offset,
          array.bytes());
   }
+  followSplitMatrices(*state_);
   payOmittedStores(*state_, &array);
   std::vector<PlanArrays::Overlap> pieces = state_->arrays.overlapping(array, offset, bytes);
   if (const auto entry = state_->arrays.find(array)) pieces.push_back({entry, offset, bytes});
+  for (const Array::Part& row : array.parts()) {
+    if (const auto entry = state_->arrays.find(*row.array)) pieces.push_back({entry, 0, row.array->bytes()});
+  }
   complete(*state_, [&] {
     for (const PlanArrays::Overlap& piece : pieces) {
       PlanArray& entry = *piece.array;
@@ -155,6 +161,7 @@ void Plan::fetch(Array& array, size_t offset, size_t bytes) {
 
 void Plan::mapRegion(const Array& to, const Array& from, size_t offset, size_t fromGraph, size_t toGraph) {
   PlanState& plan = *state_;
+  followSplitMatrices(plan);
   GraphState& user = graphAt(plan, toGraph);
   const std::shared_ptr<PlanArray> source = arrayIn(plan, graphAt(plan, fromGraph), from, "source");
   const std::shared_ptr<PlanArray> destination = arrayIn(plan, user, to, "destination");
@@ -200,10 +207,15 @@ void Plan::freeDeviceMemory() {
   for (DeviceQueue& queue : state_->queues) queue.releaseIdleMemory();
 }
 
-std::string Plan::legacyOf(const Array& array) const { return runtime::legacyOf(*state_, array); }
+std::string Plan::legacyOf(const Array& array) const {
+  followSplitMatrices(*state_);
+  return runtime::legacyOf(*state_, array);
+}
 
 void Plan::inherit(const std::shared_ptr<Array>& array, std::string_view legacy) {
-  runtime::inherit(*state_, array, legacy);
+  followSplitMatrices(*state_);
+  if (array->parts().empty()) runtime::inherit(*state_, array, legacy);
+  for (const Array::Part& row : array->parts()) runtime::inherit(*state_, row.array, legacy);
 }
 
 }  // namespace tornado::runtime

@@ -13,6 +13,7 @@ std::shared_ptr<PlanArray> PlanArrays::get(const std::shared_ptr<Array>& array) 
         {std::make_shared<PlanArray>(array, budget_, journal_), begin, begin != 0 ? begin + array->bytes() : 0});
     places_[array.get()] = entries_.size() - 1;
     extents_.reset();
+    if (array->isMatrix() && array->parts().empty()) wholeMatrices_.push_back(array.get());
   }
   Entry& entry = entries_[places_.at(array.get())];
   if (std::exchange(entry.isRetired, false)) array->holdWeakly(false);
@@ -53,6 +54,29 @@ std::vector<PlanArrays::Overlap> PlanArrays::overlapping(Array& array, size_t of
   return overlaps;
 }
 
+std::vector<std::shared_ptr<PlanArray>> PlanArrays::newlySplit() const {
+  std::vector<std::shared_ptr<PlanArray>> split;
+  for (const Array* matrix : wholeMatrices_) {
+    if (!matrix->parts().empty()) split.push_back(find(*matrix));
+  }
+  return split;
+}
+
+void PlanArrays::handDown(PlanArray& matrix) {
+  const bool hasFailed = matrix.atFailure.has_value();
+  const bool isCorrected = hasFailed && !matrix.atFailure->matches(matrix.array());
+  if (isCorrected) matrix.takeFromHost();
+  for (const Array::Part& part : matrix.array().parts()) {
+    const std::shared_ptr<PlanArray> row = get(part.array);
+    static_cast<ArrayTraits&>(*row) = matrix;
+    matrix.handDown(*row, part.offset);
+    if (hasFailed && !isCorrected) row->atFailure.emplace().take(row->array());
+  }
+  matrix.endHandingDown();
+  matrix.atFailure.reset();
+  std::erase(wholeMatrices_, &matrix.array());
+}
+
 void PlanArrays::holdAll() {
   for (Entry& entry : entries_) {
     if (std::exchange(entry.isRetired, false)) entry.array->array().holdWeakly(false);
@@ -64,6 +88,14 @@ void PlanArrays::releaseIfRetired(PlanArray& array) {
 }
 
 void PlanArrays::retireUnused() {
+  // The user may keep some rows of a matrix and drop the others.
+  for (const Array* whole : std::vector(wholeMatrices_)) {
+    const std::shared_ptr<PlanArray>& entry = entries_[places_.at(whole)].array;
+    if (entry.use_count() > 1) continue;
+    PlanArray& matrix = *entry;
+    if (matrix.hostIsStale() || matrix.state() == Residence::State::Lost) matrix.array().split();
+    handDown(matrix);
+  }
   for (Entry& entry : entries_) {
     if (entry.isRetired || entry.array.use_count() > 1) continue;
     if (!entry.array->array().isGone()) concerning("The", entry.array->role, [&] { entry.array->evict(); });

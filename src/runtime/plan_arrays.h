@@ -14,9 +14,8 @@
 
 namespace tornado::runtime {
 
-struct PlanArray : Residence {
-  using Residence::Residence;
-
+// What a plan's graphs say about an array.
+struct ArrayTraits {
   // Whether both sides are to be the same before and after each execution that uses it.
   bool isInStep() const { return isAmbient && !isDeclared; }
   // Naming such an array as an output does not make it deaf to the host.
@@ -36,7 +35,12 @@ struct PlanArray : Residence {
   bool isBeingUsed = false;
   bool isBeingWritten = false;
 
-  bool restartsIfLost = false;                                          // from the host's contents
+  bool restartsIfLost = false;  // from the host's contents
+};
+
+struct PlanArray : Residence, ArrayTraits {
+  using Residence::Residence;
+
   std::optional<HostSnapshot> atFailure;                                // to notice the user's corrections
   std::map<std::pair<const void*, size_t>, ReductionStart> reductions;  // by graph and task
 };
@@ -58,6 +62,10 @@ class PlanArrays {
   std::shared_ptr<PlanArray> find(const Array& array) const;
   // The others that share memory with those bytes of the array, as slices do.
   std::vector<Overlap> overlapping(Array& array, size_t offset, size_t bytes) const;
+  // The matrices that have been split, and whose rows have not yet taken over from them.
+  std::vector<std::shared_ptr<PlanArray>> newlySplit() const;
+  // Has the rows take over. The queues must be idle.
+  void handDown(PlanArray& matrix);
   // Frees what no graph needs. The queues must be idle.
   void retireUnused();
   // After a fetch, which may have left nothing that only the plan has.
@@ -90,6 +98,7 @@ class PlanArrays {
   Journal journal_;
   std::vector<Entry> entries_;
   std::unordered_map<const Array*, size_t> places_;
+  std::vector<const Array*> wholeMatrices_;
   mutable std::optional<std::vector<Extent>> extents_;  // by address; made when it is needed
 };
 

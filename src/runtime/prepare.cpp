@@ -153,9 +153,12 @@ void link(PlanState& plan, GraphState& graph) {
   std::vector<GraphArrays::Runner> runners;
   runners.reserve(graph.tasks.size());
   for (const TaskState& task : graph.tasks) {
-    runners.push_back({&task.name, task.compiled.get(), task.fallsBack ? task.task.fallback.get() : nullptr});
+    runners.push_back({&task.name, task.compiled.get()});
+    if (task.fallsBack) runners.back().reachedOnHost = task.task.fallback->arrays();
   }
-  graph.arrays.link(plan.arrays, graph.name, graph.transfers(), runners);
+  const std::vector<Transfer> transfers = graph.transfers();
+  followSplitMatrices(plan);
+  graph.arrays.link(plan.arrays, graph.name, transfers, runners);
   const bool needsHome = graph.arrays.suppliesOthers() && plan.backends.find(0) != nullptr;
   graph.home = needsHome ? &plan.queueOn(plan.deviceOf(graph)) : nullptr;
 }
@@ -195,6 +198,15 @@ bool buildKernels(PlanState& plan, std::span<GraphState> graphs) {
 bool isReady(const GraphState& graph) { return graph.isLinked && std::ranges::none_of(graph.tasks, needsCompiling); }
 
 }  // namespace
+
+void followSplitMatrices(PlanState& plan) {
+  for (const std::shared_ptr<PlanArray>& matrix : plan.arrays.newlySplit()) {
+    payOmittedStores(plan);
+    plan.finishQueues();
+    plan.arrays.handDown(*matrix);
+    for (GraphState& graph : plan.graphs) graph.arrays.split(*matrix);
+  }
+}
 
 void prepareGraphs(PlanState& plan, std::span<GraphState> graphs) {
   const auto hasOutdatedTask = [](const GraphState& graph) { return std::ranges::any_of(graph.tasks, isOutdated); };

@@ -10,4 +10,7 @@ namespace tornado::runtime {
 // Does only what is still needed, so it is cheap for graphs that are ready. The queues must be idle.
 void prepareGraphs(PlanState& plan, std::span<GraphState> graphs);
 
+// Call between getting an array from the front end and using it, as it may be a row of a matrix that moved as one.
+void followSplitMatrices(PlanState& plan);
+
 }  // namespace tornado::runtime

@@ -120,8 +120,7 @@ void Residence::fill(size_t copy, bool hostIsCurrent, TransferRuns& runs) {
   } else {
     // Not by way of the user's array, which must not change unasked.
     const Copy& source = *currentCopy();
-    storage.queue->copy(storage.buffer(), offset, *source.storage->queue, source.storage->buffer(), source.offset,
-                        array_->bytes());
+    runs.copy(storage, offset, *source.storage, source.offset, array_->bytes());
   }
   if (base_) return;  // whose changes this copy would not follow
   note(Change::Kind::Transfer, copy);
@@ -282,6 +281,18 @@ void Residence::mapOnto(std::shared_ptr<Residence> base, DeviceQueue& queue) {
   state_ = OnDevice;
   base_ = std::move(base);
   baseQueue_ = &queue;
+}
+
+void Residence::handDown(Residence& row, size_t offset) const {
+  row.forgetDeviceSide(state_);
+  row.lostBy_ = lostBy_;
+  for (const Copy& copy : copies_) {
+    if (copy.version == version_) row.copies_[row.copyIn(copy.storage, offset)].version = row.version_;
+  }
+  if (!isStashed()) return;
+  const auto own = std::span(stash_).subspan(offset, row.array_->bytes());
+  row.stash_.assign(own.begin(), own.end());
+  row.stashVersion_ = row.version_;
 }
 
 void Residence::lose(const char* cause) {

@@ -106,6 +106,11 @@ class Residence {
   // The one whose buffers this one uses.
   const Residence& owner() const { return base_ ? base_->owner() : *this; }
 
+  // Of a matrix that is split: gives the row at that offset its share, and at the end keeps nothing but its buffers.
+  // No queue may have work on it.
+  void handDown(Residence& row, size_t offset) const;
+  void endHandingDown() { forgetDeviceSide(State::OnHost); }
+
   // What only the device has is Lost from now on. `cause` is a literal that completes "were discarded ...".
   void lose(const char* cause);
   void throwIfLost() const;

@@ -17,7 +17,10 @@ TransferRuns::~TransferRuns() {
 }
 
 void TransferRuns::add(const Run& next) {
-  if (next.storage == run_.storage && next.isUpload == run_.isUpload && next.offset == run_.offset + run_.bytes) {
+  const bool sourceGoesOn =
+      next.source == run_.source && (next.source == nullptr || next.sourceOffset == run_.sourceOffset + run_.bytes);
+  if (next.storage == run_.storage && next.isUpload == run_.isUpload && next.offset == run_.offset + run_.bytes &&
+      sourceGoesOn) {
     run_.bytes += next.bytes;
     return;
   }
@@ -26,9 +29,11 @@ void TransferRuns::add(const Run& next) {
 }
 
 void TransferRuns::flush() {
-  const auto [storage, isUpload, offset, bytes] = std::exchange(run_, {});
+  const auto [storage, isUpload, offset, bytes, source, sourceOffset] = std::exchange(run_, {});
   if (storage == nullptr) return;
-  if (isUpload) {
+  if (source != nullptr) {
+    storage->queue->copy(storage->buffer(), offset, *source->queue, source->buffer(), sourceOffset, bytes);
+  } else if (isUpload) {
     storage->queue->upload(storage->buffer(), *storage->layout, offset, bytes);
   } else {
     storage->queue->download(storage->buffer(), *storage->layout, offset, bytes);

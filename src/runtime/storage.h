@@ -20,7 +20,8 @@ struct Storage {
   bool isRetired = false;   // no task uses it any more
 };
 
-// Joins the transfers of adjacent ranges, so that a matrix moves in one piece although each row is asked by itself.
+// Joins the transfers of adjacent ranges, so that a split matrix moves in one piece although each row is asked by
+// itself.
 class TransferRuns {
  public:
   TransferRuns() = default;
@@ -31,6 +32,9 @@ class TransferRuns {
 
   void upload(Storage& storage, size_t offset, size_t bytes) { add({&storage, true, offset, bytes}); }
   void download(Storage& storage, size_t offset, size_t bytes) { add({&storage, false, offset, bytes}); }
+  void copy(Storage& to, size_t offset, Storage& from, size_t sourceOffset, size_t bytes) {
+    add({&to, true, offset, bytes, &from, sourceOffset});
+  }
   // Queues the last of them.
   void flush();
 
@@ -40,6 +44,8 @@ class TransferRuns {
     bool isUpload = false;
     size_t offset = 0;
     size_t bytes = 0;
+    Storage* source = nullptr;  // in place of the host
+    size_t sourceOffset = 0;
   };
 
   void add(const Run& next);

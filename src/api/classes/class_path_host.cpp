@@ -84,6 +84,10 @@ ClassPathHost::ObjectId ClassPathHost::arrayElement(ObjectId /*array*/, int32_t 
   fail(ErrorKind::Internal, "Without a JVM there are no arrays of objects");
 }
 
+bytecode::MatrixShape ClassPathHost::shapeOf(ObjectId /*matrix*/) {
+  fail(ErrorKind::Internal, "Without a JVM there are no arrays of arrays");
+}
+
 ClassPathHost::ClassId ClassPathHost::classValue(ObjectId /*type*/) {
   fail(ErrorKind::Internal, "Without a JVM there are no Class objects");
 }

@@ -39,6 +39,8 @@ class ClassPathHost final : public bytecode::Host {
   bytecode::HostValue readField(ObjectId object, const bytecode::FieldId& field) override;
   int32_t arrayLength(ObjectId array) override { return static_cast<int32_t>(at(array).contents); }
   ObjectId arrayElement(ObjectId array, int32_t index) override;
+  bytecode::MatrixShape shapeOf(ObjectId matrix) override;
+  bool sharesRows(ObjectId /*matrix*/, ObjectId /*array*/) override { return false; }
   ClassId classValue(ObjectId type) override;
   bool isSharedBox(ObjectId /*box*/) override { return true; }
   std::string stringValue(ObjectId string) override;

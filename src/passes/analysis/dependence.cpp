@@ -64,15 +64,14 @@ Answer Dependences::canMeet(const LoopAccess& store, const LoopAccess& other) {
   const Linear first = model.iterationOf(accesses.loop, 0);
   const Linear second = model.iterationOf(accesses.loop, 1);
   std::vector<Formula> parts{&store == &other ? below(first, second) : unequal(first, second)};
-  if (store.row != nullptr && other.row != nullptr) {
-    const auto column = [&](const LoopAccess& access, size_t side) {
-      return model.unwrapped(access.op->operands[0], side) - model.unwrapped(access.row->result(), side);
-    };
-    parts.push_back(equal(model.of(store.row->operands[0], 0), model.of(other.row->operands[0], 1)));
-    parts.push_back(equal(model.asInt(column(store, 0)), model.asInt(column(other, 1))));
-  } else {
-    const Linear index = model.of(store.op->operands[0], 0);
-    parts.push_back(allOf({atMost(0, index), equal(index, model.of(other.op->operands[0], 1))}));
+  const auto indexIn = [&](const Dimension& dimension, size_t side) -> Linear {
+    if (dimension.value == nullptr) return dimension.start.offset();
+    if (dimension.origin == nullptr) return model.of(dimension.value, side);
+    return model.asInt(model.unwrapped(dimension.value, side) - model.unwrapped(dimension.origin, side));
+  };
+  for (size_t i = 0; i < store.dimensions.size(); i++) {
+    const Linear index = indexIn(store.dimensions[i], 0);
+    parts.push_back(allOf({atMost(0, index), equal(index, indexIn(other.dimensions[i], 1))}));
   }
   parts.push_back(model.takes(store.path, 0));
   parts.push_back(model.takes(other.path, 1));
@@ -96,8 +95,8 @@ bool Dependences::isSameInEachIteration(const Polynomial& polynomial) {
 }
 
 bool Dependences::isKey(const LoopAccess& access) {
-  return accesses.uniformity.comesFromData(access.op->operands[0]) && access.ofRow.stride.isZero() &&
-         access.ofElement.stride.isZero();
+  return accesses.uniformity.comesFromData(access.op->operands[0]) &&
+         std::ranges::all_of(access.dimensions, [](const Dimension& dimension) { return dimension.stride.isZero(); });
 }
 
 // Whether no value of the arguments is likely to keep the two apart: they reach the same element a few
@@ -110,9 +109,9 @@ bool Dependences::isEvident(const LoopAccess& store, const LoopAccess& other) {
   };
   if (!accesses.allSteps(store, leavesItOpen) || !accesses.allSteps(other, leavesItOpen)) return false;
   std::set<int64_t> distances;
-  for (const auto dimension : {&LoopAccess::ofRow, &LoopAccess::ofElement}) {
-    const Progression& a = store.*dimension;
-    const Progression& b = other.*dimension;
+  for (size_t i = 0; i < store.dimensions.size(); i++) {
+    const Progression& a = store.dimensions[i];
+    const Progression& b = other.dimensions[i];
     const std::optional<int64_t> distance = (a.start - b.start).multipleOf(a.stride);
     if (!distance || a.stride != b.stride || !isSameInEachIteration(a.start)) return false;
     if (std::abs(*distance) > kFurthestEvidentDistance) return false;
@@ -204,7 +203,7 @@ bool Dependences::storesByIteration(const ir::Memory& memory) {
     const auto isSame = [&](const Progression& subscript) {
       return subscript.stride.isZero() && isSameInEachIteration(subscript.start);
     };
-    return access.stores() && !(isSame(access.ofRow) && isSame(access.ofElement));
+    return access.stores() && !std::ranges::all_of(access.dimensions, isSame);
   });
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "passes/analysis/paths.h"
@@ -16,13 +18,19 @@ struct Progression {
   Polynomial stride;
 };
 
+// An access's index in one dimension of a matrix.
+struct Dimension : Progression {
+  ir::Value* value = nullptr;         // null for a constant
+  const ir::Value* origin = nullptr;  // unless null, `value` counts from here
+};
+
 struct LoopAccess {
   const ir::Op* op = nullptr;
   const Path* path = nullptr;
-  // In a matrix whose rows are distinct: the load of the row's offset. Its index then tells the row.
+  // Outermost first, and as many for all the accesses to a memory. Two of them meet only if they agree in each.
+  std::vector<Dimension> dimensions;
+  // In a ragged matrix of two dimensions whose rows are distinct: the load of the row's offset.
   const ir::Op* row = nullptr;
-  Progression ofRow;
-  Progression ofElement;  // within the row, if there is one
 
   bool stores() const { return op->code == ir::Opcode::Store; }
 };
@@ -62,7 +70,15 @@ class LoopAccesses {
     bool hasSubscripts = false;
   };
 
-  void findSubscripts(LoopAccess& access);
+  // A row's number, and a place in that row.
+  using Cut = std::pair<Dimension, Dimension>;
+
+  void findDimensions(std::vector<LoopAccess>& accesses);
+  Dimension dimensionOf(ir::Value* value);
+  bool isWithin(const LoopAccess& access, const ir::Value* column, const ir::Value* length) const;
+  const ir::Value* rowLengthIn(const LoopAccess& access) const;
+  std::optional<Cut> cutAtLength(const LoopAccess& access, const ir::Value* length);
+  std::optional<Cut> cutAtTable(const LoopAccess& access);
 
   std::map<uint32_t, Group> groups_;  // by Memory::id
   std::map<Polynomial::Variable, Polynomial> counters_;

@@ -12,6 +12,7 @@ using ir::Op;
 using enum ir::Opcode;
 
 constexpr int kNowhere = std::numeric_limits<int>::max();
+constexpr int kMostChecksSearched = 1000;
 
 }  // namespace
 
@@ -22,13 +23,26 @@ Path* Paths::extend(const Path* path, Path step) {
   return &steps_.emplace_back(step);
 }
 
+bool Paths::hasChecked(const Op& access, const ir::Value* index, const ir::Value* length) const {
+  const Checked* checked = checksBefore_.at(&access);
+  for (int seen = 0; checked != nullptr && seen < kMostChecksSearched; seen++, checked = checked->before) {
+    const std::vector<ir::Value*>& operands = checked->test->operands;
+    if (operands[1] == length && (index == nullptr || operands[0] == index)) return true;
+  }
+  return false;
+}
+
 // `loop` is the step into the loop whose body these ops are, if they are one.
 Paths::Reach Paths::visit(std::span<Op* const> ops, const Path* path, Path* loop) {
   Reach furthest = kNowhere;
+  const Checked* checkedOutside = latestCheck_;
   bool isFirst = loop != nullptr && loop->op->code == Loop;
   for (const Op* op : ops) {
     if (op->isPure()) continue;
     paths_[op] = path;
+    if (op->memory != nullptr) checksBefore_[op] = latestCheck_;
+    if (const Op* test = op->code == Check ? op->operands[0]->producer(ULt) : nullptr)
+      latestCheck_ = &checks_.emplace_back(test, latestCheck_);
     const Op* jump = std::exchange(isFirst, false) ? ir::guardedJump(*op) : nullptr;
     const bool isBound = jump != nullptr && (jump->code != Continue || jump->target != loop->op);
     Reach reach = kNowhere;
@@ -42,6 +56,7 @@ Paths::Reach Paths::visit(std::span<Op* const> ops, const Path* path, Path* loop
     if (loop != nullptr && !isBound) loop->mayEndEarly |= reach <= 2 * depths_.at(loop->op);
     furthest = std::min(furthest, reach);
   }
+  latestCheck_ = checkedOutside;
   return furthest;
 }
 

@@ -47,6 +47,8 @@ class Paths {
   // Pure ops are not recorded.
   bool contains(const ir::Op& op) const { return paths_.contains(&op); }
   const Path* to(const ir::Op& op) const { return paths_.at(&op); }
+  // Whether, on every way to the access, a check has found `index` within 0 and `length`. Null stands for any index.
+  bool hasChecked(const ir::Op& access, const ir::Value* index, const ir::Value* length) const;
   // The first step into a loop or a parallel op.
   const Path& into(const ir::Op& loop) const { return *entries_.at(&loop); }
   const std::vector<const ir::Op*>& breaksOf(const ir::Op& op) { return breaks_[&op]; }
@@ -56,12 +58,20 @@ class Paths {
  private:
   // How far out a jump goes: twice its target's depth, plus one for a `continue`.
   using Reach = int;
+  // The condition of a check of an index, linked to those before it.
+  struct Checked {
+    const ir::Op* test;
+    const Checked* before;
+  };
 
   Reach visit(std::span<ir::Op* const> ops, const Path* path, Path* loop);
   Reach visitControl(const ir::Op& op, const Path*& path, bool isBound);
   Path* extend(const Path* path, Path step);
 
   std::deque<Path> steps_;
+  std::deque<Checked> checks_;
+  const Checked* latestCheck_ = nullptr;
+  std::unordered_map<const ir::Op*, const Checked*> checksBefore_;  // of each access
   std::unordered_map<const ir::Op*, const Path*> paths_;
   std::unordered_map<const ir::Op*, const Path*> entries_;
   std::unordered_map<const ir::Op*, int> depths_;  // of the control ops that are being visited

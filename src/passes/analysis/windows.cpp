@@ -51,7 +51,7 @@ bool isNeverNegative(const Polynomial& value, const std::vector<Polynomial>& cou
 
 class Windows {
  public:
-  Windows(LoopAccesses& loop, const std::vector<LoopAccess>& accesses, Progression LoopAccess::* dimension)
+  Windows(LoopAccesses& loop, const std::vector<LoopAccess>& accesses, size_t dimension)
       : loop_(loop), accesses_(accesses), dimension_(dimension) {}
 
   bool areApart() {
@@ -63,7 +63,7 @@ class Windows {
     count_ = own->count();
     const LoopAccess& first = accesses_.front();
     return std::ranges::any_of(countersAround(first), [&](const Counter& counter) {
-      const Polynomial modulus = (first.*dimension_).start.splitAt(counter.variable).second;
+      const Polynomial modulus = first.dimensions[dimension_].start.splitAt(counter.variable).second;
       return modulus.terms().size() == 1 && loop_.isFixed(modulus) && areApartModulo(modulus);
     });
   }
@@ -109,10 +109,10 @@ class Windows {
 
   bool cannotWrap(const Polynomial& stride) {
     if (stride.isConstant() && (stride.offset() == 1 || stride.offset() == -1)) return true;
-    // A row's number is checked before it is doubled.
-    if (dimension_ == &LoopAccess::ofRow && stride == Polynomial::constant(2)) return true;
     const auto showsIt = [&](const LoopAccess& access) {
-      return (access.*dimension_).stride == stride && loop_.isFixed(windowStart(access)) && isCertain(access);
+      return std::ranges::any_of(access.dimensions, [&](const Dimension& dimension) {
+        return dimension.stride == stride && loop_.isFixed(windowStart(access, dimension)) && isCertain(access);
+      });
     };
     return std::ranges::any_of(accesses_, showsIt) || std::ranges::any_of(loop_.memories(), [&](const auto* memory) {
              return std::ranges::any_of(loop_.to(*memory), showsIt);
@@ -120,18 +120,19 @@ class Windows {
   }
 
   // With the inner counters at zero.
-  Polynomial windowStart(const LoopAccess& access) {
-    Polynomial start = (access.*dimension_).start;
+  Polynomial windowStart(const LoopAccess& access, const Progression& subscript) {
+    Polynomial start = subscript.start;
     for (const Counter& counter : countersAround(access)) start = start.splitAt(counter.variable).first;
     return start;
   }
 
   std::optional<Window> windowOf(const LoopAccess& access, const Polynomial& modulus) {
-    const auto& [start, stride] = access.*dimension_;
+    const Progression& subscript = access.dimensions[dimension_];
+    const auto& [start, stride] = subscript;
     Polynomial low = start + (stride * Polynomial::variable(LoopAccesses::kIteration));
     const std::vector<Counter> counters = countersAround(access);
     if (!modulus.isZero()) {
-      if (!loop_.isFixed(windowStart(access))) return std::nullopt;
+      if (!loop_.isFixed(windowStart(access, subscript))) return std::nullopt;
       low = low.withoutMultiplesOf(modulus);
     }
     Polynomial high = low;
@@ -203,7 +204,7 @@ class Windows {
 
   LoopAccesses& loop_;
   const std::vector<LoopAccess>& accesses_;
-  Progression LoopAccess::* dimension_;
+  size_t dimension_;
   Polynomial count_;  // at least the parallel loop's
 };
 
@@ -211,10 +212,10 @@ class Windows {
 
 bool keepsToOwnWindow(LoopAccesses& loop, const ir::Memory& memory) {
   const std::vector<LoopAccess>& accesses = loop.to(memory);
-  const auto rows = std::ranges::count_if(accesses, [](const LoopAccess& access) { return access.row != nullptr; });
-  if (rows != 0 && rows != std::ssize(accesses)) return false;
-  return (rows != 0 && Windows(loop, accesses, &LoopAccess::ofRow).areApart()) ||
-         Windows(loop, accesses, &LoopAccess::ofElement).areApart();
+  for (size_t dimension = 0; dimension < accesses.front().dimensions.size(); dimension++) {
+    if (Windows(loop, accesses, dimension).areApart()) return true;
+  }
+  return false;
 }
 
 }  // namespace tornado::passes

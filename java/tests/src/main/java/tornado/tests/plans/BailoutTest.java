@@ -79,9 +79,11 @@ class BailoutTest extends PlanFixture {
     @Test
     void aRowThatIsAlsoPassedAloneGivesTheJvmsAnswer() {
         int[][] rows = {{1}, {2}};
-        TornadoExecutionPlan plan = plan(new TaskGraph("g").task("all", TransferTest::incrementRows, rows)
-                .task("one", row -> row[0] *= 2, rows[1]).transferToHost(EVERY_EXECUTION, rows, rows[1]));
-        assertMentions(Outcome.of(plan::execute).err(), "share memory");
+        TornadoExecutionPlan plan = plan(new TaskGraph("g").task("t", (all, row) -> {
+            TransferTest.incrementRows(all);
+            row[0] *= 2;
+        }, rows, rows[1]).transferToHost(EVERY_EXECUTION, rows, rows[1]));
+        assertMentions(Outcome.of(plan::execute).err(), "is also reached as");
         assertArrayEquals(new int[][] {{2}, {6}}, rows);
     }
 

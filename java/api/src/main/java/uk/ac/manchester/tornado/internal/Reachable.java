@@ -17,7 +17,7 @@ final class Reachable {
     private Reachable() {
     }
 
-    /** Returns the object and all that its fields and elements lead to. */
+    /** Returns the object and all that its fields and elements lead to, but for the rows of a matrix. */
     static List<Object> from(Object root) {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         List<Object> found = new ArrayList<>(List.of(root));
@@ -39,8 +39,11 @@ final class Reachable {
 
     /** Returns whether the object can have a device buffer. */
     static boolean isArray(Object object) {
-        return isFlatArray(object)
-                || object instanceof Object[] && isArrayOfPrimitives(object.getClass().componentType());
+        Class<?> type = object.getClass();
+        while (type.isArray()) {
+            type = type.componentType();
+        }
+        return type.isPrimitive() || object instanceof TornadoNativeArray;
     }
 
     /** Returns the bytes of one element of a flat array. */
@@ -60,7 +63,7 @@ final class Reachable {
 
     private static Object[] partsOf(Object object, Map<Class<?>, long[]> knownFields) {
         if (object instanceof Object[] elements) {
-            return elements;
+            return isArray(object) ? new Object[0] : elements;
         }
         long[] fields = knownFields.get(object.getClass());
         if (fields == null) {

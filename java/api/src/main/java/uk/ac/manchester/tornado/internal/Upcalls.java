@@ -1,6 +1,7 @@
 package uk.ac.manchester.tornado.internal;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +69,7 @@ final class Upcalls {
     }
 
     static Object[] arraysIn(Object object) {
-        if (Reachable.isFlatArray(object)) {
+        if (Reachable.isArray(object)) {
             return new Object[] {object};
         }
         List<Object> arrays = new ArrayList<>();
@@ -78,6 +79,22 @@ final class Upcalls {
             }
         }
         return arrays.toArray();
+    }
+
+    static Object snapshotRows(Object matrix) {
+        return new RowSnapshot((Object[]) matrix);
+    }
+
+    static boolean rowsAreCurrent(Object snapshot) {
+        return ((RowSnapshot) snapshot).isCurrent();
+    }
+
+    static boolean sharesRows(Object snapshot, Object other) {
+        return ((RowSnapshot) snapshot).shares(other);
+    }
+
+    static void copyRows(Object snapshot, long offset, ByteBuffer buffer, boolean toRows) {
+        ((RowSnapshot) snapshot).copy(offset, buffer, toRows);
     }
 
     static boolean holdsKernelContext(Object object) {

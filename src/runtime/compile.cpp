@@ -47,6 +47,7 @@ passes::PipelineOptions pipelineFor(std::string_view task, const DeviceInfo& dev
                                    .reassociate = options.reassociate,
                                    .target = targetOf(device),
                                    .expectation = expectation};
+  if (!options.schedule.empty()) pipeline.schedules.given[0] = passes::parseSchedule(options.schedule);
   if (options.printIr) {
     pipeline.afterPass = [task](std::string_view pass, const ir::Module& result) {
       writeLog(Stream::Output, fmt::format("// {} after {}\n{}\n", task, pass, ir::print(result)));

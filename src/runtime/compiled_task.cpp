@@ -77,6 +77,9 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, con
         {&memory, &code_->bindings[memory.id], access.written, code_->bindings[memory.id].array->ranges()});
   }
   for (const ir::Function& kernel : module.kernels) canFault_.push_back(ir::canFault(kernel));
+  ir::walk(module.entry.body, [&](const ir::Op& op) {
+    if (op.code == ir::Opcode::Length) measured_.push_back(op.memory);
+  });
   kernels().times.translation = code_->translationNanos;
   if (const auto program = code_->programOn(queue.device())) kernels().provide(program);
   setGrid(grid);
@@ -111,6 +114,10 @@ bool CompiledTask::mayFault() {
 void CompiledTask::run() {
   const DeviceQueue::TaskScope scope(queue_, name_, *code_, std::exchange(kernels().times, {}));
   grid_.announce(warnings_);
+  for (const ir::Memory* memory : measured_) {
+    const size_t elements = bufferOf(*memory).bytes() / memory->element.bytes();
+    compilation_.host->setLength(*memory, static_cast<int32_t>(std::min<size_t>(elements, INT32_MAX)));
+  }
   compilation_.host->run(*this);
 }
 
@@ -141,7 +148,8 @@ void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::
   const Grid* surplusOf = nullptr;
   switch (function.mapping) {
     case ir::Mapping::Loops:
-      if (grid_.wish() && !isEmpty(*grid_.wish())) launch.grid = &*grid_.wish();
+      // A grid is only a hint, and a kernel that has a width has a better one.
+      if (function.groupWidth == 0 && grid_.wish() && !isEmpty(*grid_.wish())) launch.grid = &*grid_.wish();
       break;
     case ir::Mapping::UserGrid:
       if (isEmpty(grid_.complete())) return;

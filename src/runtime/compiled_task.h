@@ -86,7 +86,8 @@ class CompiledTask final : private HostProgram::Effects {
   std::vector<Buffer*> buffers_;  // by Memory::id
   std::vector<Temporary> temporaries_;
   std::vector<Buffer*> launchBuffers_;
-  std::vector<bool> canFault_;  // by place in Module::kernels
+  std::vector<const ir::Memory*> measured_;  // whose lengths the host program asks for
+  std::vector<bool> canFault_;               // by place in Module::kernels
 };
 
 }  // namespace tornado::runtime

@@ -74,7 +74,7 @@ class HostProgram::Flattener {
     if (op.memory != nullptr && !op.memory->isGlobal()) return false;
     return ir::canEvaluate(op.code) || op.code == Opcode::Load || op.code == Opcode::Clear ||
            op.code == Opcode::Check || op.code == Opcode::Print || op.code == Opcode::Launch ||
-           op.code == Opcode::Independent || op.code == Opcode::Unreachable;
+           op.code == Opcode::Length || op.code == Opcode::Independent || op.code == Opcode::Unreachable;
   }
 
   void jump(size_t label, const std::vector<ir::Value*>& from, const std::vector<ir::Value*>& to) {
@@ -110,7 +110,8 @@ class HostProgram::Flattener {
 };
 
 HostProgram::HostProgram(const ir::Module& module)
-    : tests_(module.tests.begin(), module.tests.end()),
+    : lengths_(module.memories.size()),
+      tests_(module.tests.begin(), module.tests.end()),
       hasWarned_(module.tests.size()),
       parameterCount_(module.entry.parameters.size()) {
   Flattener(*this).flatten(module.entry);
@@ -119,6 +120,10 @@ HostProgram::HostProgram(const ir::Module& module)
 void HostProgram::setGrid(const passes::GridFacts& grid) {
   if (grid != grid_) setUpFor_.reset();
   grid_ = grid;
+}
+
+void HostProgram::setLength(const ir::Memory& buffer, int32_t elements) {
+  if (std::exchange(lengths_[buffer.id], elements) != elements) setUpFor_.reset();
 }
 
 std::span<ir::Bits> HostProgram::gather(const Step& step) {
@@ -162,6 +167,7 @@ void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Ef
       warn("{}", verdict.warning);
       break;
     }
+    case Opcode::Length: slots_[step.outputs[0]] = lengths_[op.memory->id]; break;
     case Opcode::Clear: effects.clear(*op.memory); break;
     case Opcode::Load:
       for (size_t i = 0; i < step.outputs.size(); ++i) {

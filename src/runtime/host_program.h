@@ -32,6 +32,7 @@ class HostProgram {
   // To be set before run(), which leaves them as they are.
   std::span<ir::Bits> parameters() { return {slots_.data(), parameterCount_}; }
   void setGrid(const passes::GridFacts& grid);
+  void setLength(const ir::Memory& buffer, int32_t elements);
   void run(Effects& effects);
 
  private:
@@ -54,6 +55,7 @@ class HostProgram {
   std::vector<Step> setup_;
   std::optional<std::vector<ir::Bits>> setUpFor_;
   passes::GridFacts grid_;
+  std::vector<int32_t> lengths_;  // by Memory::id
   std::vector<Step> steps_;
   std::vector<size_t> labels_;  // places in steps_
   std::vector<ir::Bits> slots_;

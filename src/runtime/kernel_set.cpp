@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "passes/arithmetic/fast_math.h"
+#include "passes/schedule/schedule.h"
 #include "support/large_stack.h"
 #include "support/log.h"
 #include "support/remarks.h"
@@ -93,6 +94,11 @@ void KernelSet::compile(const std::vector<bool>& wanted) {
     if (wanted[i]) entries_[i] = {program, index++};
   }
   optimizations.insert(remarks.all().begin(), remarks.all().end());
+  for (const ir::Function& kernel : module_.kernels) {
+    const ir::Provenance& provenance = kernel.provenance;
+    optimizations.insert(provenance.optimizations.begin(), provenance.optimizations.end());
+    if (options_.printSchedule && provenance.nest >= 0) note("{}: {}", task_, passes::describeSchedule(provenance));
+  }
   report();
 }
 

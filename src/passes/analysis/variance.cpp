@@ -11,7 +11,15 @@ using ir::Op;
 using ir::Value;
 using enum ir::Opcode;
 
-Variance::Variance(std::span<Op* const> ops, const std::vector<Value*>& roots) {
+Variance::Variance(std::span<Op* const> ops, const std::vector<Value*>& roots) { spread(ops, roots); }
+
+Variance::Variance(std::span<Op* const> ops, const std::vector<Value*>& roots, const MemorySet& own)
+    : ofWrites_((1U << roots.size()) - 1) {
+  for (const ir::Memory* memory : own) arrays_[memory] = ofWrites_;
+  spread(ops, roots);
+}
+
+void Variance::spread(std::span<Op* const> ops, const std::vector<Value*>& roots) {
   for (size_t i = 0; i < roots.size(); i++) values_[roots[i]] |= 1U << i;
   for (changed_ = true; std::exchange(changed_, false);) {
     for (Op* op : ops) visit(*op);
@@ -65,6 +73,7 @@ void Variance::visit(Op& op) {
       if (op.effect() == ir::Effect::Write) add(arrays_[op.memory], mask);
       mask |= arrays_[op.memory];
     }
+    if (op.effect() == ir::Effect::Write) mask |= ofWrites_;
     for (const Value* result : op.results) add(values_[result], mask);
     return;
   }

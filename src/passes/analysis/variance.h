@@ -14,6 +14,8 @@ class Variance {
   using Mask = unsigned;
 
   Variance(std::span<ir::Op* const> ops, const std::vector<ir::Value*>& roots);
+  // The roots are iterations that each have their own copy of these private arrays, and their own results of atomics.
+  Variance(std::span<ir::Op* const> ops, const std::vector<ir::Value*>& roots, const MemorySet& own);
 
   Mask of(const ir::Value* value) const;
   // Of all that the op uses.
@@ -22,6 +24,7 @@ class Variance {
   Mask ofControl(const ir::Op& op) const;
 
  private:
+  void spread(std::span<ir::Op* const> ops, const std::vector<ir::Value*>& roots);
   void visit(ir::Op& op);
   void add(Mask& mask, Mask more);
 
@@ -29,6 +32,7 @@ class Variance {
   std::unordered_map<const ir::Op*, Mask> control_;
   std::unordered_map<const ir::Memory*, Mask> arrays_;  // private ones
   std::vector<const ir::Op*> enclosing_;
+  Mask ofWrites_ = 0;
   bool changed_ = false;
 };
 

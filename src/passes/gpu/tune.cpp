@@ -88,7 +88,9 @@ bool unrollAndCoarsen(Version& version) {
   return coarsen(version, *nest);
 }
 
-bool isLoops(const ir::Function& kernel) { return kernel.mapping == ir::Mapping::Loops && kernel.dimensions > 0; }
+bool isLoops(const ir::Function& kernel) {
+  return kernel.mapping == ir::Mapping::Loops && kernel.dimensions > 0 && kernel.provenance.nest < 0;
+}
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 #include "passes/arithmetic/multiply_add.h"
 #include "passes/gpu/tune.h"
 #include "passes/groups/fit_to_grid.h"
+#include "passes/legalize/for_ops.h"
 #include "passes/legalize/local_memory.h"
 #include "passes/legalize/print_log.h"
 #include "passes/outline/outline.h"
@@ -37,8 +38,19 @@ auto runnerFor(ir::Module& module, const PipelineOptions& options) {
   };
 }
 
+// IR text may have them anywhere, but only the scheduler works on them.
+void spellForOps(ir::Module& module) {
+  forEachFunction(module, [&](ir::Function& function) { lowerForOps(module, function); });
+  for (ir::Function& test : module.tests) lowerForOps(module, test);
+}
+
 void schedule(ir::Module& module, const PipelineOptions& options) {
   const auto run = runnerFor(module, options);
+  run("schedule", [&](ir::Module& m) {
+    ScheduleOptions schedules = options.schedules;
+    schedules.allows = {options.tiling, options.reassociate};
+    scheduleLaunches(m, options.expectation, options.target, schedules);
+  });
   if (options.target.isGpu()) {
     run("map to threads", [&](ir::Module& m) {
       mapToThreads(m, options.expectation,
@@ -75,6 +87,7 @@ std::vector<std::string> lower(ir::Module& module, const PipelineOptions& option
   GridFit fit;
 
   run("front end", [](ir::Module&) {});
+  spellForOps(module);
   if (!options.checks) run("remove checks", removeChecks);
   run("simplify", tidy);
   if (module.entry.mapping == ir::Mapping::UserGrid)
@@ -105,6 +118,7 @@ std::vector<std::string> lower(ir::Module& module, const PipelineOptions& option
 
 void tune(ir::Module& module, const PipelineOptions& options) {
   const auto run = runnerFor(module, options);
+  spellForOps(module);
   run("mark exact products", markExactProducts);
   if (options.fastMath) run("allow fast math", allowFastMath);
   if (!options.fuseAnywhere) adviseFusing(module);

@@ -8,6 +8,7 @@
 
 #include "ir/ir.h"
 #include "ir/target.h"
+#include "passes/schedule/schedule_launches.h"
 #include "passes/specialize/expectation.h"
 
 namespace tornado::passes {
@@ -23,6 +24,7 @@ struct PipelineOptions {
   bool reassociate = false;
   ir::Target target;
   Expectation expectation;
+  ScheduleOptions schedules;
 };
 
 // The result runs on every device, and its element-wise kernels are still plain loop nests.

@@ -48,19 +48,6 @@ bool mayInterleave(std::span<Op* const> ops) {
   });
 }
 
-int weightOf(std::span<Op* const> ops) {
-  constexpr int kFunction = 20;
-  constexpr int kDivision = 8;
-  int weight = 0;
-  for (Op* outer : ops) {
-    walkFrom(*outer, [&](const Op& op) {
-      const bool divides = op.code == Div || op.code == Rem || op.code == Sqrt;
-      weight += ir::isInexactFunction(op.code) ? kFunction : divides ? kDivision : 1;
-    });
-  }
-  return weight;
-}
-
 bool assumeNotEmpty(Version& version, const Nest& nest) {
   return std::ranges::all_of(nest.counts,
                              [&](Value* count) { return version.assume(version.host(Gt, {count, version.i32(0)})); });

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "passes/rewriting/for_loops.h"
 #include "passes/specialize/version.h"
 
 namespace tornado::passes {
@@ -29,9 +30,6 @@ bool isPlain(std::span<ir::Op* const> ops);
 
 // The same, but they may also `reduce`, which must run exactly once for each iteration.
 bool mayInterleave(std::span<ir::Op* const> ops);
-
-// Roughly the instructions that the ops compile to.
-int weightOf(std::span<ir::Op* const> ops);
 
 // Requires of the version that no loop is empty.
 bool assumeNotEmpty(Version& version, const Nest& nest);

@@ -9,6 +9,7 @@
 #include "passes/simplify/cleanup.h"
 #include "passes/simplify/dead_code.h"
 #include "passes/simplify/simplify.h"
+#include "support/remarks.h"
 
 namespace tornado::passes {
 
@@ -81,6 +82,17 @@ Value* Version::inKernel(Value* value, std::string name) {
   return parameter;
 }
 
+bool Version::isSteady(const Value* onHost) {
+  ValueSet seen;
+  const auto follows = [&](const auto& self, const Value* value) -> bool {
+    if (value->kind == Value::Kind::Argument) return false;
+    if (value->kind != Value::Kind::Result || !seen.insert(value).second) return true;
+    return value->op->isPure() &&
+           std::ranges::all_of(value->op->operands, [&](const Value* operand) { return self(self, operand); });
+  };
+  return expected(onHost) && follows(follows, onHost);
+}
+
 bool Version::assume(Value* condition) {
   if (expected(condition) == 0) return false;
   if (assumed_.insert(condition).second) guard_ = builder_.apply(And, {guard_, condition});
@@ -95,6 +107,29 @@ std::optional<ir::Bits> Version::assumeConstant(Value* value) {
 
 bool Version::assumeMultiple(Value* value, int powerOfTwo) {
   return expected(value) && assume(host(Eq, {host(And, {value, i32(powerOfTwo - 1)}), i32(0)}));
+}
+
+Value* Version::lengthOf(ir::Memory* buffer) {
+  Value*& length = lengths_[buffer];
+  if (length == nullptr) length = module.addResult(*builder_.access(Length, buffer, {}), ir::kI32);
+  return length;
+}
+
+Version::Checkpoint Version::save() {
+  std::vector<Op*> ops = std::exchange(kernel.body.ops, {});
+  Checkpoint checkpoint{kernel, extent, assumed_, guard_};
+  Cloner{module}.append(checkpoint.kernel.body, ops);
+  kernel.body.ops = std::move(ops);
+  return checkpoint;
+}
+
+// The parameters that have been added since stay, as the host's values for them do.
+void Version::restore(Checkpoint checkpoint) {
+  checkpoint.kernel.parameters = std::move(kernel.parameters);
+  kernel = std::move(checkpoint.kernel);
+  extent = checkpoint.extent;
+  assumed_ = std::move(checkpoint.assumed);
+  guard_ = checkpoint.guard;
 }
 
 std::vector<Op*> Version::install(Op& launch) {
@@ -127,7 +162,9 @@ void addVersions(ir::Module& module, const Expectation& expectation,
         if (op->code != Launch || !suits(module.kernels[op->get<attr::Launch>().kernel])) break;
         if (module.kernels[op->get<attr::Launch>().kernel].keepsIterationsApart) break;
         Version version(module, *op, forecast);
+        const Remarks remarks;
         if (!rewrite(version)) continue;
+        version.kernel.provenance.optimizations.insert(remarks.all().begin(), remarks.all().end());
         replacement = version.install(*op);
         break;
       }

@@ -42,12 +42,27 @@ class Version {
   ir::Value* inKernel(ir::Value* value, std::string name = {});
   std::optional<ir::Bits> expected(const ir::Value* onHost) { return forecast_.of(onHost); }
 
+  // Whether it is expected, and is the same in all of an execution's launches, unlike the counter of a time loop.
+  bool isSteady(const ir::Value* onHost);
   // Makes a condition on the host a requirement of this version, unless it is expected to fail.
   bool assume(ir::Value* condition);
   bool assumeNoGrid() { return assume(host(ir::Opcode::Eq, {grid(ir::Opcode::HasGrid), i32(0)})); }
   // These two take a value on the host, and assume only what is known to be likely.
   std::optional<ir::Bits> assumeConstant(ir::Value* value);
   bool assumeMultiple(ir::Value* value, int powerOfTwo);
+
+  // The elements of a buffer, on the host.
+  ir::Value* lengthOf(ir::Memory* buffer);
+
+  // All that a rewrite can change. Going back to it leaves the kernel with other ops and values than it had.
+  struct Checkpoint {
+    ir::Function kernel;
+    std::array<ir::Value*, 3> extent;
+    ValueSet assumed;
+    ir::Value* guard;
+  };
+  Checkpoint save();
+  void restore(Checkpoint checkpoint);
 
   // What replaces the launch.
   std::vector<ir::Op*> install(ir::Op& launch);
@@ -61,6 +76,7 @@ class Version {
   std::map<Key, ir::Value*> made_;
   ValueMap onHost_;
   std::vector<ir::Value*> arguments_;
+  std::unordered_map<const ir::Memory*, ir::Value*> lengths_;
   ValueSet assumed_;
   ir::Value* guard_;
 };

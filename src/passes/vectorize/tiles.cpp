@@ -204,7 +204,9 @@ bool fixGroupSize(Version& version) {
 }  // namespace
 
 void tileForCpu(Module& module, const Expectation& expectation) {
-  const auto hasRows = [](const Function& kernel) { return kernel.mapping == Mapping::Loops && kernel.dimensions > 1; };
+  const auto hasRows = [](const Function& kernel) {
+    return kernel.mapping == Mapping::Loops && kernel.dimensions > 1 && kernel.provenance.nest < 0;
+  };
   addVersions(module, expectation, hasRows, {tileProduct, tileTranspose});
   const auto hasPhases = [](const Function& kernel) {
     return kernel.mapping == Mapping::UserGrid && synchronizes(kernel);

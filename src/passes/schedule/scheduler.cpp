@@ -1,0 +1,51 @@
+#include "passes/schedule/scheduler.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "passes/schedule/step_table.h"
+
+namespace tornado::passes {
+
+bool Scheduler::apply(const Step& step) {
+  const std::span<const StepKind> kinds = stepKinds();
+  const auto kind = std::ranges::find(kinds, step.name, &StepKind::name);
+  if (kind == kinds.end()) {
+    explain(toString(step), "there is no such step");
+    return false;
+  }
+  Mark before = mark();
+  try {
+    kind->apply(nest, Arguments(nest, step.words));
+  } catch (const Refusal& refusal) {
+    rollBack(std::move(before));
+    explain(toString(step), refusal.what());
+    return false;
+  }
+  nest.nameLoops();
+  schedule_.push_back(step);
+  return true;
+}
+
+int Scheduler::choose(std::initializer_list<int> options) {
+  return std::data(options)[chooser_ ? chooser_(options.size()) : 0];
+}
+
+void Scheduler::rollBack(Mark mark) {
+  nest.version.restore(std::move(mark.checkpoint));
+  schedule_.resize(mark.steps);
+}
+
+void Scheduler::explain(std::string_view what, std::string_view why) {
+  std::string line = fmt::format("{}: {}", what, why);
+  if (std::ranges::count(refusals_, line) == 0) refusals_.push_back(std::move(line));
+}
+
+std::vector<std::string> namesOf(std::span<ir::Op* const> loops) {
+  std::vector<std::string> names;
+  for (const ir::Op* loop : loops) names.push_back(nameOf(*loop));
+  return names;
+}
+
+}  // namespace tornado::passes

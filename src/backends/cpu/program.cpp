@@ -1,5 +1,7 @@
 #include "backends/cpu/program.h"
 
+#include <map>
+#include <mutex>
 #include <unordered_set>
 
 #include "backends/cpu/c_compiler.h"
@@ -8,6 +10,7 @@
 #include "passes/arithmetic/multiply_add.h"
 #include "passes/tensor/expand.h"
 #include "passes/vectorize/vectorize.h"
+#include "runtime/kernel_cache.h"
 #include "support/error.h"
 
 namespace tornado::cpu {
@@ -48,6 +51,25 @@ void bindImports(const SharedLibrary& library, Target target) {
   bindMathImports(library, target);
 }
 
+// Tasks with the same code, such as the layers of a network, share one copy of it, which then stays in the caches.
+std::shared_ptr<const SharedLibrary> load(const CCompiler& compiler, const std::string& source) {
+  using Key = std::pair<const CCompiler*, std::string>;
+  static std::mutex mutex;
+  static auto* const loaded = new std::map<Key, std::weak_ptr<const SharedLibrary>>;
+  const Key key{&compiler, runtime::KernelCache::key({source})};
+  {
+    const std::lock_guard lock(mutex);
+    std::erase_if(*loaded, [](const auto& entry) { return entry.second.expired(); });
+    const auto found = loaded->find(key);
+    if (auto library = found != loaded->end() ? found->second.lock() : nullptr) return library;
+  }
+  auto library = std::make_shared<const SharedLibrary>(compiler.build(source));
+  bindImports(*library, compiler.target());
+  const std::lock_guard lock(mutex);
+  (*loaded)[key] = library;
+  return library;
+}
+
 }  // namespace
 
 Program::Program(ir::Module& module, const runtime::CompileOptions& options, int registers) {
@@ -72,8 +94,7 @@ Program::Program(ir::Module& module, const runtime::CompileOptions& options, int
   codegen::Source source = codegen::c::generate(module, compiler.target());
   source_ = std::move(source.text);
   if (options.onSource) options.onSource(source_, "c");
-  library_ = compiler.build(source_);
-  bindImports(*library_, compiler.target());
+  library_ = load(compiler, source_);
   for (size_t i = 0; i < kernels_.size(); ++i) {
     kernels_[i].function = library_->require<codegen::c::KernelFunction>(source.symbols[i].c_str());
   }

@@ -3,7 +3,7 @@
 
 #include <atomic>
 #include <deque>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "codegen/c/source.h"
@@ -38,7 +38,7 @@ class Program final : public runtime::Program {
 
  private:
   std::string source_;
-  std::optional<SharedLibrary> library_;
+  std::shared_ptr<const SharedLibrary> library_;
   std::deque<Kernel> kernels_;
 };
 

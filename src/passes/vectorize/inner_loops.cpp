@@ -60,6 +60,9 @@ Op& peelWhole(Module& module, Region& code, Op& op, const CountedLoop& loop, int
     return b.apply(Opcode::Ge, {last, b.convert(loop.bound, kI64)});
   });
 
+  // Whether it leaves or not makes no difference to the result.
+  whole.targets.at(loop.exitTest)->get<attr::If>().choosesVersion = true;
+
   Op& block = *module.newOp(Opcode::Block, {}, op.location);
   Builder b(module, block.body(), op.location);
   Cloner head{module, {}, {{&op, &block}}};

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "passes/rewriting/clone.h"
+#include "passes/vectorize/interleaved.h"
 #include "passes/vectorize/lane_builder.h"
 #include "passes/vectorize/split_vectors.h"
 
@@ -297,6 +298,7 @@ class Vectorizer {
 void emitLanes(Builder& out, const Region& scalar, const Divergence& divergence, Width width, const Entry& entry) {
   Region vectors;
   Vectorizer(out.module, vectors, divergence, width.lanes()).run(scalar, entry);
+  keepFieldsInterleaved(out.module, vectors);
   if (width.registers > 1) splitVectors(out.module, vectors, width.registers);
   out.region->ops.insert(out.region->ops.end(), vectors.ops.begin(), vectors.ops.end());
 }

@@ -4,8 +4,10 @@
 #include <bit>
 #include <climits>
 #include <optional>
+#include <ranges>
 #include <utility>
 
+#include "ir/loops.h"
 #include "passes/rewriting/clone.h"
 #include "passes/vectorize/neighbours.h"
 #include "support/remarks.h"
@@ -35,7 +37,7 @@ class Splitter {
 
   int run() {
     findIndexing();
-    while (splitFirstIn(code_)) {
+    while (splitFirstIn(code_, nullptr)) {
       divergence_ = Divergence(code_);
       findIndexing();
     }
@@ -86,10 +88,11 @@ class Splitter {
     return std::max(lanes & -lanes, kLeastLanes);
   }
 
-  bool splitFirstIn(Region& region) {
+  bool splitFirstIn(Region& region, Op* owner) {
     for (size_t i = 0; i < region.ops.size(); ++i) {
       Op& op = *region.ops[i];
-      if (const std::optional<int> lanes = lanesInBlock(op); lanes && split(region, i)) {
+      if (const std::optional<int> lanes = lanesInBlock(op);
+          lanes && (leaveUnlessInBlock(owner, i) || split(region, i))) {
         mostLanes_ = std::min(mostLanes_, *lanes);
         return true;
       }
@@ -97,10 +100,86 @@ class Splitter {
       if (op.code == Parallel || (op.code == Loop && divergence_.isDivergent({&op, Break}))) continue;
       const size_t likely = op.is(&attr::If::choosesVersion) ? 1 : op.regions.size();
       for (size_t arm = 0; arm < likely; ++arm) {
-        if (splitFirstIn(op.regions[arm])) return true;
+        if (splitFirstIn(op.regions[arm], &op)) return true;
       }
     }
     return false;
+  }
+
+  // The lanes' dividends, if they all lie in one block.
+  struct InBlock {
+    Division division;
+    Value* holds;
+    Value* first;
+    Value* place;  // of the first lane
+    Value* ahead;  // of each lane, from the first
+  };
+
+  static bool isPowerOfTwo(const Value* length) {
+    return length->isConstant() && std::has_single_bit(static_cast<uint64_t>(length->bits));
+  }
+
+  InBlock test(Builder& b, const Division& division) {
+    Value* stride = b.i32(*divergence_.shape(division.dividend).stride);
+    Value* ahead = b.mul(b.threadIndex(LaneId, 0), stride);
+    Value* first = b.sub(division.dividend, ahead);
+    Value* span = b.mul(b.sub(b.threadIndex(LaneCount, 0), b.i32(1)), stride);
+    Value* length = division.blockLength;
+    Value* place =
+        isPowerOfTwo(length) ? b.apply(And, {first, b.sub(length, b.i32(1))}) : b.apply(Rem, {first, length});
+    // No lane is negative, or has wrapped.
+    Value* isPlain = b.apply(ULt, {first, b.sub(b.i32(INT32_MAX), span)});
+    return {division, b.apply(And, {isPlain, b.apply(Lt, {b.add(place, span), length})}), first, place, ahead};
+  }
+
+  void assume(const InBlock& lanes, const Region& code) {
+    Value* length = lanes.division.blockLength;
+    walk(code, [&](Op& op) {
+      const std::optional<Division> other = match(op);
+      if (!other || other->dividend != lanes.division.dividend || other->blockLength != length) return;
+      if (other->givesPlace) {
+        op.become(Add);
+        op.operands = {lanes.place, lanes.ahead};
+      } else if (op.code == Div && isPowerOfTwo(length)) {
+        op.become(Shr);
+        op.operands = {lanes.first, module_.constant(kI32, std::countr_zero(static_cast<uint64_t>(length->bits)))};
+      } else {
+        op.operands[0] = lanes.first;
+        return;
+      }
+      op.forgetGuardedFacts();
+    });
+    remark("uniform quotients");
+  }
+
+  // A loop that steps by whole blocks passes the test always or never. If another loop is there to take over at any
+  // iteration, it needs no second version.
+  bool leaveUnlessInBlock(Op* loop, size_t position) {
+    if (!loop || loop->code != Loop) return false;
+    std::vector<Op*>& ops = loop->body().ops;
+    const auto at = ops.begin() + static_cast<ptrdiff_t>(position);
+    const LoopInfo info(*loop);
+    const Op* handOver = info.exitTest();
+    const auto canRepeat = [&](const Op* op) { return op == handOver || op->isPure() || op->effect() == Effect::Read; };
+    if (!handOver || !handOver->is(&attr::If::choosesVersion) || !std::all_of(ops.begin(), at, canRepeat)) return false;
+    const Division division = *match(**at);
+    const auto stepsByBlocks = [&](size_t argument) {
+      const Op* increment = info.increment(argument);
+      const Value* step = increment ? LoopInfo::step(*increment, loop->body().arguments[argument]) : nullptr;
+      return !increment || (step->isConstant() && step->bits % division.blockLength->bits == 0);
+    };
+    if (!division.blockLength->isConstant() ||
+        !std::ranges::all_of(std::views::iota(size_t{0}, loop->operands.size()), stepsByBlocks)) {
+      return false;
+    }
+    const Region rest{{}, {at, ops.end()}};
+    ops.resize(position);
+    Builder b(module_, loop->body(), rest.ops.front()->location);
+    const InBlock lanes = test(b, division);
+    b.inside(b.guard(b.negate(lanes.holds))).breakTo(loop, loop->body().arguments);
+    ops.insert(ops.end(), rest.ops.begin(), rest.ops.end());
+    assume(lanes, rest);
+    return true;
   }
 
   // Makes two versions of the ops from `position` on.
@@ -114,17 +193,8 @@ class Splitter {
 
     region.ops.resize(position);
     Builder b(module_, region, rest.front()->location);
-    const Division division = *match(*rest.front());
-    Value* stride = b.i32(*divergence_.shape(division.dividend).stride);
-    Value* ahead = b.mul(b.threadIndex(LaneId, 0), stride);
-    Value* first = b.sub(division.dividend, ahead);
-    Value* span = b.mul(b.sub(b.threadIndex(LaneCount, 0), b.i32(1)), stride);
-    Value* length = division.blockLength;
-    const bool isPowerOfTwo = length->isConstant() && std::has_single_bit(static_cast<uint64_t>(length->bits));
-    Value* place = isPowerOfTwo ? b.apply(And, {first, b.sub(length, b.i32(1))}) : b.apply(Rem, {first, length});
-    // No lane is negative, or has wrapped.
-    Value* isPlain = b.apply(ULt, {first, b.sub(b.i32(INT32_MAX), span)});
-    Op* choice = b.append(If, {b.apply(And, {isPlain, b.apply(Lt, {b.add(place, span), length})})});
+    const InBlock lanes = test(b, *match(*rest.front()));
+    Op* choice = b.append(If, {lanes.holds});
     choice->get<attr::If>().choosesVersion = true;
 
     Builder fast = b.inside(choice);
@@ -143,23 +213,7 @@ class Splitter {
     for (Value*& value : passed) value = cloner.values.at(value);
     fast.breakTo(choice, passed);
     if (end) region.ops.push_back(end);
-
-    walk(choice->body(), [&](Op& op) {
-      const std::optional<Division> other = match(op);
-      if (!other || other->dividend != division.dividend || other->blockLength != length) return;
-      if (other->givesPlace) {
-        op.become(Add);
-        op.operands = {place, ahead};
-      } else if (op.code == Div && isPowerOfTwo) {
-        op.become(Shr);
-        op.operands = {first, b.i32(std::countr_zero(static_cast<uint64_t>(length->bits)))};
-      } else {
-        op.operands[0] = first;
-        return;
-      }
-      op.forgetGuardedFacts();
-    });
-    remark("uniform quotients");
+    assume(lanes, choice->body());
     return true;
   }
 

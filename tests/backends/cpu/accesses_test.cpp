@@ -212,6 +212,76 @@ TEST_P(Accesses, QuotientsAreRightAcrossBlocksSignsAndOverflow) {
   }
 }
 
+// Four bytes of a block of 32 for each thread, times the block's scale, with a sum for each of the four.
+TEST_P(Accesses, ARowOfBlocksIsSummedWithoutShufflingItsBytes) {
+  std::string terms;
+  for (int k = 0; k < 4; ++k) {
+    terms += fmt::format(R"(%at{0}: i32 = add %bytes, i32 {1}
+      %q{0}: i32 = load @in %at{0}
+      %p{0}: i32 = mul %q{0}, %scale
+      %next{0}: i32 = add %s{0}, %p{0}
+)",
+                         k, k + 1);
+  }
+  const Compiled compiled = compile(loopKernel(fmt::format(R"(
+    %offset: i32 = mul %i, i32 4
+    %start: i32 = add %from, %offset
+    %a: i32, %b: i32, %c: i32, %d: i32 = loop ^row %start, i32 0, i32 0, i32 0, i32 0
+        (%j: i32, %s0: i32, %s1: i32, %s2: i32, %s3: i32) {{
+      %done: bool = ge %j, %by
+      if ^end %done {{ break ^row %s0, %s1, %s2, %s3 }} else {{ break ^end }}
+      %block: i32 = div %j, i32 32
+      %place: i32 = rem %j, i32 32
+      %head: i32 = mul %block, i32 33
+      %scale: i32 = load @in %head
+      %bytes: i32 = add %head, %place
+      {}
+      %further: i32 = add %j, i32 128
+      continue ^row %further, %next0, %next1, %next2, %next3
+    }}
+    %ab: i32 = sub %a, %b
+    %abc: i32 = xor %ab, %c
+    %all: i32 = mul %abc, %d
+    store @out %i, %all)",
+                                                           terms),
+                                               "i8"));
+  if (GetParam() == 0) {
+    EXPECT_TRUE(mentions(compiled, "tornado_load_fields_i32") && mentions(compiled, "= tornado_load_i8"));
+  }
+  const Fenced in(size_t{33} * 20);
+  for (const auto& [from, end] : {std::pair{0, 640}, {0, 500}, {12, 640}}) {
+    std::vector<int> out(32);
+    compiled.run({.extent = {32, 1, 1}, .buffers = {in.bytes, out}, .scalars = {32, from, end}});
+    for (int i = 0; i < 32; ++i) {
+      std::array<int64_t, 4> sums{};
+      for (int j = from + (4 * i); j < end; j += 128) {
+        for (int k = 0; k < 4; ++k)
+          sums[k] += in.element(ir::kI8, j / 32 * 33) * in.element(ir::kI8, (j / 32 * 33) + (j % 32) + k + 1);
+      }
+      ASSERT_EQ(out[i], static_cast<int>(((sums[0] - sums[1]) ^ sums[2]) * sums[3])) << from << " to " << end;
+    }
+  }
+}
+
+TEST_P(Accesses, RecordsWhoseFieldsAreTreatedAlikeStayInterleaved) {
+  std::string body = "%start: i32 = mul %i, i32 3\n";
+  for (int k = 0; k < 3; ++k) {
+    body += fmt::format(R"(%at{0}: i32 = add %start, i32 {0}
+      %v{0}: i32 = load @in %at{0}
+      %dark{0}: bool = lt %v{0}, %from
+      %w{0}: i32 = select %dark{0}, %by, %v{0}
+      store @out %at{0}, %w{0}
+)",
+                        k);
+  }
+  const Compiled compiled = compile(loopKernel(body, "i8"));
+  EXPECT_TRUE(mentions(compiled, "tornado_store_i32x") && mentions(compiled, "= tornado_load_i8"));
+  const Fenced in(size_t{3} * 75);
+  std::vector<int> out(size_t{3} * 75);
+  compiled.run({.extent = {75, 1, 1}, .buffers = {in.bytes, out}, .scalars = {75, 10, -7}});
+  for (int i = 0; i < 3 * 75; ++i) ASSERT_EQ(out[i], in.element(ir::kI8, i) < 10 ? -7 : in.element(ir::kI8, i));
+}
+
 TEST_P(Accesses, ASumOfHalvesIsRoundedAtEachStep) {
   const Compiled compiled = compile(loopKernel(R"(
     %total: i32 = loop ^sum %i, i32 0 (%k: i32, %bits: i32) {

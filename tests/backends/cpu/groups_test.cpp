@@ -261,7 +261,7 @@ std::string treeFrom(std::string_view half) {
 
 TEST_P(Groups, ATreeRunsOnlyTheThreadsThatAdd) {
   const Compiled unrolled = compileFor(128, 1, treeFrom("i32 64"));
-  EXPECT_EQ(unrolled.program().source().find("tornado_store_lanes"), std::string::npos) << unrolled.program().source();
+  EXPECT_EQ(unrolled.program().source().find("tornado_store_lanes"), std::string::npos) << "a store has a mask";
   for (const Compiled& compiled : {unrolled, compile(treeFrom("%n"))}) {
     const std::vector<int> data = runGroups(compiled, 3, 128, 1, 64);
     for (int g = 0; g < 384; ++g) ASSERT_EQ(data[g], (g / 128 * 128 * 128) + (127 * 64));

@@ -82,7 +82,7 @@ class Generator {
   void statement(int depth) {
     switch (below(depth < kDeepest ? 12 : 7)) {
       case 0: return observe(pick());
-      case 1: return oneIn(3) ? loadNeighbours() : values_.push_back(loadInput());
+      case 1: return oneIn(3) ? loadNeighbours() : oneIn(3) ? loadRecord() : values_.push_back(loadInput());
       case 2: return out_.store(scratch_, small(pick(), kScratchLength - 1), pick());
       case 3: return values_.push_back(out_.load(scratch_, small(pick(), kScratchLength - 1)));
       case 4:
@@ -111,6 +111,20 @@ class Generator {
     Value* next = out_.add(index, out_.i32(1));
     out_.check(out_.apply(Opcode::ULt, {next, out_.i32(kInputLength)}), {}, next, own_);
     values_.push_back(out_.load(input_, next));
+  }
+
+  // Its place rises with the column within a block, and the same is done to each field.
+  void loadRecord() {
+    const int fields = 2 + below(3);
+    Value* column = out_.add(values_[2], out_.i32(below(3) * 4));
+    Value* start =
+        out_.mul(oneIn(2) ? small(column, 15) : out_.apply(Opcode::Rem, {column, out_.i32(24)}), out_.i32(fields));
+    Value* factor = oneIn(2) ? out_.i32(3) : pick();
+    for (int field = oneIn(4) ? 1 : 0; field < fields; ++field) {
+      Value* first = out_.load(input_, out_.add(start, out_.i32(field)));
+      Value* second = out_.load(input_, out_.add(start, out_.i32(field + (2 * fields))));
+      values_.push_back(out_.mul(out_.sub(first, second), factor));
+    }
   }
 
   Value* loadInput() {

@@ -226,8 +226,7 @@ TEST_P(Accesses, ARowOfBlocksIsSummedWithoutShufflingItsBytes) {
   const Compiled compiled = compile(loopKernel(fmt::format(R"(
     %offset: i32 = mul %i, i32 4
     %start: i32 = add %from, %offset
-    %a: i32, %b: i32, %c: i32, %d: i32 = loop ^row %start, i32 0, i32 0, i32 0, i32 0
-        (%j: i32, %s0: i32, %s1: i32, %s2: i32, %s3: i32) {{
+    %a: i32, %b: i32, %c: i32, %d: i32 = loop ^row %start, i32 0, i32 0, i32 0, i32 0 (%j: i32, %s0: i32, %s1: i32, %s2: i32, %s3: i32) {{
       %done: bool = ge %j, %by
       if ^end %done {{ break ^row %s0, %s1, %s2, %s3 }} else {{ break ^end }}
       %block: i32 = div %j, i32 32

@@ -6,6 +6,7 @@
 
 #include "backends/cpu/c_compiler.h"
 #include "backends/cpu/harness.h"
+#include "backends/cpu/program.h"
 #include "backends/cpu/thread_pool.h"
 #include "support/error.h"
 #include "support/scratch.h"
@@ -219,7 +220,22 @@ TEST_F(BrokenCompiler, OneThatHangs) {
 TEST(CCompiler, NamesAFolderItCannotWriteTo) {
   const Compiled works(parseKernels(kIncrement));
   const ScopedVariable folder("TMPDIR", "/no/tmp");
-  expectFailure(ErrorKind::Device, "cannot write to /no/tmp");
+  expectFailure(ErrorKind::Device, "cannot write to /no/tmp", {.compilerFlags = {"-DNOT_YET_LOADED"}});
+}
+
+TEST(CCompiler, EqualKernelsShareOneLibraryForAsLongAsEitherLives) {
+  const auto codeOf = [](const Compiled& compiled) {
+    return static_cast<const Program&>(compiled.program()).kernel(0).function;
+  };
+  const runtime::CompileOptions options{.compilerFlags = {"-DSHARED"}};
+  std::optional<Compiled> first(std::in_place, parseKernels(kIncrement), options);
+  const Compiled second(parseKernels(kIncrement), options);
+  EXPECT_EQ(codeOf(*first), codeOf(second));
+  EXPECT_NE(codeOf(Compiled(parseKernels(kIncrement))), codeOf(second));
+  first.reset();
+  std::vector<int> values{1};
+  second.run({.buffers = {values}, .scalars = {1, 1}});
+  EXPECT_EQ(values[0], 2);
 }
 
 }  // namespace

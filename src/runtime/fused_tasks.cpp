@@ -1,6 +1,7 @@
 #include "runtime/fused_tasks.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "support/error.h"
@@ -30,23 +31,28 @@ class FusedTasks::Member final : private HostProgram::Effects {
     return true;
   }
 
-  // The kernel, if the task only launches it once and it is element-wise. Puts its arguments in `scalars`.
-  const passes::ElementwiseKernel* rehearse(std::vector<ir::Bits>& scalars) {
+  // Fills in the part's kernels and scalars. It has no kernel unless the task only launches an element-wise one, once.
+  void rehearse(passes::FusionPart& part) {
     effects_ = 0;
-    launched_ = nullptr;
-    scalars_ = &scalars;
+    part.kernel = nullptr;
+    part.start = nullptr;
+    part_ = &part;
     host_.run(*this);
-    return effects_ == 1 ? launched_ : nullptr;
+    if (effects_ != 1) part.kernel = nullptr;
   }
 
   CompiledTask& task;
 
  private:
   void launch(int kernel, std::span<const ir::Bits, 3> /*extent*/, std::span<const ir::Bits> scalars) override {
+    if (effects_ == 0 && part_->start == nullptr && passes::setsStartValues(code_->module.kernels[kernel])) {
+      part_->start = &code_->module.kernels[kernel];
+      return;
+    }
     ++effects_;
     if (!code_->kernels[kernel]) return;
-    launched_ = &*code_->kernels[kernel];
-    scalars_->assign(scalars.begin(), scalars.end());
+    part_->kernel = &*code_->kernels[kernel];
+    part_->scalars.assign(scalars.begin(), scalars.end());
   }
   void fault(int /*site*/, int32_t /*first*/, int32_t /*second*/) override { ++effects_; }
   void clear(const ir::Memory& /*memory*/) override { ++effects_; }
@@ -56,8 +62,7 @@ class FusedTasks::Member final : private HostProgram::Effects {
   std::shared_ptr<const passes::ElementwiseTask> code_;
   HostProgram host_;
   int effects_ = 0;
-  const passes::ElementwiseKernel* launched_ = nullptr;
-  std::vector<ir::Bits>* scalars_ = nullptr;
+  passes::FusionPart* part_ = nullptr;
 };
 
 class FusedTasks::Code final : public TaskCode {
@@ -106,7 +111,7 @@ bool FusedTasks::add(CompiledTask& task) {
   Member& member = *members_.emplace_back(std::make_unique<Member>(task));
   passes::FusionPart& part = parts_.emplace_back();
   member.readScalars();
-  part.kernel = member.rehearse(part.scalars);
+  member.rehearse(part);
   if (part.kernel == nullptr) return false;
 
   part.arrays.resize(part.kernel->module->memories.size());
@@ -164,7 +169,12 @@ bool FusedTasks::applies() {
 
 bool FusedTasks::proveAgain() {
   for (size_t i = 0; i < members_.size(); ++i) {
-    if (members_[i]->rehearse(parts_[i].scalars) != parts_[i].kernel) return false;
+    passes::FusionPart& part = parts_[i];
+    const auto compiled = std::pair(part.kernel, part.start);
+    members_[i]->rehearse(part);
+    const bool isSame = compiled == std::pair(part.kernel, part.start);
+    std::tie(part.kernel, part.start) = compiled;
+    if (!isSame) return false;
   }
   return independence_->prove() && std::ranges::equal(independence_->layout().shared, compiledFor_.shared, {},
                                                       &passes::SharedArray::lanes, &passes::SharedArray::lanes);

@@ -76,6 +76,14 @@ std::optional<ElementwiseKernel> match(const ir::Module& module, const ir::Funct
 
 }  // namespace
 
+bool setsStartValues(const ir::Function& kernel) {
+  const auto fits = [](const Op* op) {
+    return op->code == Opcode::Return ||
+           (op->code == Opcode::Store && std::ranges::all_of(op->operands, &ir::Value::isConstant));
+  };
+  return kernel.mapping == ir::Mapping::Loops && !kernel.body.ops.empty() && std::ranges::all_of(kernel.body.ops, fits);
+}
+
 std::unique_ptr<const ElementwiseTask> copyIfElementwise(const ir::Module& lowered) {
   const auto isElementwise = [&](const ir::Function& kernel) { return match(lowered, kernel).has_value(); };
   if (lowered.isHandWritten() || !onlyChoosesLaunches(lowered.entry) ||
@@ -103,7 +111,7 @@ std::unique_ptr<const ElementwiseTask> copyIfElementwise(const ir::Module& lower
   }
   for (const ir::Function& kernel : lowered.kernels) {
     ir::Function& into = module.kernels.emplace_back();
-    if (isElementwise(kernel)) copy(kernel, into);
+    if (isElementwise(kernel) || setsStartValues(kernel)) copy(kernel, into);
     task->kernels.push_back(match(module, into));
   }
   return task;

@@ -1,4 +1,5 @@
-// Finds the tasks that fusion can consider: those whose host part may do no more than launch one element-wise kernel.
+// Finds the tasks that fusion can consider: those whose host part may do no more than launch one element-wise kernel,
+// after setting the start values of its reductions.
 #pragma once
 
 #include <memory>
@@ -19,9 +20,13 @@ struct ElementwiseKernel {
   size_t outerAccesses = 0;             // so many of the first are outside the innermost loop
 };
 
+// Whether the kernel only stores constants at constant places, as `sum[0] = 0` before a reduction does.
+bool setsStartValues(const ir::Function& kernel);
+
 // A copy of a lowered task, so that what a device later does to the original does not matter.
 struct ElementwiseTask {
-  ir::Module module;  // the entry function neither loops nor touches memory; only element-wise kernels have bodies
+  ir::Module
+      module;  // the entry function neither loops nor touches memory; only kernels of these two kinds have bodies
   std::vector<std::optional<ElementwiseKernel>> kernels;
 };
 

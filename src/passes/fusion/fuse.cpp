@@ -50,6 +50,11 @@ class Fuser {
       importers_.emplace_back(module_, addMemories(part)).addParameters(*part.kernel->function, module_.entry);
       addToName(part.kernel->function->name);
     }
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (parts[i].start == nullptr) continue;
+      importers_[i].copy(parts[i].start->body, start_);
+      start_.ops.pop_back();
+    }
     Region& body = addNest();
     for (size_t i = 0; i < parts.size(); ++i) addBody(*parts[i].kernel->nest.back(), importers_[i], body);
     Builder(module_, body, nest_.back()->location).continueTo(nest_.back());
@@ -62,6 +67,11 @@ class Fuser {
     removeStores(kernel_, unstored);
     Builder host(module_, module_.entry.body, nest_.front()->location);
     std::array<Value*, 3> extent{host.i32(1), host.i32(1), host.i32(1)};
+    removeStores(start_, unstored);
+    if (!start_.ops.empty()) {
+      Builder(module_, start_).append(Opcode::Return);
+      outlineKernel(host, start_.ops, extent);
+    }
     const ValueSet inside = definedIn(kernel_.ops);
     ValueMap computed;
     for (const Op* loop : nest_)
@@ -151,6 +161,7 @@ class Fuser {
   std::span<const FusionPart> parts_;
   ir::Module module_;
   std::deque<Importer> importers_;  // for each part
+  Region start_;
   Region kernel_;
   std::vector<Op*> nest_;
   std::set<uint32_t> onlyWritten_;

@@ -34,6 +34,15 @@ bool isOneToOne(const Subscript& subscript, const std::array<int32_t, 3>& counts
   return covered <= int64_t{1} << 32;
 }
 
+// No other part then uses those arrays, so all start values can be set first.
+bool startsOnlyItsReductions(const FusionPart& part) {
+  return part.start == nullptr || std::ranges::all_of(part.start->body.ops, [&](const Op* store) {
+           return store->isTerminator() || std::ranges::any_of(part.kernel->accesses, [&](const Op* op) {
+                    return op->code == Opcode::Reduce && op->memory == store->memory;
+                  });
+         });
+}
+
 }  // namespace
 
 Independence::Independence(std::span<const FusionPart> parts) : parts_(parts) {
@@ -41,6 +50,7 @@ Independence::Independence(std::span<const FusionPart> parts) : parts_(parts) {
   for (const FusionPart& part : parts) {
     const auto axisOf = [](const Op* loop) { return loop->get<attr::Parallel>().axis; };
     isPossible_ &= std::ranges::equal(part.kernel->nest, parts[0].kernel->nest, {}, axisOf, axisOf);
+    isPossible_ &= startsOnlyItsReductions(part);
     for (const Op* op : part.kernel->accesses)
       byArray[part.arrays[op->memory->id]].push_back({&part, op, termsOf(part, *op)});
   }

@@ -14,8 +14,9 @@ namespace tornado::passes {
 // One launch.
 struct FusionPart {
   const ElementwiseKernel* kernel = nullptr;
-  std::vector<size_t> arrays;     // by Memory::id; parts give the same number to the same array, counting from 0
-  std::vector<ir::Bits> scalars;  // for the kernel's parameters
+  std::vector<size_t> arrays;           // by Memory::id; parts give the same number to the same array, counting from 0
+  std::vector<ir::Bits> scalars;        // for the kernel's parameters
+  const ir::Function* start = nullptr;  // a kernel that sets start values before it
 };
 
 // offset + the sum of strides[d] * the counter at depth d, in wrapping int arithmetic.

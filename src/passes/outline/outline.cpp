@@ -148,9 +148,10 @@ class Outliner {
     Region body;
     ValueSet onDevice;
     for (Op* op : stretch) {
-      const bool staysOnHost = op->isPure() && std::ranges::none_of(op->operands, [&](const Value* value) {
-                                 return onDevice.contains(value);
-                               });
+      // A check before all the work, as that of `sum[0] = 0`, then leaves a kernel that cannot fault.
+      const bool mayStay = op->isPure() || (op->code == Opcode::Check && body.ops.empty());
+      const bool staysOnHost =
+          mayStay && std::ranges::none_of(op->operands, [&](const Value* value) { return onDevice.contains(value); });
       (staysOnHost ? host : body).ops.push_back(op);
       if (!staysOnHost) onDevice.insert(op->results.begin(), op->results.end());
     }

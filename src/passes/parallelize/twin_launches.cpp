@@ -53,6 +53,7 @@ Op* orderedTwinOf(ir::Module& module, const Op& launch, int depth) {
     }
   }
   kernel.dimensions = depth;
+  kernel.groupSize = kernel.groupWidth = 0;
   for (int axis = 0; axis < kExtents; axis++)
     twin->operands[axis] = axis < depth ? launch.operands[axis + lost] : module.constant(ir::kI32, 1);
   return twin;

@@ -18,6 +18,7 @@
 #include "passes/parallelize/parallelize.h"
 #include "passes/reductions/lower_reductions.h"
 #include "passes/reductions/raise_atomics.h"
+#include "passes/reductions/separate_terms.h"
 #include "passes/simplify/cleanup.h"
 #include "passes/simplify/remove_checks.h"
 #include "passes/simplify/simplify.h"
@@ -46,6 +47,8 @@ void spellForOps(ir::Module& module) {
 
 void schedule(ir::Module& module, const PipelineOptions& options) {
   const auto run = runnerFor(module, options);
+  run("separate terms",
+      [&](ir::Module& m) { separateTerms(m, options.expectation, reductionTargetFor(options.target)); });
   run("schedule", [&](ir::Module& m) {
     ScheduleOptions schedules = options.schedules;
     schedules.allows = {options.tiling, options.reassociate};

@@ -44,8 +44,12 @@ void Copies::begin(Builder& b, const Partition& partition) {
           op.operands[1]->type != copy.type) {
         return false;
       }
-      Value* element = at.sub(op.operands[0], copy.first);
-      appendReduce(at, copy.combine, copy.own, plus(at, times(at, element, copy.replicas), replica), op.operands[1]);
+      Value* place = plus(at, times(at, at.sub(op.operands[0], copy.first), copy.replicas), replica);
+      if (copy.lanesMeet) {
+        appendReduce(at, copy.combine, copy.own, place, op.operands[1]);
+      } else {
+        at.store(copy.own, place, combined(at, copy.combine, at.load(copy.own, place), op.operands[1]));
+      }
       return true;
     });
   }

@@ -1,5 +1,6 @@
 #include "passes/reductions/group_fold.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "passes/reductions/combine.h"
@@ -13,12 +14,13 @@ using enum ir::Opcode;
 
 GroupFold::GroupFold(Builder& b, int threads, std::vector<Share> shares) : shares_(std::move(shares)) {
   if (threads == 1 || shares_.empty()) return;
+  const int lanes = std::min(threads, kWarpThreads);
   for (auto& [combine, value] : shares_) {
-    for (int distance = kWarpThreads / 2; distance > 0; distance /= 2) {
+    for (int distance = lanes / 2; distance > 0; distance /= 2) {
       value = combined(b, combine, value,
                        b.module.addResult(*b.append(ShuffleDown, {value, b.i32(distance)}), value->type));
     }
-    warpTotals_.push_back(b.module.newMemory("warp_totals", value->type, ir::Space::Shared, threads / kWarpThreads));
+    warpTotals_.push_back(b.module.newMemory("warp_totals", value->type, ir::Space::Shared, threads / lanes));
   }
   Value* thread = b.threadIndex(LocalId, 0);
   Guarded leader(b, b.apply(Eq, {modulo(b, thread, kWarpThreads), b.i32(0)}));

@@ -32,6 +32,30 @@ void giveEachLaunchItsKernel(ir::Module& module) {
   });
 }
 
+// A `reduce` into a buffer, with the number of parallel ops around it.
+struct Site {
+  const Op* op;
+  int depth;
+};
+
+std::vector<Site> sitesOf(const ir::Region& region, int depth = 0) {
+  std::vector<Site> sites;
+  for (const Op* op : region.ops) {
+    if (op->code == Reduce && op->memory->isGlobal()) sites.push_back({op, depth});
+    for (const ir::Region& nested : op->regions)
+      std::ranges::copy(sitesOf(nested, depth + (op->code == Parallel ? 1 : 0)), std::back_inserter(sites));
+  }
+  return sites;
+}
+
+// Threads repeat the code around a parallel op, so a loop with a `reduce` around it has to run in order.
+Op* withoutRepeatedTerms(ir::Module& module, Op& launch) {
+  const ir::Function& kernel = module.kernels[launch.get<attr::Launch>().kernel];
+  int depth = kernel.dimensions;
+  for (const Site& site : sitesOf(kernel.body)) depth = std::min(depth, site.depth);
+  return depth < kernel.dimensions ? orderedTwinOf(module, launch, depth) : &launch;
+}
+
 Value* countGroups(Builder& b, const Op& launch, int dimensions, int64_t iterationsPerGroup) {
   const int64_t most = iterationsPerGroup * kMostReducingGroups;
   Value* iterations = b.convert(launch.operands[0], ir::kI64);
@@ -62,20 +86,14 @@ class Lowering {
  private:
   ir::Function& kernelOf(const Op& launch) { return module_.kernels[launch.get<attr::Launch>().kernel]; }
 
-  // Threads repeat the code around an inner loop. And which of two zeros a comparison keeps depends on the order, which
-  // only totals can restore.
+  // Which of two zeros a comparison keeps depends on the order, which only totals of the innermost loop can restore.
   bool needsOrder(Builder& host, const Op& launch) {
     const ir::Function& kernel = kernelOf(launch);
-    const std::vector<Op*> nest = nestOf(kernel);
-    if (std::ssize(nest) != kernel.dimensions) return true;
-    const auto isShared = [](const Op& op) { return op.code == Reduce && op.memory->isGlobal(); };
-    int outside = 0;
-    ir::walk(kernel.body, [&](const Op& op) { outside += isShared(op) ? 1 : 0; });
-    ir::walk(nest.back()->body(), [&](const Op& op) { outside -= isShared(op) ? 1 : 0; });
+    if (std::ssize(nestOf(kernel)) != kernel.dimensions) return true;
     HostIndices indices(host, launch);
-    return outside != 0 || ir::contains(*nest.back(), [&](const Op& op) {
-             return isShared(op) && isComparison(combineOf(op)) && indices.of(op) == nullptr;
-           });
+    return std::ranges::any_of(sitesOf(kernel.body), [&](const Site& site) {
+      return isComparison(combineOf(*site.op)) && (site.depth < kernel.dimensions || indices.of(*site.op) == nullptr);
+    });
   }
 
   void appendVersions(Builder& host, Op& launch, bool mayCopy) {
@@ -84,6 +102,7 @@ class Lowering {
     if (!mayCopy || kernelOf(launch).keepsIterationsApart) target.copyBytes = 0;
     Version version(module_, launch, forecast_);
     const Workload workload = surveyWorkload(version, target);
+    if (workload.isFasterInOrder) return host.region->ops.push_back(orderedTwinOf(module_, launch, 0));
     if (workload.windows.empty()) return append(host, launch, workload);
 
     const std::vector<Op*> ops = version.install(launch);
@@ -99,12 +118,13 @@ class Lowering {
 
   void append(Builder& host, Op& launch, const Workload& workload) {
     Totals totals(host, launch);
-    if (totals.empty() && workload.windows.empty()) return host.region->ops.push_back(&launch);
+    if (totals.empty() && workload.windows.empty())
+      return host.region->ops.push_back(withoutRepeatedTerms(module_, launch));
     Copies copies(module_, launch, workload.windows);
     ir::Function& kernel = kernelOf(launch);
     const int dimensions = kernel.dimensions;
 
-    const Partition partition(module_, kernel, workload.threads);
+    const Partition partition(module_, kernel, workload.layout);
     Builder b(module_, kernel.body, launch.location);
     totals.begin(b, partition);
     copies.begin(b, partition);

@@ -23,9 +23,10 @@ Value* divideUp(Builder& b, Value* value, Value* divisor) {
 
 }  // namespace
 
-Partition::Partition(ir::Module& module, ir::Function& kernel, const ThreadBox& threads)
+Partition::Partition(ir::Module& module, ir::Function& kernel, const GroupLayout& layout)
     : module_(module),
-      threads_(threads),
+      threads_(layout.threads),
+      innermostSplit_(layout.innermostSplit),
       dimensions_(kernel.dimensions),
       block_(module.newOp(Block, {}, kernel.body.ops[0]->location)),
       position_(dimensions_) {
@@ -57,6 +58,10 @@ void Partition::visit(ir::Region& region, Team team, std::vector<Value*> positio
       fault.insert(fault.end(), position.begin(), position.end());
       b.inside(b.guard(b.negate(op->operands[0]))).breakTo(block_, std::move(fault));
       checks_.push_back(op);
+    } else if (op->code == Reduce && op->memory->isGlobal() && depth < dimensions_) {
+      Guarded once(b, isFirstOfThoseWhoRepeat(b, team, depth));
+      once.body.region->ops.push_back(op);
+      once.end();
     } else if (op->code == Return) {
       b.breakTo(block_);
       ends_.push_back(region.terminator());
@@ -66,6 +71,13 @@ void Partition::visit(ir::Region& region, Team team, std::vector<Value*> positio
     }
     if (hasLoop) position[depth] = b.i32(INT32_MAX);
   }
+}
+
+// All the groups and threads that share the loops below this depth repeat the code around them.
+Value* Partition::isFirstOfThoseWhoRepeat(Builder& b, Team team, size_t depth) const {
+  int repeating = 1;
+  for (size_t axis = 0; axis < dimensions_ - depth; axis++) repeating *= threads_[axis];
+  return b.apply(Eq, {b.apply(Or, {team.group, modulo(b, b.threadIndex(LocalId, 0), repeating)}), b.i32(0)});
 }
 
 Value* Partition::threadAlong(Builder& b, int axis) const {
@@ -82,9 +94,8 @@ void Partition::appendLoop(Builder& b, Op& parallel, Team team, std::vector<Valu
   // The host launches no nest whose outermost loop is empty.
   Value* count = depth == 0 ? parallel.operands[0] : b.apply(Max, {parallel.operands[0], b.i32(0)});
 
-  // Groups are ordered as their iterations are, so only those of a single iteration can go on to share its inner loop.
   Team inner{b.i32(1), b.i32(0)};
-  if (axis > 0 && threads_[axis] == 1 && !team.groups->is(1)) {
+  if (axis > innermostSplit_) {
     Value* parts = b.apply(Min, {b.apply(Max, {count, b.i32(1)}), team.groups});
     inner.groups = b.apply(Div, {team.groups, parts});
     inner.group = b.apply(Rem, {team.group, inner.groups});

@@ -15,13 +15,20 @@
 
 namespace tornado::passes {
 
-// How many of a group's threads stand side by side along each axis: powers of two.
-using ThreadBox = std::array<int, 3>;
+inline constexpr int kMostReducingGroups = 1024;
+
+// Any layout is right for any counts.
+struct GroupLayout {
+  std::array<int, 3> threads{1, 1, 1};  // side by side along each axis: powers of two
+  // The groups share the loops down to this axis. They are ordered as their iterations are, so along the axes above it
+  // a group has one thread.
+  int innermostSplit = 0;
+};
 
 class Partition {
  public:
   // Takes the kernel's code, and leaves it an empty kernel of fixed groups.
-  Partition(ir::Module& module, ir::Function& kernel, const ThreadBox& threads);
+  Partition(ir::Module& module, ir::Function& kernel, const GroupLayout& layout);
 
   int threads() const { return threads_[0] * threads_[1] * threads_[2]; }
   // Holds that code. Each thread comes to its end, even one that fails a check.
@@ -42,10 +49,12 @@ class Partition {
 
   void visit(ir::Region& region, Team team, std::vector<ir::Value*> position, size_t depth);
   void appendLoop(ir::Builder& builder, ir::Op& parallel, Team team, std::vector<ir::Value*> position, size_t depth);
+  ir::Value* isFirstOfThoseWhoRepeat(ir::Builder& builder, Team team, size_t depth) const;
   ir::Value* threadAlong(ir::Builder& builder, int axis) const;
 
   ir::Module& module_;
-  ThreadBox threads_;
+  std::array<int, 3> threads_;
+  int innermostSplit_;
   size_t dimensions_;
   ir::Op* block_;
   std::vector<ir::Value*> position_;

@@ -159,7 +159,6 @@ class ScanSplitter {
     Value* chunks =
         kernel.parameters.emplace_back(module_.newValue(ir::kI32, Value::Kind::Parameter, nullptr, "chunks"));
     launch.operands.push_back(launch.operands[0] = chunks_);
-    kernel.groupSize = kernel.groupWidth = 0;
 
     Op* iteration = module_.newOp(Block, {}, loop.location);
     for (Op* jump : jumpsTo(loop, Continue)) {

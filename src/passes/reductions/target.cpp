@@ -12,6 +12,7 @@ ReductionTarget reductionTargetFor(const ir::Target& target) {
   // On a CPU a group should stream through memory, and merges with locked instructions.
   own.groupIsOneCore = true;
   own.groupThreads = target.threads == ir::Target::Threads::Lanes ? 32 : 1;
+  own.groupsPerCore = 1;
   own.termsPerGroup = 16384;
   own.mergeCost = 512;
   own.scanChunks = 256;

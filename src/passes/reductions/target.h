@@ -13,8 +13,9 @@ struct ReductionTarget {
   bool groupIsOneCore = false;
   int termsPerGroup = 2048;  // enough work to repay a group's start and end
   int cores = 1;             // or multiprocessors
+  int groupsPerCore = 4;     // to keep one busy
   int64_t copyBytes = 0;     // for a group's own copies of arrays
-  int mergeCost = 8;         // the updates of a copy that it takes to repay merging one element
+  int mergeCost = 16;        // the updates of a copy that it takes to repay merging one element
   int scanChunks = 65536;    // into which a scan cuts its iterations
   bool hasWideAtomics = true;
 };

@@ -61,11 +61,11 @@ void Totals::newAccumulators(Builder& b, size_t depth) {
 void Totals::accumulate(Builder& b, const Total& total, Value* term, const std::vector<Value*>& position) {
   Value* zero = b.i32(0);
   Value* old = b.load(total.own, zero);
-  for (size_t i = 0; i < total.ownPosition.size(); i++) {
-    ir::Memory* number = total.ownPosition[i];
-    b.store(number, zero, b.select(b.apply(total.combine, {term, old}), position[i], b.load(number, zero)));
-  }
-  b.store(total.own, zero, combined(b, total.combine, old, term));
+  if (total.ownPosition.empty()) return b.store(total.own, zero, combined(b, total.combine, old, term));
+  Guarded wins(b, b.apply(total.combine, {term, old}));
+  wins.body.store(total.own, zero, term);
+  for (size_t i = 0; i < position.size(); i++) wins.body.store(total.ownPosition[i], zero, position[i]);
+  wins.end();
 }
 
 void Totals::begin(Builder& b, const Partition& partition) {

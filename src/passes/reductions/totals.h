@@ -11,8 +11,6 @@
 
 namespace tornado::passes {
 
-inline constexpr int kMostReducingGroups = 1024;
-
 // The index of a `reduce` or `scan` as the host computes it, or null if iterations may differ in it.
 class HostIndices {
  public:

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <tuple>
 
 #include "ir/loops.h"
 #include "passes/analysis/bounds_walk.h"
+#include "passes/analysis/subscripts.h"
+#include "passes/parallelize/twin_launches.h"
 #include "passes/reductions/combine.h"
 #include "passes/rewriting/emit.h"
+#include "passes/specialize/nest.h"
 
 namespace tornado::passes {
 namespace {
@@ -25,6 +29,10 @@ constexpr double kLeastUpdatesPerElement = 2;
 constexpr int kMostReplicatedElements = 1024;
 // A shorter loop leaves too many SIMD lanes idle.
 constexpr int64_t kLeastLanes = 12;
+// In instructions: what it costs to update for one SIMD lane after another, and with a locked instruction.
+constexpr double kLaneUpdate = 10;
+constexpr double kLockedUpdate = 40;
+constexpr double kGainOfLanes = 4;
 
 int64_t powerOfTwoAbove(int64_t value) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(value))); }
 
@@ -38,9 +46,16 @@ class Surveyor {
   }
 
   Workload run() {
-    walkWithBounds(bounds_, version_.kernel.body, [&](const Op& op) { note(op); });
+    walkWithBounds(bounds_, version_.kernel.body, [&](Op& op) { note(op); });
     chooseWindows();
-    chooseThreads();
+    if (target_.groupIsOneCore) {
+      chooseLanes();
+    } else {
+      chooseThreads();
+    }
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.isCopied) workload_.windows.push_back(candidate.window);
+    }
     chooseGroupWork();
     return workload_;
   }
@@ -49,29 +64,41 @@ class Surveyor {
   struct Candidate {
     Window window;
     Bounds bounds;
+    std::vector<Value*> indices;
     double updates = 0;  // in one iteration
     int64_t length = 0;
+    bool isCopied = false;
   };
 
+  double distance(Value* from, Value* to) {
+    const Value* low = bounds_.of(from).low;
+    const Value* high = bounds_.of(to).high;
+    if (low == nullptr || high == nullptr || !version_.expected(low) || !version_.expected(high)) return 1;
+    return static_cast<double>(version_.expected(high).value_or(0) - version_.expected(low).value_or(0));
+  }
+
   double tripsOf(const Op& loop) {
+    if (loop.code == Parallel) return static_cast<double>(counts_[loop.get<attr::Parallel>().axis]);
+    if (loop.code == For) return distance(loop.operands[0], loop.operands[1]);
+    if (loop.code != Loop) return 1;
     const std::optional<ir::CountedLoop> counted = ir::matchCountedLoop(loop, ir::LoopInfo(loop));
     if (!counted) return 1;
     const Value* step = ir::LoopInfo::step(*counted->increment, counted->variable);
     const bool rises = counted->comparison != Gt && counted->comparison != Ge;
-    const Value* low = bounds_.of(rises ? counted->start : counted->bound).low;
-    const Value* high = bounds_.of(rises ? counted->bound : counted->start).high;
-    if (low == nullptr || high == nullptr || !step->isConstant() || step->is(0)) return 1;
-    const int64_t distance = version_.expected(high).value_or(0) - version_.expected(low).value_or(0);
-    return std::max(static_cast<double>(distance) / std::abs(static_cast<double>(step->bits)), 1.0);
+    if (!step->isConstant() || step->is(0)) return 1;
+    return (rises ? distance(counted->start, counted->bound) : distance(counted->bound, counted->start)) /
+           std::abs(static_cast<double>(step->bits));
   }
 
-  void note(const Op& op) {
-    const double runs = runs_.contains(&op) ? runs_.at(&op) : 1;  // in one iteration
+  void note(Op& op) {
+    const double runs = runs_.contains(&op) ? runs_.at(&op) : 1 / iterations_;  // for each innermost iteration
     mostRuns_ = std::max(mostRuns_, runs);
-    const double inner = op.code == Loop ? runs * tripsOf(op) : runs;
+    const double inner = runs * std::max(tripsOf(op), 1.0);
     for (const ir::Region& region : op.regions) {
       for (const Op* nested : region.ops) runs_[nested] = inner;
     }
+    if (op.regions.empty() && !op.isTerminator()) weight_ += runs * weightOf({{&op}});
+    if (op.code == Load && op.memory->isGlobal() && runs >= 2) workload_.loopedLoads += runs;
     if (op.code != Reduce || !op.memory->isGlobal()) return;
     if (version_.onHost(op.operands[0]) != nullptr) {
       workload_.hasTotals = true;
@@ -87,6 +114,7 @@ class Surveyor {
       return a != nullptr && b != nullptr ? version_.host(pick, {a, b}) : nullptr;
     };
     candidate.bounds = {widest(Min, candidate.bounds.low, bounds.low), widest(Max, candidate.bounds.high, bounds.high)};
+    candidate.indices.push_back(op.operands[0]);
     candidate.updates += runs;
   }
 
@@ -127,35 +155,76 @@ class Surveyor {
       room -= int64_t{window.capacity} * window.replicas * window.type.bytes();
       copied_ += static_cast<double>(candidate.length) * window.replicas;
       updates_ += candidate.updates;
-      workload_.windows.push_back(window);
+      candidate.isCopied = true;
     }
   }
 
-  // On a GPU, neighbours stay along x, in as many as keep each other busy. SIMD lanes all go along one axis.
+  // Neighbours stay along x, as many as the row keeps busy.
   void chooseThreads() {
     int left = target_.groupThreads;
     const int outermost = version_.kernel.dimensions - 1;
     for (int axis = 0; axis < outermost; axis++) {
       const int64_t count = counts_[axis];
-      const int64_t forGpu =
-          count <= kWarpThreads ? powerOfTwoAbove(count) : std::max<int64_t>(powerOfTwoAbove(count / 8), kWarpThreads);
-      const int64_t forCpu = count >= kLeastLanes ? left : 1;
-      left /= workload_.threads[axis] =
-          static_cast<int>(std::min<int64_t>(target_.groupIsOneCore ? forCpu : forGpu, left));
+      // Eight read a whole sector, and a few elements each repay the code around the loop.
+      const int64_t wanted = std::max(powerOfTwoAbove(count / 8),
+                                      std::min<int64_t>(powerOfTwoAbove(count), count < 128 ? 8 : kWarpThreads));
+      workload_.layout.threads[axis] = static_cast<int>(std::min<int64_t>(wanted, left));
+      left /= workload_.layout.threads[axis];
     }
-    workload_.threads[outermost] = left;
+    workload_.layout.threads[outermost] = left;
+  }
+
+  bool lanesMeet(const Candidate& candidate, int axis) const {
+    const std::vector<Op*> nest = nestOf(version_.kernel);
+    if (std::ssize(nest) <= axis) return true;
+    Value* number = nest[nest.size() - 1 - axis]->body().arguments[0];
+    const Variance variance(version_.kernel.body.ops, {number});
+    Subscripts subscripts;
+    return std::ranges::any_of(candidate.indices,
+                               [&](Value* index) { return !subscripts.hasUnitStride(index, number, 1, variance); });
+  }
+
+  // They all go along one axis. Lanes that may meet have to update one after another, which only much other work
+  // repays.
+  void chooseLanes() {
+    int axis = 0;
+    while (axis < version_.kernel.dimensions - 1 && counts_[axis] < kLeastLanes) axis++;
+    double meeting = 0;
+    double locked = 0;
+    bool isWide = false;
+    for (Candidate& candidate : candidates_) {
+      candidate.window.lanesMeet = lanesMeet(candidate, axis);
+      (candidate.isCopied ? meeting : locked) +=
+          !candidate.isCopied || candidate.window.lanesMeet ? candidate.updates : 0;
+      isWide |= candidate.window.type.isWide();
+    }
+    int lanes = target_.groupThreads;
+    // Each vector of a group goes through all of its large part by itself, so one vector is best.
+    if (updates_ > 0) lanes = std::min(lanes, isWide ? 4 : 8);
+    if (weight_ < meeting * kLaneUpdate) lanes = 1;
+    workload_.layout.threads[axis] = lanes;
+    workload_.isFasterInOrder = weight_ * target_.cores < (weight_ / kGainOfLanes) + (locked * kLockedUpdate);
   }
 
   // A copy asks for more work in a group, but not so much that cores would stand idle.
   void chooseGroupWork() {
-    double each = target_.termsPerGroup / mostRuns_;
+    double each = std::round(target_.termsPerGroup / mostRuns_);
     if (!workload_.windows.empty()) {
       const double forOneElement = copied_ / updates_;
-      const double wanted = std::min(forOneElement * target_.mergeCost, iterations_ / target_.cores);
+      const double wanted =
+          std::min(forOneElement * target_.mergeCost, iterations_ / (target_.cores * target_.groupsPerCore));
       each = std::max({each, wanted, forOneElement * kLeastUpdatesPerElement});
     }
     if (version_.kernel.keepsIterationsApart) each = 1;
     workload_.iterationsPerGroup = static_cast<int64_t>(std::clamp<double>(each, target_.groupThreads, INT32_MAX));
+
+    double groups =
+        std::min<double>(iterations_ / static_cast<double>(workload_.iterationsPerGroup), kMostReducingGroups);
+    int& axis = workload_.layout.innermostSplit;
+    for (axis = version_.kernel.dimensions - 1; axis > 0 && workload_.layout.threads[axis] == 1; axis--) {
+      groups /= static_cast<double>(counts_[axis]);
+      if (groups < 2) break;
+    }
   }
 
   Version& version_;
@@ -165,6 +234,7 @@ class Surveyor {
   double iterations_ = 1;
   std::unordered_map<const Op*, double> runs_;
   double mostRuns_ = 1;
+  double weight_ = 0;  // of one iteration
   std::vector<Candidate> candidates_;
   double copied_ = 0;   // elements
   double updates_ = 0;  // of them, in one iteration

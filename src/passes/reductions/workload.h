@@ -17,18 +17,21 @@ struct Window {
   ir::Type type;               // of the terms
   ir::Value* first = nullptr;  // this and the length are i32 values on the host
   ir::Value* length = nullptr;
-  int capacity = 0;  // the version assumes that the length is no more
-  int replicas = 1;  // threads that use different ones cannot hold each other up
+  int capacity = 0;       // the version assumes that the length is no more
+  bool lanesMeet = true;  // whether two SIMD lanes may update one element at once
+  int replicas = 1;       // threads that use different ones cannot hold each other up
 };
 
 struct Workload {
   std::vector<Window> windows;  // those that are worth a copy for each group
-  ThreadBox threads{1, 1, 1};
+  GroupLayout layout;
   int64_t iterationsPerGroup = 1;
   bool hasTotals = false;
+  double loopedLoads = 0;        // from buffers, in the inner loops of an iteration
+  bool isFasterInOrder = false;  // on one core, than on all with atomics
 };
 
-// The kernel is one of parallel loops. With no `copyBytes` in the target, nothing is assumed.
+// The kernel is one whole nest of parallel loops. With no `copyBytes` in the target, nothing is assumed.
 Workload surveyWorkload(Version& version, const ReductionTarget& target);
 
 }  // namespace tornado::passes

@@ -156,7 +156,7 @@ class KernelVectorizer {
     const bool isShort = opCount(parallel.body()) <= kMostCopiedOps;
     const Interior interior = isShort ? findInterior(b, parallel.body(), index, end) : Interior{};
     Version general = inLanes(parallel.body());
-    const bool hasLanes = !writesOuterArray(general.code) && mayUseLanes(general.code, options_);
+    const bool hasLanes = !end->is(1) && !writesOuterArray(general.code) && mayUseLanes(general.code, options_);
     if (hasLanes) {
       prepare(general);
     } else {

@@ -61,11 +61,11 @@ void Totals::newAccumulators(Builder& b, size_t depth) {
 void Totals::accumulate(Builder& b, const Total& total, Value* term, const std::vector<Value*>& position) {
   Value* zero = b.i32(0);
   Value* old = b.load(total.own, zero);
-  if (total.ownPosition.empty()) return b.store(total.own, zero, combined(b, total.combine, old, term));
-  Guarded wins(b, b.apply(total.combine, {term, old}));
-  wins.body.store(total.own, zero, term);
-  for (size_t i = 0; i < position.size(); i++) wins.body.store(total.ownPosition[i], zero, position[i]);
-  wins.end();
+  b.store(total.own, zero, combined(b, total.combine, old, term));
+  if (total.ownPosition.empty()) return;
+  Guarded zeroWins(b, b.apply(And, {b.apply(Eq, {term, b.zero(total.type)}), b.apply(total.combine, {term, old})}));
+  for (size_t i = 0; i < position.size(); i++) zeroWins.body.store(total.ownPosition[i], zero, position[i]);
+  zeroWins.end();
 }
 
 void Totals::begin(Builder& b, const Partition& partition) {

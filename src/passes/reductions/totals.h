@@ -44,7 +44,7 @@ class Totals {
     std::vector<ir::Op*> sites;
     ir::Memory* partials = nullptr;  // one for each group
     ir::Memory* own = nullptr;
-    // A comparison cannot tell 0.0 from -0.0, so it matters which iteration gave the value in `own`.
+    // A comparison cannot tell 0.0 from -0.0, so it matters which iteration gave a zero in `own`.
     std::vector<ir::Memory*> ownPosition;
   };
 

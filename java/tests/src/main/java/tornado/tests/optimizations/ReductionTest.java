@@ -94,19 +94,28 @@ class ReductionTest {
         }, key, x, sums).optimized(COPIES, false).check();
     }
 
-    private static void accumulate(int[] cluster, float[] points, int dimensions, float[] sums) {
+    private static void accumulate(int[] cluster, float[] points, int dimensions, float[] sums, int[] sizes) {
         for (@Parallel int i = 0; i < cluster.length; i++) {
             for (int d = 0; d < dimensions; d++) {
                 sums[cluster[i] * dimensions + d] += points[i * dimensions + d];
             }
+            sizes[cluster[i]]++;
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"3", "45"})
-    void rowsAddedByKey(int dimensions) {
-        kernel(ReductionTest::accumulate, keys(2001, 7), wholeFloats(2001 * dimensions), dimensions,
-                new float[7 * dimensions]).optimized(COPIES, true).check();
+    @CsvSource({"2001, 3, 7, true", "2001, 45, 7, true", "3, 40003, 1, false", "500, 5, 499, false"})
+    void rowsAddedByKey(int rows, int dimensions, int clusters, boolean copies) {
+        kernel(ReductionTest::accumulate, keys(rows, clusters), wholeFloats(rows * dimensions), dimensions,
+                new float[clusters * dimensions], new int[clusters]).optimized(COPIES, copies).check();
+    }
+
+    @Test
+    void checkAfterAnInnerLoopComesAfterItsChecks() {
+        int[] cluster = keys(2001, 6);
+        cluster[2000] = 6;
+        kernel(ReductionTest::accumulate, cluster, wholeFloats(2001 * 45 - 2), 45, new float[7 * 45], new int[6])
+                .checkFault();
     }
 
     @Test
@@ -236,6 +245,7 @@ class ReductionTest {
 
     @Test
     void sumsAlongRowsStayInOrder() {
-        kernel(ReductionTest::rowSums, floats(300 * 131), 131, new float[300], new float[] {-1e9f}).check();
+        kernel(ReductionTest::rowSums, floats(300 * 131), 131, new float[300], new float[] {-1e9f})
+                .optimized("terms in a buffer", true).check();
     }
 }

@@ -19,6 +19,7 @@ import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.TornadoExecutionResult;
 import uk.ac.manchester.tornado.api.WorkerGrid1D;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
+import uk.ac.manchester.tornado.api.annotations.Reduce;
 import uk.ac.manchester.tornado.api.enums.ProfilerMode;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
@@ -98,6 +99,59 @@ class FusionTest extends PlanFixture {
         factor = 2;
         assertEquals(1, launches(plan));
         assertHolds(y, -3, -6, -9);
+    }
+
+    private static void total(IntArray terms, @Reduce IntArray sum) {
+        for (@Parallel int i = 0; i < terms.getSize(); i++) {
+            sum.set(0, sum.get(0) + terms.get(i));
+        }
+    }
+
+    private static void totalFromSeven(IntArray terms, @Reduce IntArray sum) {
+        sum.set(0, 7);
+        total(terms, sum);
+    }
+
+    private static void subtract(IntArray sum, IntArray from, IntArray to) {
+        for (@Parallel int i = 0; i < from.getSize(); i++) {
+            to.set(i, from.get(i) - sum.get(0));
+        }
+    }
+
+    private TaskGraph scaled(IntArray sum) {
+        return new TaskGraph("g").transferToDevice(FIRST_EXECUTION, x, first, sum).task("scale", this::scale);
+    }
+
+    @Test
+    void aReductionTakesItsTermsFromRegisters() {
+        IntArray sum = ints(100);
+        TornadoExecutionPlan plan = plan(scaled(sum).task("total", FusionTest::total, first, sum)
+                .transferToHost(EVERY_EXECUTION, sum));
+        assertEquals(2, launches(plan));
+        assertMentions(remarks, "task fusion", UNSTORED);
+        assertHolds(sum, 160);
+        factor = 2;
+        launches(plan);
+        assertFetches(first, 2, 4, 6);
+        assertFetches(sum, 112);
+    }
+
+    @Test
+    void evenIfItSetsItsStartValue() {
+        IntArray sum = ints(100);
+        assertEquals(3, launches(plan(scaled(sum).task("total", FusionTest::totalFromSeven, first, sum)
+                .transferToHost(EVERY_EXECUTION, sum))));
+        assertMentions(remarks, "task fusion", UNSTORED);
+        assertFetches(first, 10, 20, 30);
+        assertFetches(sum, 67);
+    }
+
+    @Test
+    void aTaskThatReadsTheTotalWaitsForIt() {
+        IntArray sum = ints(0);
+        assertEquals(3, launches(plan(scaled(sum).task("total", FusionTest::total, first, sum)
+                .task("subtract", FusionTest::subtract, sum, x, y).transferToHost(EVERY_EXECUTION, y))));
+        assertHolds(y, -59, -58, -57);
     }
 
     @Test

@@ -85,14 +85,7 @@ std::optional<Polynomial> NestRanges::endOf(Variable variable, bool isUpper, std
   Polynomial bound = subscripts.of(isUpper ? ir::endOf(*value->op) : ir::beginOf(*value->op));
   if ((variable & kTwin) != 0) bound = inOtherIteration(bound);
   // The polynomial is the bound only if it does not wrap.
-  const auto isVariable = [](const auto& term) { return term.first.size() == 1 && term.second == 1; };
-  if (!bound.isConstant() && !(bound.terms().size() == 1 && isVariable(*bound.terms().begin()))) {
-    Value* low = least(bound, conditions);
-    Value* high = greatest(bound, conditions);
-    if (low == nullptr || high == nullptr) return std::nullopt;
-    conditions.push_back(version_.host(Ge, {low, version_.i64(INT32_MIN)}));
-    conditions.push_back(version_.host(Le, {high, version_.i64(INT32_MAX)}));
-  }
+  if (!fitsInt(bound, conditions)) return std::nullopt;
   return isUpper ? bound - Polynomial::constant(1) : bound;
 }
 
@@ -146,6 +139,19 @@ Value* NestRanges::onHost(const Polynomial& polynomial, std::vector<Value*>& con
     sum = version_.host(Add, {sum, term});
   }
   return sum;
+}
+
+bool NestRanges::isAtLeast(const Polynomial& polynomial, int64_t limit, std::vector<Value*>& conditions) {
+  Value* low = least(polynomial, conditions);
+  if (low != nullptr) conditions.push_back(version_.host(Ge, {low, version_.i64(limit)}));
+  return low != nullptr;
+}
+
+bool NestRanges::fitsInt(const Polynomial& polynomial, std::vector<Value*>& conditions) {
+  const auto isVariable = [](const auto& term) { return term.first.size() == 1 && term.second == 1; };
+  if (polynomial.isConstant() || (polynomial.terms().size() == 1 && isVariable(*polynomial.terms().begin())))
+    return true;
+  return isAtLeast(polynomial, INT32_MIN, conditions) && isAtLeast(Polynomial() - polynomial, -INT32_MAX, conditions);
 }
 
 bool NestRanges::assumeAll(const std::vector<Value*>& conditions) {

@@ -32,6 +32,11 @@ class NestRanges {
   // Of a polynomial that is the same throughout a launch; otherwise null.
   ir::Value* onHost(const Polynomial& polynomial, std::vector<ir::Value*>& conditions);
 
+  // These two add the conditions under which they hold, and give false if they know none.
+  bool isAtLeast(const Polynomial& polynomial, int64_t limit, std::vector<ir::Value*>& conditions);
+  // So that the kernel's value of it has not wrapped.
+  bool fitsInt(const Polynomial& polynomial, std::vector<ir::Value*>& conditions);
+
   // Makes the conditions requirements of the version, if all are expected to hold.
   bool assumeAll(const std::vector<ir::Value*>& conditions);
 

@@ -1,19 +1,112 @@
 #include "passes/normalize/normalize.h"
 
+#include <algorithm>
+
 #include "passes/analysis/nest_dependence.h"
+#include "passes/normalize/bounds.h"
+#include "passes/normalize/carry_elements.h"
 #include "passes/normalize/count_loops.h"
+#include "passes/normalize/delinearize.h"
+#include "passes/normalize/forward_elements.h"
+#include "passes/normalize/nesting.h"
+#include "passes/normalize/predicate.h"
 
 namespace tornado::passes {
+namespace {
+
+using ir::Op;
+
+// Most of the passes take time that grows faster than the code, and gain little on so much of it.
+constexpr int kMostWeight = 4000;
+constexpr size_t kMostLoops = 40;
+
+void findParallelLoops(LoopNest& nest) {
+  for (Op* loop : nest.loops()) {
+    bool& isIndependent = loop->get<attr::For>().isIndependent;
+    isIndependent = isIndependent || keepApart(nest.version, {{loop}}, {{loop}});
+  }
+}
+
+// A loop over the components of a small vector, as in `sum[axis] += d[axis]`, hides values in a private array.
+bool unrollComponents(LoopNest& nest) {
+  constexpr int64_t kMostComponents = 4;
+  constexpr int kHeaviestBody = 40;
+  const auto unroll = [&](Op* loop) {
+    const auto isComponent = [&](const Op& op) {
+      return op.memory != nullptr && op.memory->space == ir::Space::Private && !op.operands.empty() &&
+             op.operands[0] == ir::counterOf(*loop);
+    };
+    const int64_t count = constantCountOf(*loop).value_or(kMostComponents + 1);
+    if (count > kMostComponents || nest.around(*loop).empty() || weightOf(workOf(*loop)) > kHeaviestBody ||
+        !ir::contains(*loop, isComponent)) {
+      return false;
+    }
+    ir::Region made;
+    ir::Builder b(nest.module, made, loop->location);
+    std::vector<ir::Value*> carried(ir::initialValuesOf(*loop).begin(), ir::initialValuesOf(*loop).end());
+    for (int64_t k = 0; k < count; k++)
+      carried = appendIteration(b, *loop, nest.version.i32(ir::beginOf(*loop)->bits + k), carried);
+    nest.replace(*loop, made.ops, carried);
+    return true;
+  };
+  bool changed = false;
+  while (std::ranges::any_of(nest.loops(), unroll)) changed = true;
+  return changed;
+}
+
+// `if (c) continue; work` becomes `if (!c) work`.
+void putWorkFirst(LoopNest& nest, ir::Region& region) {
+  for (Op* op : std::exchange(region.ops, {})) {
+    for (ir::Region& nested : op->regions) putWorkFirst(nest, nested);
+    const auto onlyLeaves = [&](const ir::Region& arm) { return arm.ops.front()->target == op; };
+    if (op->code == ir::Opcode::If && onlyLeaves(op->regions[0]) && !onlyLeaves(op->regions[1])) {
+      std::swap(op->regions[0], op->regions[1]);
+      op->operands[0] = ir::Builder(nest.module, region, op->location).negate(op->operands[0]);
+    }
+    region.ops.push_back(op);
+  }
+}
+
+void rewrite(LoopNest& nest) {
+  const bool hasFreeOrder = nest.hasFreeOrder();
+  const auto run = [&](bool (*pass)(LoopNest&), std::string_view name) {
+    if (!pass(nest)) return false;
+    nest.simplify();
+    if (!name.empty()) nest.note(name);
+    return true;
+  };
+  putWorkFirst(nest, nest.body());
+  if (hasFreeOrder) {
+    run(unrollComponents, "");
+    run(delinearize, "loops from a flat index");
+  }
+  run(forwardElements, "");
+  findParallelLoops(nest);
+  if (hasFreeOrder) {
+    // One guard may hide another.
+    for (int round = 0; round < 4 && run(normalizeBounds, ""); round++) findParallelLoops(nest);
+    run(sinkAccumulations, "loop interchange");
+    run(fuseSiblings, "loop fusion");
+  }
+  if (run(carryElements, "accumulators in registers")) {
+    run(forwardElements, "");
+    findParallelLoops(nest);
+  }
+  run(predicateGuards, "guards as predicates");
+}
+
+}  // namespace
 
 void normalize(LoopNest& nest) {
   countLoops(nest);
   nest.simplify();
-  const bool hasFreeOrder = nest.hasFreeOrder();
-  for (ir::Op* loop : nest.loops()) {
-    auto& own = loop->get<attr::For>();
-    if (hasFreeOrder) own = {.isIndependent = own.isIndependent, .unroll = own.unroll};
-    own.isIndependent = own.isIndependent || keepApart(nest.version, {{loop}}, {{loop}});
+  if (nest.hasFreeOrder()) {
+    for (Op* loop : nest.loops()) {
+      loop->get<attr::For>().binding = ir::Binding::Serial;
+      loop->get<attr::For>().axis = 0;
+    }
   }
+  if (weightOf(nest.body().ops) <= kMostWeight && nest.loops().size() <= kMostLoops) rewrite(nest);
   nest.nameLoops();
 }
 

@@ -34,10 +34,12 @@ Op& interchange(LoopNest& nest, Op& outer) {
   ir::Builder b(nest.module, before, inner.location);
   const ValueSet inside = definedIn({{&outer}});
   ValueMap hoisted;
-  for (Value*& bound : inner.operands) {
+  std::vector<Value*> bounds = inner.operands;
+  for (Value*& bound : bounds) {
     bound = recompute(b, bound, inside, hoisted);
     if (bound == nullptr) refuse(fmt::format("the bounds of {} depend on {}", nameOf(inner), nameOf(outer)));
   }
+  inner.operands = bounds;
   sinkIntoSoleLoop(nest.module, outer.body());
   before.ops.push_back(&inner);
   nest.replace(outer, before.ops);

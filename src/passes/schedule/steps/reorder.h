@@ -9,7 +9,7 @@ namespace tornado::passes::steps {
 
 void reorder(LoopNest& nest, const Arguments& arguments);
 
-// Swaps a loop with the sole loop in it, and gives the one that is now outside.
+// Swaps a loop with the sole loop in it, and gives the one that is now outside. If it refuses, nothing has changed.
 ir::Op& interchange(LoopNest& nest, ir::Op& outer);
 
 }  // namespace tornado::passes::steps

@@ -83,11 +83,10 @@ Program::Program(ir::Module& module, const runtime::CompileOptions& options, int
     kernel.mapping = function.mapping;
     kernel.dimensions = function.dimensions;
     kernel.groupSize = function.groupSize;
-    kernel.lanes = passes::vectorize(module, function, vectors);
+    const passes::Vectorized vectorized = passes::vectorize(module, function, vectors);
+    kernel.lanes = vectorized.lanes;
+    kernel.runsInStrips = vectorized.gathersAcrossRows && function.dimensions > 1;
     kernel.synchronizes = passes::synchronizes(function);
-    ir::walk(function.body, [&](const ir::Op& op) {
-      kernel.gathers |= op.code == ir::Opcode::Gather && op.memory->isGlobal() && op.operands.size() == 2;
-    });
     kernel.sharedBytes = codegen::c::sharedBytes(function);
     kernel.stackBytes = stackBytes(function);
   }

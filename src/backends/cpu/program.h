@@ -19,7 +19,7 @@ struct Kernel {
   int groupSize = 0;
   int lanes = 1;
   bool synchronizes = false;
-  bool gathers = false;  // from a buffer, in no known pattern
+  bool runsInStrips = false;  // of a few columns each
   size_t sharedBytes = 0;
   size_t stackBytes = 0;
   // From its recent launches; 0 before the first.

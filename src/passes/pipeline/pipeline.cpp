@@ -25,7 +25,7 @@
 #include "passes/specialize/specialize.h"
 #include "passes/tensor/fragments.h"
 #include "passes/tensor/warp_checks.h"
-#include "passes/vectorize/tiles.h"
+#include "passes/vectorize/group_size.h"
 
 namespace tornado::passes {
 
@@ -64,7 +64,7 @@ void schedule(ir::Module& module, const PipelineOptions& options) {
   } else if (options.target.threads == ir::Target::Threads::Plain) {
     run("map to threads", [&](ir::Module& m) { mapToPlainThreads(m, options.expectation); });
   } else if (options.tiling) {
-    run("tile for the CPU", [&](ir::Module& m) { tileForCpu(m, options.expectation); });
+    run("fix group sizes", [&](ir::Module& m) { fixGroupSizes(m, options.expectation); });
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <unordered_set>
 #include <utility>
 
 #include "ir/loops.h"
@@ -163,6 +164,28 @@ int opCount(const Region& region) {
   int count = 0;
   walk(region, [&](const Op&) { ++count; });
   return count;
+}
+
+void shortenLifetimes(const Region& code) {
+  constexpr size_t kMostCarriedAtEase = 4;
+  walk(code, [&](Op& loop) {
+    if (loop.code != Opcode::Loop || loop.operands.size() <= kMostCarriedAtEase) return;
+    const std::optional<WholeLoop> whole = matchWholeLoop(loop);
+    std::vector<Op*>& ops = loop.body().ops;
+    const auto mayWait = [](const Op* op) { return op->isPure() || op->code == Opcode::Load; };
+    const auto work = whole ? std::ranges::find(ops, whole->exitTest) + 1 : ops.end();
+    if (!whole || !std::all_of(work, ops.end() - 1, mayWait)) return;
+    std::unordered_set<const Op*> waiting(work, ops.end() - 1);
+    Op* next = ops.back();
+    ops.erase(work, ops.end());
+    const auto place = [&](const auto& self, Op* op) -> void {
+      for (const Value* input : op->operands) {
+        if (waiting.erase(input->op) > 0) self(self, input->op);
+      }
+      ops.push_back(op);
+    };
+    place(place, next);
+  });
 }
 
 void unrollShortInnerLoops(const Region& code) {

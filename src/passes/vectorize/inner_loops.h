@@ -17,6 +17,10 @@ bool peelWholeIterations(ir::Module& module, ir::Region& code, const Divergence&
 // all would pass.
 void peelUncheckedIterations(ir::Module& module, ir::Region& code);
 
+// In loops that carry many values and write nothing, computes each value just before its first use. The operand of one
+// row of a register tile is then dead before the next is loaded.
+void shortenLifetimes(const ir::Region& code);
+
 // Asks the C compiler to unroll innermost loops of a few iterations.
 void unrollShortInnerLoops(const ir::Region& code);
 

@@ -27,11 +27,12 @@ struct Row {
   bool isWritten = false;
   bool isAlwaysAccessed = false;
   bool isAlwaysWritten = false;
-  Value* start = nullptr;  // the index in the first iteration
+  bool descends = false;
+  Value* start = nullptr;  // the least index
   Memory* strip = nullptr;
 };
 
-std::vector<Row> findRows(const WholeLoop& loop, const Divergence& divergence) {
+std::vector<Row> findRows(const WholeLoop& loop, const Divergence& divergence, bool inStep) {
   std::vector<Row> rows;
   for (Op* outer : loop.op->body().ops) {
     walkFrom(*outer, [&](Op& op) {
@@ -46,22 +47,28 @@ std::vector<Row> findRows(const WholeLoop& loop, const Divergence& divergence) {
     });
   }
   const MemorySet written = writtenIn(loop.op->body());
+  for (Row& row : rows) row.descends = row.index && inStep && strideIn(row.index, loop.counter, loop.inside) == -1;
   std::vector<Row> staged;
   std::ranges::copy_if(rows, std::back_inserter(staged), [&](const Row& row) {
     if (!row.index || row.memory->space == Space::Private || !row.isAlwaysAccessed) return false;
     const Shape shape = divergence.shape(row.index);
-    if (shape.isUniform() || shape.stride == 1 || strideIn(row.index, loop.counter, loop.inside) != 1) return false;
+    if (shape.isUniform() || shape.stride == 1) return false;
+    if (!row.descends && strideIn(row.index, loop.counter, loop.inside) != 1) return false;
     return !written.contains(row.memory) ||
            (row.isAlwaysWritten && std::ranges::count(rows, row.memory, &Row::memory) == 1);
   });
   return staged;
 }
 
-// Copies `count` elements between each row, from `offset` on, and its strip.
-void copy(Builder& b, std::vector<Row> rows, Value* offset, Value* count, bool intoStrips) {
+// Copies this strip's elements between each row and its array, which has them in the order of the row.
+void copy(Strips& strips, const WholeLoop& loop, std::vector<Row> rows, bool intoStrips) {
+  Builder& b = strips.builder;
+  Value* count = strips.count;
   std::erase_if(rows, [&](const Row& row) { return intoStrips ? !row.isRead : !row.isWritten; });
   Value* inRuns = b.apply(Opcode::And, {count, b.i32(-kRunLength)});
   for (const Row& row : rows) {
+    Value* offset = strips.offset;
+    if (row.descends) offset = b.sub(b.sub(loop.end, loop.start), b.add(offset, count));
     LoopBody runs = beginCountedLoop(b, b.i32(0), inRuns);
     Builder& at = runs.builder;
     std::vector<Value*> operands{row.start, at.add(offset, runs.counter)};
@@ -73,6 +80,7 @@ void copy(Builder& b, std::vector<Row> rows, Value* offset, Value* count, bool i
     }
     endCountedLoop(runs, b.i32(kRunLength));
 
+    if (inRuns == count) continue;
     LoopBody rest = beginCountedLoop(b, inRuns, count);
     Value* index = rest.builder.add(row.start, rest.builder.add(offset, rest.counter));
     if (intoStrips) {
@@ -84,25 +92,31 @@ void copy(Builder& b, std::vector<Row> rows, Value* offset, Value* count, bool i
   }
 }
 
-void stage(Builder& b, const WholeLoop& loop, std::vector<Row> rows) {
+// Lanes whose loops have different lengths leave one by one, when they have no whole run left.
+void stage(Builder& b, const WholeLoop& loop, std::vector<Row> rows, bool inStep) {
+  const int length = inStep ? kStripLength : kRunLength;
   ValueMap atStart{{loop.counter, loop.start}};
+  ValueMap atEnd{{loop.counter, b.sub(loop.end, b.i32(1))}};
   for (Row& row : rows) {
-    row.start = recompute(b, row.index, loop.inside, atStart);
+    row.start = recompute(b, row.index, loop.inside, row.descends ? atEnd : atStart);
     // What is stored and loaded again has to be narrowed on the way.
     const Type element = row.isWritten ? row.memory->element : row.memory->element.widened();
-    row.strip = b.module.newMemory(row.memory->name + "_strip", element, Space::Private, kStripLength);
+    row.strip = b.module.newMemory(row.memory->name + "_strip", element, Space::Private, length);
   }
-  Strips strips(b, loop, kStripLength);
-  Value* offset = strips.builder.sub(strips.first, loop.start);
-  copy(strips.builder, rows, offset, strips.count, true);
+  Strips strips(b, loop, length, !inStep);
+  copy(strips, loop, rows, true);
   Value* place = strips.appendLoop();
+  Region head;
+  Builder first(b.module, head, b.location);
+  Value* fromEnd = first.sub(first.sub(strips.count, b.i32(1)), place);
+  loop.op->body().ops.insert(loop.op->body().ops.begin(), head.ops.begin(), head.ops.end());
   for (const Row& row : rows) {
     for (Op* access : row.accesses) {
       access->memory = row.strip;
-      access->operands[0] = place;
+      access->operands[0] = row.descends ? fromEnd : place;
     }
   }
-  copy(strips.builder, rows, offset, strips.count, false);
+  copy(strips, loop, rows, false);
   strips.finish();
 }
 
@@ -116,14 +130,14 @@ bool stageRows(Module& module, Region& code, const Divergence& divergence) {
     const std::optional<WholeLoop> loop = foundInside ? std::nullopt : matchWholeLoop(*op);
     const bool isShort = loop && loop->constantCount().value_or(kRunLength) < kRunLength;
     const bool inStep = loop && divergence.shape(loop->counter).isUniform() && divergence.shape(loop->end).isUniform();
-    std::vector<Row> rows = inStep && !isShort ? findRows(*loop, divergence) : std::vector<Row>();
+    std::vector<Row> rows = loop && !isShort ? findRows(*loop, divergence, inStep) : std::vector<Row>();
     found |= foundInside || !rows.empty();
     if (rows.empty()) {
       code.ops.push_back(op);
       continue;
     }
     Builder b(module, code, op->location);
-    stage(b, *loop, std::move(rows));
+    stage(b, *loop, std::move(rows), inStep);
     remark("staged rows");
   }
   return found;

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "passes/rewriting/rewrite.h"
+#include "passes/vectorize/inner_lanes.h"
 #include "passes/vectorize/vectorize.h"
 
 namespace tornado::passes {
@@ -38,7 +39,8 @@ bool waitsOutsidePhases(const Region& region) {
 
 class ThreadLoops {
  public:
-  ThreadLoops(Module& module, Function& kernel) : kernel_(kernel), out_(module, kernel.body) {}
+  ThreadLoops(Module& module, Function& kernel)
+      : kernel_(kernel), out_(module, kernel.body), hasScalarGrid_(hasInnerLanes(kernel)) {}
 
   void build() {
     const bool waits = synchronizes(kernel_);
@@ -92,7 +94,7 @@ class ThreadLoops {
     Value* limit =
         kernel_.mapping == Mapping::Loops ? query(Opcode::RangeEnd, dimension) : groupSizeOf(out_, kernel_, dimension);
     Value* end = out_.apply(Opcode::Min, {limit, out_.apply(Opcode::Max, {op.operands[0], out_.i32(0)})});
-    if (dimension == 0) {
+    if (dimension == 0 && !hasScalarGrid_) {
       op.operands[0] = end;
       outer->ops.push_back(&op);
       iteration(op.body(), argument);
@@ -134,7 +136,11 @@ class ThreadLoops {
         if (const auto found = replaced_.find(operand); found != replaced_.end()) operand = found->second;
       }
       out_.location = op->location;
-      if (op->code == Opcode::Parallel) {
+      if (op->is(&attr::Parallel::isInner)) {
+        op->body().ops.pop_back();
+        adapt(*op);
+        out_.region->ops.push_back(op);
+      } else if (op->code == Opcode::Parallel) {
         parallel(*op);
       } else if (op->code == Opcode::LocalId) {
         replaced_[op->result()] = localId_[op->get<attr::Axis>().axis];
@@ -171,6 +177,7 @@ class ThreadLoops {
 
   Function& kernel_;
   Builder out_;
+  bool hasScalarGrid_;
   bool hasPhases_ = false;
   std::array<Value*, 3> localId_{};
   std::array<Value*, 3> position_{};  // orders the faults

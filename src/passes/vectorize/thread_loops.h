@@ -13,6 +13,7 @@ ir::Value* rangeBeginOf(ir::Builder& builder, const ir::Function& kernel, int di
 
 // Replaces `local_id`, `check` and the shuffles by ops of lane_ops.def, and the `parallel` ops along y and z by loops.
 // One along x stays for the lanes to share: its operand is the range's end, and its body has no terminator.
+// If a schedule has given the lanes to inner ones, those stay instead.
 // A kernel that synchronizes becomes the program of one lane.
 void buildThreadLoops(ir::Module& module, ir::Function& kernel);
 

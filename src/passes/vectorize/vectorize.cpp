@@ -7,6 +7,7 @@
 
 #include "passes/rewriting/rewrite.h"
 #include "passes/vectorize/halves.h"
+#include "passes/vectorize/inner_lanes.h"
 #include "passes/vectorize/inner_loops.h"
 #include "passes/vectorize/interior.h"
 #include "passes/vectorize/later_groups.h"
@@ -42,12 +43,12 @@ AccessCounts privateAccesses(const Region& region) {
 class KernelVectorizer {
  public:
   KernelVectorizer(Module& module, Function& kernel, const VectorOptions& options)
-      : module_(module), kernel_(kernel), options_(options), accesses_(privateAccesses(kernel.body)) {}
+      : module_(module), kernel_(kernel), options_(options), accesses_(privateAccesses(kernel.body)), hasInnerLanes_(hasInnerLanes(kernel)) {}
 
-  int run() {
+  Vectorized run() {
     if (!synchronizes(kernel_)) {
       visit(kernel_.body);
-      return mostLanes_;
+      return {hasInnerLanes_ ? 1 : mostLanes_, gathersAcrossRows_};
     }
     Version whole{std::exchange(kernel_.body, {})};
     if (mayUseLanes(whole.code, options_)) prepare(whole);
@@ -55,7 +56,7 @@ class KernelVectorizer {
     emitLanes(b, whole.code, whole.divergence, whole.width, {});
     b.append(Opcode::Return);
     visit(kernel_.body);
-    return whole.width.lanes();
+    return {whole.width.lanes()};
   }
 
  private:
@@ -106,6 +107,8 @@ class KernelVectorizer {
     if (joinNeighbours(module_, code, version.divergence)) version.divergence = Divergence(code);
     const bool takesPasses = kernel_.mapping == Mapping::UserGrid && kernel_.groupWidth != version.width.lanes();
     if (takesPasses && prefetchForLaterGroups(module_, code, version.divergence)) version.divergence = Divergence(code);
+    gathersAcrossRows_ |= !hasInnerLanes_ && gathersAcrossRows(code, version.divergence);
+    shortenLifetimes(code);
     pairAngles(code, version.divergence);
     mostLanes_ = std::max(mostLanes_, version.width.lanes());
     remark("vectors");
@@ -191,7 +194,9 @@ class KernelVectorizer {
   Function& kernel_;
   const VectorOptions& options_;
   AccessCounts accesses_;
+  bool hasInnerLanes_;
   int mostLanes_ = 1;
+  bool gathersAcrossRows_ = false;
 };
 
 void removeUnused(Region& region, ValueSet& used) {
@@ -208,14 +213,15 @@ void removeUnused(Region& region, ValueSet& used) {
 
 }  // namespace
 
-int vectorize(Module& module, Function& kernel, const VectorOptions& options) {
+Vectorized vectorize(Module& module, Function& kernel, const VectorOptions& options) {
   carryHalvesAsFloats(module, kernel);
   if (kernel.mapping != Mapping::Loops) splitIntoPhases(module, kernel);
+  shareArraysAmongLanes(module, kernel);
   buildThreadLoops(module, kernel);
-  const int lanes = KernelVectorizer(module, kernel, options).run();
+  const Vectorized result = KernelVectorizer(module, kernel, options).run();
   ValueSet used;
   removeUnused(kernel.body, used);
-  return lanes;
+  return result;
 }
 
 }  // namespace tornado::passes

@@ -17,9 +17,15 @@ struct VectorOptions {
 // Whether threads of the kernel wait for each other, in a barrier or a shuffle.
 bool synchronizes(const ir::Function& kernel);
 
-// Rewrites the body as a function of a range of threads, in the ops of lane_ops.def, and gives its number of lanes.
-// If the kernel synchronizes, the range must be within one row and one warp, and no longer than that number.
+struct Vectorized {
+  int lanes = 1;  // the most threads along x that run at once
+  // Neighbouring threads gather from different rows, which those above and below them are likely to need too.
+  bool gathersAcrossRows = false;
+};
+
+// Rewrites the body as a function of a range of threads, in the ops of lane_ops.def.
+// If the kernel synchronizes, the range must be within one row and one warp, and no longer than its lanes.
 // Precondition: the module is lowered, and each access is to one element.
-int vectorize(ir::Module& module, ir::Function& kernel, const VectorOptions& options = {});
+Vectorized vectorize(ir::Module& module, ir::Function& kernel, const VectorOptions& options = {});
 
 }  // namespace tornado::passes

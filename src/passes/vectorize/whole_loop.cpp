@@ -6,6 +6,7 @@
 
 #include "ir/evaluate.h"
 #include "ir/loops.h"
+#include "passes/rewriting/clone.h"
 
 namespace tornado::passes {
 namespace {
@@ -71,26 +72,40 @@ std::optional<int32_t> strideIn(const Value* value, const Value* variable, const
   return Strides(variable, inside).of(value);
 }
 
-Strips::Strips(Builder& outside, const WholeLoop& loop, int length)
+Strips::Strips(Builder& outside, const WholeLoop& loop, int length, bool onlyWhole)
     : builder(outside), loop_(loop), outer_(outside.append(Opcode::Loop, loop.op->operands)) {
+  Module& module = builder.module;
   builder.region = &outer_->body();
   ValueMap outerArguments;
   for (const Value* argument : loop.op->body().arguments) {
-    outerArguments[argument] = builder.module.addArgument(*outer_, argument->type, argument->name);
+    outerArguments[argument] = module.addArgument(*outer_, argument->type, argument->name);
   }
-  first = outerArguments.at(loop.counter);
-  std::vector<Value*> leaving = guardedJump(*loop.exitTest)->operands;
+  first_ = outerArguments.at(loop.counter);
+  std::vector<Value*> leaving = onlyWhole ? loop.op->body().arguments : guardedJump(*loop.exitTest)->operands;
   for (Value*& value : leaving) value = lookUp(outerArguments, value);
-  builder.inside(builder.guard(builder.apply(Opcode::Ge, {first, loop.end}))).breakTo(outer_, leaving);
-  outer_->results = std::exchange(loop.op->results, {});
-  for (Value* result : outer_->results) result->op = outer_;
-  count = builder.apply(Opcode::Min, {builder.sub(loop.end, first), builder.i32(length)});
+  outer_->operands.push_back(builder.i32(0));
+  offset = module.addArgument(*outer_, kI32, "offset");
+
+  Op* last = outer_;
+  Value* isDone = builder.apply(Opcode::Ge, {first_, loop.end});
+  Value* left = builder.sub(loop.end, first_);
+  if (onlyWhole) {
+    isDone = builder.apply(Opcode::Or, {isDone, builder.apply(Opcode::Lt, {left, builder.i32(length)})});
+    for (const Value* value : leaving) module.addResult(*outer_, value->type, value->name);
+    last = outside.region->ops.emplace_back(Cloner{module}.copy(*loop.op));
+    last->operands = outer_->results;
+  }
+  builder.inside(builder.guard(isDone)).breakTo(outer_, leaving);
+  last->results = std::exchange(loop.op->results, {});
+  for (Value* result : last->results) result->op = last;
+  count = onlyWhole ? builder.i32(length) : builder.apply(Opcode::Min, {left, builder.i32(length)});
 }
 
 Value* Strips::appendLoop() {
   Op& inner = *loop_.op;
   Module& module = builder.module;
   inner.operands = outer_->body().arguments;
+  inner.operands.pop_back();
   guardedJump(*loop_.exitTest)->operands = inner.body().arguments;
   for (const Value* argument : inner.body().arguments) module.addResult(inner, argument->type);
 
@@ -101,13 +116,15 @@ Value* Strips::appendLoop() {
   loop_.exitTest->operands[0] = head.apply(Opcode::Ge, {place, count});
   inner.body().terminator()->operands.push_back(head.add(place, head.i32(1)));
   inner.body().ops.insert(inner.body().ops.begin(), start.ops.begin(), start.ops.end());
+  if (count->isConstant()) inner.get<attr::Loop>().unroll = static_cast<int32_t>(count->bits);
   builder.region->ops.push_back(&inner);
   return place;
 }
 
 void Strips::finish() {
   std::vector<Value*> next = loop_.op->results;
-  next[loop_.argument] = builder.add(first, count);
+  next[loop_.argument] = builder.add(first_, count);
+  next.push_back(builder.add(offset, count));
   builder.continueTo(outer_, std::move(next));
 }
 

@@ -34,19 +34,21 @@ std::optional<int32_t> strideIn(const ir::Value* value, const ir::Value* variabl
 // it in each strip. Precondition: end - start does not overflow.
 class Strips {
  public:
-  Strips(ir::Builder& outside, const WholeLoop& loop, int length);
+  // With `onlyWhole`, a copy of the loop runs what is left after the last whole strip.
+  Strips(ir::Builder& outside, const WholeLoop& loop, int length, bool onlyWhole);
 
   // Gives the number of the iteration within the strip.
   ir::Value* appendLoop();
   void finish();
 
   ir::Builder builder;  // in a strip
-  ir::Value* first;     // the counter at its start
+  ir::Value* offset;    // the iterations before it
   ir::Value* count;
 
  private:
   const WholeLoop& loop_;
   ir::Op* outer_;
+  ir::Value* first_;  // the counter at the start of a strip
 };
 
 }  // namespace tornado::passes

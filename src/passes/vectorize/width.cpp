@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "passes/analysis/subscripts.h"
+#include "passes/vectorize/whole_loop.h"
+
 namespace tornado::passes {
 namespace {
 
@@ -50,6 +53,20 @@ int registerLanes(const Divergence& divergence, const VectorOptions& options) {
   return divergence.hasVaryingWideValue() ? options.wideLanes : options.narrowLanes;
 }
 
+// The accesses that go along a row, and so will be staged.
+std::unordered_set<const Op*> rowWalksIn(Op& outer) {
+  std::unordered_set<const Op*> walks;
+  walkFrom(outer, [&](Op& op) {
+    const std::optional<WholeLoop> loop = matchWholeLoop(op);
+    if (!loop) return;
+    for (const Op* access : op.body().ops) {
+      const bool isPlain = access->code == Opcode::Load || access->code == Opcode::Store;
+      if (isPlain && strideIn(access->operands[0], loop->counter, loop->inside) == 1) walks.insert(access);
+    }
+  });
+  return walks;
+}
+
 Survey survey(const Region& code, const Divergence& divergence) {
   Survey facts;
   std::unordered_set<const Memory*> arrays;
@@ -59,10 +76,11 @@ Survey survey(const Region& code, const Divergence& divergence) {
     return isAtomic(op.code) || (!index.isUniform() && index.stride != 1);
   };
   const auto updatesOwn = [&](const Op& op) { return op.code == Opcode::Store && divergence.isVarying(op.memory); };
-  walk(code, [&](const Op& op) {
+  walk(code, [&](Op& op) {
     facts.synchronizes |= op.effect() == Effect::Sync;
     if (op.code == Opcode::Loop && divergence.isDivergent({&op, Opcode::Break})) {
-      walk(op.body(), [&](const Op& nested) { facts.gain += gainOf(nested, divergence); });
+      const std::unordered_set<const Op*> walks = rowWalksIn(op);
+      walk(op.body(), [&](const Op& nested) { facts.gain += walks.contains(&nested) ? 0 : gainOf(nested, divergence); });
     }
     facts.stagesRows |= op.code == Opcode::LoadRun || op.code == Opcode::StoreRun;
     facts.mayLock |= op.code == Opcode::AtomicCas || op.code == Opcode::AtomicExchange;
@@ -122,6 +140,24 @@ bool mayUseLanes(const Region& code, const VectorOptions& options) {
   if (facts.mayLock || divergence.hasDivergentBarrier()) return false;
   if (options.registers == 0 && !facts.synchronizes && facts.gain < 0) return false;
   return facts.privateBytes * registerLanes(divergence, options) <= kMostPrivateBytes;
+}
+
+bool gathersAcrossRows(const Region& code, const Divergence& divergence) {
+  constexpr int32_t kShortestRow = 16;
+  Subscripts subscripts;
+  const auto changesRow = [&](const auto& term) {
+    const bool isScaled = term.first.size() > 1 || std::abs(int64_t{static_cast<int32_t>(term.second)}) >= kShortestRow;
+    return std::ranges::any_of(term.first, [&](Polynomial::Variable variable) {
+      const Value* factor = subscripts.valueOf(variable);
+      return !divergence.shape(factor).isUniform() && (isScaled || factor->producer(Opcode::Load) != nullptr);
+    });
+  };
+  bool found = false;
+  walk(code, [&](const Op& op) {
+    found |= op.code == Opcode::Load && op.memory->isGlobal() && divergence.shape(op.operands[0]).isVarying() &&
+             std::ranges::any_of(subscripts.of(op.operands[0]).terms(), changesRow);
+  });
+  return found;
 }
 
 Width chooseWidth(const Region& code, const Function& kernel, const Divergence& divergence,

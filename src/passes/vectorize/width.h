@@ -23,6 +23,9 @@ struct Width {
 // Whether code that is the program of one lane can run as vectors, and would gain by it.
 bool mayUseLanes(const ir::Region& code, const VectorOptions& options);
 
+// Whether the row from which a lane loads differs from its neighbour's, or comes from the data.
+bool gathersAcrossRows(const ir::Region& code, const Divergence& divergence);
+
 Width chooseWidth(const ir::Region& code, const ir::Function& kernel, const Divergence& divergence,
                   const VectorOptions& options);
 

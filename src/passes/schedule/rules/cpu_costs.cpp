@@ -119,7 +119,7 @@ CpuCosts::Choice CpuCosts::ofLoop(const Op& loop, const Place& place) {
   const auto isFloat = [](const Value* value) { return value->type.isFloat(); };
   if (place.lanes == nullptr && std::ranges::any_of(loop.results, isFloat))
     each.cycles = std::max(each.cycles, kChainLatency);
-  if (varies(ir::beginOf(loop), place) || varies(ir::endOf(loop), place)) each.cycles += 2 * kVectorOp;
+  if (varies(ir::beginOf(loop), place) || varies(ir::endOf(loop), place)) each.cycles += kVectorOp;
   each.cycles = (each.cycles + kIndexOp) * static_cast<double>(typical.count(loop));
   if (place.lanes != nullptr || !isParallel(loop)) return each;
   const double asVectors = ofVectors(loop, workOf(loop), nullptr);
@@ -162,7 +162,8 @@ double CpuCosts::ofMoving(const Op& op, const Place& place) {
   Value* index = op.operands[0];
   if (place.lanes == nullptr) return plain;
   const std::optional<int64_t> stride = typical.stride(index, *place.lanes);
-  if (stride == 0) return plain;
+  // Each is shared by a few registers.
+  if (stride == 0) return plain / 2;
   const double registers = op.memory->element.isWide() ? 2 : 1;
   if (stride == 1) return registers * plain;
   if (stride && std::abs(*stride) <= kMostFields) return registers * kShuffled;
@@ -170,7 +171,7 @@ double CpuCosts::ofMoving(const Op& op, const Place& place) {
     const Op& step = *place.loops.back();
     const int64_t along = typical.stride(index, step).value_or(0);
     if (along == 1 && &step != place.tile && isMap(step)) return registers * plain;
-    if (std::abs(along) == 1) return registers * (kShuffled + plain - kLoad);
+    if (std::abs(along) == 1) return registers * kShuffled * plain / kLoad;
   }
   return op.code == Load ? kGather : kScatter;
 }

@@ -36,7 +36,7 @@ class CpuLoopTest {
     @CsvSource({"1, 40", "16, 32", "19, 55", "9, 3"})
     void rowsAreFoldedInOrder(int rows, int columns) {
         kernel(CpuLoopTest::foldRows, floats(rows * columns), bytes(rows * columns), floats(rows), columns)
-                .optimizedOnCpu(STAGED, true).check();
+                .optimizedOnCpu(STAGED, rows > 1).check();
     }
 
     @Test
@@ -121,7 +121,7 @@ class CpuLoopTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"6, 16, 8, true", "23, 43, 21, true", "523, 17, 3, true", "3, 40, 9, false", "7, 3, 16385, false"})
+    @CsvSource({"6, 16, 8, true", "23, 43, 21, true", "523, 17, 3, true", "3, 40, 9, true", "7, 3, 16385, true", "1, 40, 9, false"})
     void productsOfAnyShape(int m, int n, int depth, boolean tiled) {
         kernel(CpuLoopTest::multiply, floats(m * depth), floats(depth * n), floats(m * n), m, n, depth)
                 .optimizedOnCpu(TILES, tiled).check();

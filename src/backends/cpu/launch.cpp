@@ -98,8 +98,7 @@ class Execution {
   void runLoops(Worker& worker, Partition::Box box) const {
     constexpr int kStripWidth = 64;
     const int end = box.end[0];
-    while (kernel_.runsInStrips &&
-           std::min(end, work_.groupCount[0]) - box.begin[0] > kStripWidth) {
+    while (kernel_.runsInStrips && std::min(end, work_.groupCount[0]) - box.begin[0] > kStripWidth) {
       box.end[0] = box.begin[0] + kStripWidth;
       worker.runRange(box.begin, box.end);
       box.begin[0] = std::exchange(box.end[0], end);

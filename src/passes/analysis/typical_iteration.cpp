@@ -79,7 +79,8 @@ TypicalIteration::Sample TypicalIteration::evaluate(Value* value, Shift shift) {
   const Op& op = *value->op;
   if (isCounter(value)) {
     const Sample begin = sample(ir::beginOf(op), shift);
-    return {static_cast<int32_t>(begin.bits + (count(op) / 2) + (&op == shift.first ? shift.second : 0)), begin.isKnown};
+    return {static_cast<int32_t>(begin.bits + (count(op) / 2) + (&op == shift.first ? shift.second : 0)),
+            begin.isKnown};
   }
   if (op.code == If) {
     const Sample condition = sample(op.operands[0], shift);

@@ -46,7 +46,8 @@ void shareArraysAmongLanes(Module& module, Function& kernel) {
   walk(kernel.body, [&](Op& op) {
     if (op.memory == nullptr || !mayShare[op.memory->id]) return;
     Memory*& array = shared[op.memory->id];
-    if (array == nullptr) array = module.newMemory(op.memory->name, op.memory->element, Space::Shared, op.memory->length);
+    if (array == nullptr)
+      array = module.newMemory(op.memory->name, op.memory->element, Space::Shared, op.memory->length);
     op.memory = array;
   });
 }

@@ -43,7 +43,11 @@ AccessCounts privateAccesses(const Region& region) {
 class KernelVectorizer {
  public:
   KernelVectorizer(Module& module, Function& kernel, const VectorOptions& options)
-      : module_(module), kernel_(kernel), options_(options), accesses_(privateAccesses(kernel.body)), hasInnerLanes_(hasInnerLanes(kernel)) {}
+      : module_(module),
+        kernel_(kernel),
+        options_(options),
+        accesses_(privateAccesses(kernel.body)),
+        hasInnerLanes_(hasInnerLanes(kernel)) {}
 
   Vectorized run() {
     if (!synchronizes(kernel_)) {

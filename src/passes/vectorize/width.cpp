@@ -80,7 +80,8 @@ Survey survey(const Region& code, const Divergence& divergence) {
     facts.synchronizes |= op.effect() == Effect::Sync;
     if (op.code == Opcode::Loop && divergence.isDivergent({&op, Opcode::Break})) {
       const std::unordered_set<const Op*> walks = rowWalksIn(op);
-      walk(op.body(), [&](const Op& nested) { facts.gain += walks.contains(&nested) ? 0 : gainOf(nested, divergence); });
+      walk(op.body(),
+           [&](const Op& nested) { facts.gain += walks.contains(&nested) ? 0 : gainOf(nested, divergence); });
     }
     facts.stagesRows |= op.code == Opcode::LoadRun || op.code == Opcode::StoreRun;
     facts.mayLock |= op.code == Opcode::AtomicCas || op.code == Opcode::AtomicExchange;

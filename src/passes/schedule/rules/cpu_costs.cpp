@@ -42,9 +42,7 @@ bool hasLoop(const Op& op) {
 }
 
 // The vectoriser runs such a loop along its rows, whichever loop has the lanes.
-bool isMap(const Op& loop) {
-  return loop.is(&attr::For::isIndependent) && !hasLoop(loop) && containsOp(loop, Store);
-}
+bool isMap(const Op& loop) { return loop.is(&attr::For::isIndependent) && !hasLoop(loop) && containsOp(loop, Store); }
 
 void add(CpuCosts::Choice& sum, const CpuCosts::Choice& part, double times) {
   sum.cycles += times * part.cycles;
@@ -76,7 +74,8 @@ bool CpuCosts::isRepeatedBy(const Op& load, const Op& loop, const Op& lanes, std
 bool CpuCosts::isWorthPacking(const Op& load, const Op& loop, const Op& lanes) {
   constexpr int kLeastUsesOfVectors = 16;
   constexpr int kLeastUsesOfGathers = 3;
-  return typical.count(loop) >= (typical.stride(load.operands[0], lanes) == 1 ? kLeastUsesOfVectors : kLeastUsesOfGathers);
+  return typical.count(loop) >=
+         (typical.stride(load.operands[0], lanes) == 1 ? kLeastUsesOfVectors : kLeastUsesOfGathers);
 }
 
 bool CpuCosts::varies(const Value* value, const Place& place) const {

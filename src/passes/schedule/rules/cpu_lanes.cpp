@@ -41,7 +41,8 @@ int blockRowsFor(CpuCosts& costs, const LoopNest& nest, std::span<Op* const> ban
   int64_t pieces = 1;
   for (const Op* loop : band) {
     const int64_t count = costs.typical.count(*loop);
-    if (loop != &tile) pieces = std::min<int64_t>(pieces * (loop == &lanes ? 1 + (count / kColumnsAtOnce) : count), INT32_MAX);
+    if (loop != &tile)
+      pieces = std::min<int64_t>(pieces * (loop == &lanes ? 1 + (count / kColumnsAtOnce) : count), INT32_MAX);
   }
   const int64_t blocks = (int64_t{kPiecesForEachCore} * nest.target.processors + pieces - 1) / pieces;
   if (blocks <= 1) return most;
@@ -63,9 +64,10 @@ std::vector<Plan> rankPlans(LoopNest& nest) {
     for (const Op* tile : band) {
       if (tile == lanes || !nest.allows.tiling) continue;
       const bool reuses = !repeatedLoads(costs, nest, *tile, *lanes).empty();
-      plans.push_back({doubt * (reuses ? 1 : kDoubt) * costs.withLanes(band, *lanes, tile), namesOf(band),
-                       nameOf(*lanes), nameOf(*tile), reuses,
-                       blockRowsFor(costs, nest, band, *lanes, *tile, reuses ? kProductBlockRows : kTransposeBlockRows)});
+      plans.push_back(
+          {doubt * (reuses ? 1 : kDoubt) * costs.withLanes(band, *lanes, tile), namesOf(band), nameOf(*lanes),
+           nameOf(*tile), reuses,
+           blockRowsFor(costs, nest, band, *lanes, *tile, reuses ? kProductBlockRows : kTransposeBlockRows)});
     }
   }
   const CpuCosts::Choice inner = costs.withInnerLanes(band);

@@ -1,5 +1,5 @@
-// The CPU device's default schedule. It ranks the loops that could have the SIMD lanes by cpu_costs.h, and takes the best
-// that is legal:
+// The CPU device's default schedule. It ranks the loops that could have the SIMD lanes by cpu_costs.h, and takes the
+// best that is legal:
 //
 // - A loop of the band goes along x, and so gets the lanes. Another may run inside it, a block at a time, if it repeats
 //   what the lanes load, or if it walks the rows that they lie across. The rest go on the grid around them.

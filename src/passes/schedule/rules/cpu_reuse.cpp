@@ -29,8 +29,10 @@ int heightFor(CpuCosts& costs, const LoopNest& nest, const Op& loop, const std::
   for (const Op* load : shared) {
     const Op* step = loopsAround(nest, *load).back();
     if (weightOf(workOf(*step)) > kHeaviestStep) return 1;
-    const auto operands = std::ranges::count_if(shared, [&](const Op* other) { return loopsAround(nest, *other).back() == step; });
-    const int free = (nest.target.vectorRegisters / kTileVectors) - 1 - static_cast<int>(std::min<int64_t>(operands, 3));
+    const auto operands =
+        std::ranges::count_if(shared, [&](const Op* other) { return loopsAround(nest, *other).back() == step; });
+    const int free =
+        (nest.target.vectorRegisters / kTileVectors) - 1 - static_cast<int>(std::min<int64_t>(operands, 3));
     most = std::min(most, free / std::max<int>(static_cast<int>(step->results.size()), 1));
   }
   most = std::min(most, kHeaviestTile / weightOf(loop.body().ops));
@@ -48,9 +50,8 @@ int heightFor(CpuCosts& costs, const LoopNest& nest, const Op& loop, const std::
 bool innerLoopsReadWhatItWrites(const Op& loop) {
   const MemorySet written = writtenIn(loop.body());
   return std::ranges::any_of(loopsIn(loop.body()), [&](const Op* inner) {
-    return ir::contains(*inner, [&](const Op& op) {
-      return op.code == Load && op.memory->isGlobal() && written.contains(op.memory);
-    });
+    return ir::contains(
+        *inner, [&](const Op& op) { return op.code == Load && op.memory->isGlobal() && written.contains(op.memory); });
   });
 }
 

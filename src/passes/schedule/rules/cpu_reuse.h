@@ -13,7 +13,8 @@ namespace tornado::passes::rules {
 inline bool fitsCostModel(const LoopNest& nest) { return nest.loops().size() <= TypicalIteration::kMostLoops; }
 
 // The loads inside both loops that differ between the lanes, and that `loop` repeats.
-std::vector<const ir::Op*> repeatedLoads(CpuCosts& costs, const LoopNest& nest, const ir::Op& loop, const ir::Op& lanes);
+std::vector<const ir::Op*> repeatedLoads(CpuCosts& costs, const LoopNest& nest, const ir::Op& loop,
+                                         const ir::Op& lanes);
 
 // For the loops inside the one that is to have the lanes.
 void reuseWithin(Scheduler& scheduler, const std::string& lanes);

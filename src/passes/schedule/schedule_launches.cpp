@@ -4,9 +4,11 @@
 
 #include "passes/legalize/bindings.h"
 #include "passes/legalize/for_ops.h"
+#include "passes/normalize/distribute.h"
 #include "passes/normalize/normalize.h"
 #include "passes/schedule/refusal.h"
 #include "passes/schedule/rules.h"
+#include "passes/simplify/cleanup.h"
 
 namespace tornado::passes {
 namespace {
@@ -26,9 +28,8 @@ bool attempt(Scheduler& scheduler, const std::function<bool(Scheduler&)>& write)
   return false;
 }
 
-bool schedule(Version& version, int number, const ir::Target& target, const ScheduleOptions& options) {
-  LoopNest nest(version, target, options.allows);
-  normalize(nest);
+bool schedule(LoopNest& nest, int number, const ScheduleOptions& options) {
+  Version& version = nest.version;
   const std::string outline = nest.outline();
   Scheduler scheduler(nest, options.chooser);
   const auto given = options.given.find(number);
@@ -37,7 +38,7 @@ bool schedule(Version& version, int number, const ir::Target& target, const Sche
     return true;
   };
   if (!(given != options.given.end() && attempt(scheduler, replay)) &&
-      std::ranges::none_of(rulesFor(target), [&](Rule rule) { return attempt(scheduler, rule); })) {
+      std::ranges::none_of(rulesFor(nest.target), [&](Rule rule) { return attempt(scheduler, rule); })) {
     return false;
   }
   lowerForOps(version.module, version.kernel);
@@ -57,8 +58,25 @@ void scheduleLaunches(ir::Module& module, const Expectation& expectation, const 
     return kernel.mapping == ir::Mapping::Loops && kernel.dimensions > 0 && kernel.groupWidth == 0;
   };
   int number = 0;
-  addVersions(module, expectation, isNest,
-              {[&](Version& version) { return schedule(version, number++, target, options); }});
+  std::vector<int> distributed;
+  bool mayDistribute = target.threads != ir::Target::Threads::Plain;
+  const auto optimize = [&](Version& version) {
+    LoopNest nest(version, target, options.allows);
+    normalize(nest);
+    if (!mayDistribute || !distribute(nest)) return schedule(nest, number++, options);
+    distributed.push_back(static_cast<int>(module.kernels.size()));
+    return true;
+  };
+  addVersions(module, expectation, isNest, {optimize});
+  if (distributed.empty()) return;
+
+  const size_t firstPart = module.kernels.size();
+  separateNests(module, distributed);
+  std::unordered_set<const ir::Function*> parts;
+  for (size_t i = firstPart; i < module.kernels.size(); i++) parts.insert(&module.kernels[i]);
+  mayDistribute = false;
+  addVersions(module, expectation, [&](const ir::Function& kernel) { return parts.contains(&kernel); }, {optimize});
+  removeUnused(module);
 }
 
 }  // namespace tornado::passes

@@ -5,8 +5,6 @@
 
 #include "passes/analysis/subscripts.h"
 #include "passes/gpu/coarsen.h"
-#include "passes/gpu/rows.h"
-#include "passes/gpu/segments.h"
 #include "passes/gpu/tile.h"
 #include "passes/reductions/combine.h"
 #include "passes/simplify/simplify.h"
@@ -99,20 +97,12 @@ void mapToThreads(ir::Module& module, const Expectation& expectation, const Tuni
     const std::optional<Nest> nest = options.tiling ? prepare(version) : std::nullopt;
     return nest && tileContraction(version, *nest, options.gpu);
   };
-  const auto rows = [&](Version& version) {
-    const std::optional<Nest> nest = prepare(version);
-    return nest && shareRows(version, *nest, options.gpu, options.reassociate);
-  };
-  const auto segments = [](Version& version) {
-    const std::optional<Nest> nest = makeNest(version, version.kernel);
-    return nest && !reducesOrScans(version.kernel) && shareSegments(version, *nest);
-  };
   const auto runs = [](Version& version) { return unrollAndCoarsen(version) && giveEachIterationAThread(version); };
   const auto plain = [](Version& version) {
     if (const std::optional<Nest> nest = prepare(version)) fitToDivergentLoops(version.kernel, *nest);
     return giveEachIterationAThread(version);
   };
-  addVersions(module, expectation, isLoops, {tile, rows, segments, runs, plain});
+  addVersions(module, expectation, isLoops, {tile, runs, plain});
 }
 
 void mapToPlainThreads(ir::Module& module, const Expectation& expectation) {

@@ -1,0 +1,30 @@
+// Finds a place for each private array of a row whose work `team` shares out. An array stays with its thread if no
+// other needs it. If each member of a team only ever touches elements of its own, it gets those alone, which can then
+// be registers. Any other array moves to shared memory, which has a copy for each row unless it is filled once for all.
+#pragma once
+
+#include <unordered_map>
+
+#include "passes/schedule/steps/team_plan.h"
+
+namespace tornado::passes::steps {
+
+class TeamArrays {
+ public:
+  // Changes the accesses to arrays that are divided among members. Refuses an array that can go nowhere.
+  TeamArrays(ir::Module& module, const TeamPlan& plan);
+
+  // Redirects the accesses to arrays that have moved, in a copy of work for the group's row number `slot`.
+  void redirect(ir::Region& region, ir::Value* slot) const;
+
+ private:
+  struct Place {
+    ir::Memory* memory;
+    int pitch;  // from one row's copy to the next
+  };
+
+  ir::Module& module_;
+  std::unordered_map<const ir::Memory*, Place> places_;
+};
+
+}  // namespace tornado::passes::steps

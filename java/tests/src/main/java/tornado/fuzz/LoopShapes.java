@@ -7,6 +7,7 @@ import static tornado.fuzz.Sketch.parallel;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 import tornado.fuzz.Scenario.Role;
@@ -289,6 +290,9 @@ final class LoopShapes {
 
     /** Only those operators whose result does not depend on the order. */
     private Node reduction() {
+        if (dice.percent(60)) {
+            return reductionOverNest();
+        }
         Size count = sketch.count(dice.pick(LENGTHS));
         Vector result = sketch.vector(type, dice.between(1, 2), sketch.outputRole());
         Vector total = new Vector("total", type, result.offHeap(), result.role());
@@ -301,6 +305,35 @@ final class LoopShapes {
         sketch.addMethod("reduce(@Reduce " + Sketch.declared(total) + " total)",
                 Node.block(List.of(Node.primary(Type.INDEX, total.store("0", zero()).print()),
                         parallel("i", count, body))));
+        return Node.statement("reduce(" + result.name() + ");");
+    }
+
+    /** Into one element, by a key from the data, by row or by column, and now and then also beside the inner loop. */
+    private Node reductionOverNest() {
+        Size rows = extent(dice.pick(List.of(4, 60, 900)));
+        Size columns = extent(Math.min(dice.pick(List.of(5, 70, 9000)), 40_000 / rows.usual()));
+        int bins = dice.pick(List.of(1, 7, 200));
+        Vector result = sketch.vector(type, sketch.takesRisk() ? bins : bins + 1, sketch.outputRole());
+        Vector total = new Vector("total", type, result.offHeap(), result.role());
+        String ofRow = sketch.input(Type.INT, rows).load("i").text();
+        String ofElement = sketch.input(Type.INT, rows, columns).load("i", "j").text();
+        String fold = type == Type.INT ? dice.pick("T + $", "T - $", "T ^ $", "T | $", "Math.max(T, #)")
+                : dice.pick("Math.max(T, #)", "Math.min(#, T)");
+        BiFunction<String, Node, Node> update = (key, term) -> {
+            String index = "Math.floorMod(" + key + ", " + (bins + 1) + ")";
+            return total.store(index, Node.operator(type, fold.replace("T", total.load(index).text()), term));
+        };
+        Node element = sketch.input(anyElement(), rows, columns).load("i", "j");
+        Node inner = update.apply(dice.pick("0", "i", "j", ofRow, ofElement), sketch.formula(type, element));
+        Node body = dice.percent(80) ? inner : when(Node.operator(Type.BOOLEAN, "$ > 0", element), inner);
+        Object end = dice.percent(80) ? columns : "Math.min(i, " + columns + ")";
+        List<Node> row = new ArrayList<>(List.of(dice.percent(50) ? parallel("j", end, body) : counted("j", end, body)));
+        if (dice.percent(40)) {
+            Node term = sketch.formula(type, sketch.input(type, rows).load("i"));
+            row.add(dice.between(0, 1), update.apply(dice.pick("0", ofRow), term));
+        }
+        sketch.addMethod("reduce(" + Sketch.declared(total) + " total)",
+                Node.block(List.of(parallel("i", rows, row.toArray(Node[]::new)))));
         return Node.statement("reduce(" + result.name() + ");");
     }
 

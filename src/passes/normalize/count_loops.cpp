@@ -1,6 +1,7 @@
 #include "passes/normalize/count_loops.h"
 
 #include <algorithm>
+#include <array>
 
 #include "passes/analysis/bounds.h"
 #include "passes/rewriting/emit.h"
@@ -64,10 +65,41 @@ class Counter {
     op.attributes = attr::For{.isIndependent = true, .binding = ir::Binding::Grid, .axis = axis};
     op.operands.insert(op.operands.begin(), version_.i32(0));
     keepOneContinue(module_, op);
+    Value* number = ir::counterOf(op);
     // A loop that starts at 1 has its name on the sum.
-    std::string& name = ir::counterOf(op)->name;
-    const Op& first = *op.body().ops.front();
-    if (name == "iteration") name = first.isPure() && !first.result()->name.empty() ? first.result()->name : "i";
+    if (number->name == "iteration") {
+      number->name.clear();
+      ir::walk(op.body(), [&](const Op& use) {
+        if (number->name.empty() && use.isPure() && std::ranges::count(use.operands, number) != 0)
+          number->name = use.result()->name;
+      });
+    }
+    if (version_.onHost(ir::endOf(op)) == nullptr) restoreBounds(op);
+  }
+
+  // In a triangular nest, `for (j = i; j < n; j++)` has become max(n, i) - i iterations with j = i + number. That hides
+  // that all rows read the same columns.
+  void restoreBounds(Op& loop) {
+    const Op* difference = ir::endOf(loop)->producer(Sub);
+    const Op* larger = (difference != nullptr ? difference->operands[0] : ir::endOf(loop))->producer(Max);
+    Value* first = difference != nullptr ? difference->operands[1] : version_.i32(0);
+    if (larger == nullptr || larger->operands[1] != first) return;
+    Value* end = larger->operands[0];
+    if (!first->is(0) &&
+        !(assumeRoom(first, version_.i32(INT32_MAX / 2)) && assumeRoom(end, version_.i32(INT32_MAX / 2))))
+      return;
+    loop.operands = {first, end};
+    if (first->is(0)) return;
+    Value* number = ir::counterOf(loop);
+    Value* counter = loop.body().arguments[0] = module_.newValue(ir::kI32, Value::Kind::Argument, &loop, number->name);
+    ir::Region start;
+    ValueMap replaced{{number, Builder(module_, start, loop.location).sub(counter, first)}};
+    ir::walk(loop.body(), [&](const Op& use) {
+      if (use.code == Add && std::ranges::is_permutation(use.operands, std::array{number, first}))
+        replaced[use.result()] = counter;
+    });
+    substitute(loop.body().ops, replaced);
+    loop.body().ops.insert(loop.body().ops.begin(), start.ops.begin(), start.ops.end());
   }
 
   // Whether the value stays at least `room` away from the ends of the ints.

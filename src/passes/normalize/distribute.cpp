@@ -5,6 +5,7 @@
 #include "passes/analysis/subscripts.h"
 #include "passes/legalize/bindings.h"
 #include "passes/legalize/for_ops.h"
+#include "passes/normalize/fission.h"
 #include "passes/outline/outline.h"
 #include "passes/rewriting/clone.h"
 #include "passes/rewriting/emit.h"
@@ -62,6 +63,13 @@ class Planner {
     return cuts;
   }
 
+  // Whether a loop wanted tiles but for a chain, which is now a loop of its own.
+  bool splitOffAChain() {
+    return std::ranges::any_of(band_.back()->body().ops, [&](Op* op) {
+      return !op->results.empty() && wantsOf(*op, true) == Wants::Tiles && splitOffChain(nest_, *op);
+    });
+  }
+
   ValueSet own;  // the values that only one part can compute
 
  private:
@@ -89,7 +97,7 @@ class Planner {
     return op.code == For ? inner * static_cast<double>(nest_.expectedCount(op)) : inner;
   }
 
-  Wants wantsOf(const Op& op) {
+  Wants wantsOf(const Op& op, bool ignoresChain = false) {
     if (op.code != For) return Wants::Nothing;
     double work = iterationsIn(op);
     for (const Op* loop : band_) work *= static_cast<double>(nest_.expectedCount(*loop));
@@ -108,8 +116,8 @@ class Planner {
       isShared |= byRow.isZero() && std::ranges::count(op.body().ops, &access) == 0;
       if (!byRow.isZero()) (byRow.isConstant() ? across : along)++;
     });
-    if (isParallel(op) && isShared && !loopsIn(op.body()).empty() && nest_.expectedCount(op) >= kLeastTileSide &&
-        nest_.expectedCount(*band_.back()) >= kLeastTileSide) {
+    if ((isParallel(op) || ignoresChain) && isShared && !loopsIn(op.body()).empty() &&
+        nest_.expectedCount(op) >= kLeastTileSide && nest_.expectedCount(*band_.back()) >= kLeastTileSide) {
       return Wants::Tiles;
     }
     return along == across ? Wants::Nothing : along > across ? Wants::Rows : Wants::Columns;
@@ -141,6 +149,10 @@ Value* numberIterations(LoopNest& nest, const Ops& band, Builder& b, int64_t& ca
 bool distribute(LoopNest& nest) {
   const Ops band = nest.band();
   if (band.empty() || band.size() > kMostBandLoops || !nest.hasFreeOrder()) return false;
+  if (Planner(nest, band).splitOffAChain()) {
+    nest.nameLoops();
+    return distribute(nest);
+  }
   Planner planner(nest, band);
   std::vector<size_t> cuts = planner.cuts();
   if (cuts.empty()) return false;

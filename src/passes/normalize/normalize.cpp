@@ -5,6 +5,7 @@
 #include "passes/analysis/nest_dependence.h"
 #include "passes/normalize/bounds.h"
 #include "passes/normalize/carry_elements.h"
+#include "passes/normalize/components.h"
 #include "passes/normalize/count_loops.h"
 #include "passes/normalize/delinearize.h"
 #include "passes/normalize/forward_elements.h"
@@ -25,33 +26,6 @@ void findParallelLoops(LoopNest& nest) {
     bool& isIndependent = loop->get<attr::For>().isIndependent;
     isIndependent = isIndependent || keepApart(nest.version, {{loop}}, {{loop}});
   }
-}
-
-// A loop over the components of a small vector, as in `sum[axis] += d[axis]`, hides values in a private array.
-bool unrollComponents(LoopNest& nest) {
-  constexpr int64_t kMostComponents = 4;
-  constexpr int kHeaviestBody = 40;
-  const auto unroll = [&](Op* loop) {
-    const auto isComponent = [&](const Op& op) {
-      return op.memory != nullptr && op.memory->space == ir::Space::Private && !op.operands.empty() &&
-             op.operands[0] == ir::counterOf(*loop);
-    };
-    const int64_t count = constantCountOf(*loop).value_or(kMostComponents + 1);
-    if (count > kMostComponents || nest.around(*loop).empty() || weightOf(workOf(*loop)) > kHeaviestBody ||
-        !ir::contains(*loop, isComponent)) {
-      return false;
-    }
-    ir::Region made;
-    ir::Builder b(nest.module, made, loop->location);
-    std::vector<ir::Value*> carried(ir::initialValuesOf(*loop).begin(), ir::initialValuesOf(*loop).end());
-    for (int64_t k = 0; k < count; k++)
-      carried = appendIteration(b, *loop, nest.version.i32(ir::beginOf(*loop)->bits + k), carried);
-    nest.replace(*loop, made.ops, carried);
-    return true;
-  };
-  bool changed = false;
-  while (std::ranges::any_of(nest.loops(), unroll)) changed = true;
-  return changed;
 }
 
 // `if (c) continue; work` becomes `if (!c) work`.
@@ -77,11 +51,11 @@ void rewrite(LoopNest& nest) {
   };
   putWorkFirst(nest, nest.body());
   if (hasFreeOrder) {
-    run(unrollComponents, "");
     run(delinearize, "loops from a flat index");
   }
-  run(forwardElements, "");
   findParallelLoops(nest);
+  const bool unrolled = hasFreeOrder && run(unrollComponents, "");
+  if (run(forwardElements, "") || unrolled) findParallelLoops(nest);
   if (hasFreeOrder) {
     // One guard may hide another.
     for (int round = 0; round < 4 && run(normalizeBounds, ""); round++) findParallelLoops(nest);

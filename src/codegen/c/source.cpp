@@ -266,7 +266,7 @@ class CDialect final : public Dialect {
     }
     if ((op.code == AtomicAdd || op.code == ScatterAdd) && !op.memory->isGlobal()) name = "local_" + name;
     if (scattered && op.code != StoreRun && !op.operands[1]->type.isVector())
-      name += op.operands[1]->is(1) ? "_likely" : "_strided";
+      name += !op.operands[1]->is(1) ? "_strided" : op.operands[2]->type.isVector() ? "_likely" : "_shared";
     const Type values = op.results.empty() ? op.operands.back()->type : op.result()->type;
     return helper(name, values.with(op.memory->element.scalar), operands);
   }

@@ -226,6 +226,22 @@ bool LaneBuilder::isOftenConsecutive(const Value* old, int depth) const {
   }
 }
 
+// For an index such as row + i / 2, as of packed values: how many neighbouring lanes mostly share an element. Else 0.
+int LaneBuilder::lanesPerElement(const Value* old) const {
+  if (old->kind != Value::Kind::Result || !old->op->isPure() || old->op->operands.size() != 2) return 0;
+  const Op& op = *old->op;
+  for (const int side : {0, 1}) {
+    if (op.code == Opcode::Add && divergence_.shape(op.operands[side]).isUniform())
+      return lanesPerElement(op.operands[1 - side]);
+  }
+  if (divergence_.shape(op.operands[0]).stride != 1) return 0;
+  const bool shifts = op.code == Opcode::Shr || op.code == Opcode::UShr;
+  for (const int bits : {1, 2}) {
+    if (shifts ? op.operands[1]->is(bits) : op.code == Opcode::Div && op.operands[1]->is(1 << bits)) return 1 << bits;
+  }
+  return 0;
+}
+
 // An access to a memory of which all lanes see the same elements.
 void LaneBuilder::accessCommon(const Op& old) {
   if (old.code == Opcode::Clear) return copy(old);
@@ -248,6 +264,8 @@ void LaneBuilder::accessCommon(const Op& old) {
   std::vector<Value*> place{vector(index)};
   if (shape.stride && std::abs(stride) <= kLargestStride) place.push_back(i32(*shape.stride));
   if (shape.isVarying() && !isJoint && isOftenConsecutive(index, 0)) place.push_back(i32(1));
+  if (const int sharing = shape.isVarying() && old.code == Opcode::Load && !isJoint ? lanesPerElement(index) : 0)
+    return accessScattered(old, old.memory, {place.front(), i32(1), i32(sharing)});
   accessScattered(old, old.memory, std::move(place));
 }
 

@@ -65,6 +65,7 @@ class LaneBuilder : public ir::Builder {
   void copy(const ir::Op& old);
   ir::Value* compute(const ir::Op& old);
   bool isOftenConsecutive(const ir::Value* old, int depth) const;
+  int lanesPerElement(const ir::Value* old) const;
   void readFromWarp(const ir::Op& old);
   void readFromLanes(const ir::Op& old);
   void prefetch(const ir::Op& old);

@@ -11,7 +11,7 @@
 #include "passes/analysis/divergence.h"
 #include "passes/analysis/steady_loads.h"
 #include "passes/legalize/local_memory.h"
-#include "passes/rewriting/rewrite.h"
+#include "passes/rewriting/clone.h"
 #include "passes/vectorize/idle_threads.h"
 #include "passes/vectorize/thread_loops.h"
 #include "passes/vectorize/trees.h"
@@ -144,10 +144,13 @@ class Splitter {
   Splitter(Module& module, Function& kernel, const Divergence& divergence)
       : module_(module), kernel_(kernel), divergence_(divergence) {}
 
-  void run(bool hasBarriers) {
+  // Returns false if a phase that shuffles may come after a fault, and so lack threads whose values are wanted.
+  bool run(bool hasBarriers) {
     split(kernel_.body);
     if (hasBarriers) keepPrivateArrays();
     for (Phase& phase : phases_) finish(phase);
+    return std::ranges::none_of(
+        phases_, [](const Phase& phase) { return phase.followsChecks && contains(*phase.nest, isShuffle); });
   }
 
  private:
@@ -162,7 +165,8 @@ class Splitter {
     Region* parent;
     Op* nest;  // a block around its loops
     Op* innermost = nullptr;
-    Region* row = nullptr;  // what holds that
+    Region* row = nullptr;       // what holds that
+    bool followsChecks = false;  // with no barrier in between
     bool acts = false;
     bool checks = false;
   };
@@ -254,6 +258,7 @@ class Splitter {
     Op* nest = module_.newOp(Opcode::Block, {}, group.location);
     Phase& phase = phases_.emplace_back(Phase{{group.inside(nest)}, group.region, nest});
     Builder& b = phase.builder;
+    phase.followsChecks = mayHaveFaulted_;
     phase.thread = b.i32(0);
     Op* outer = nest;
     for (const int dimension : {2, 1, 0}) {
@@ -428,36 +433,44 @@ bool warpsFitVectors(const Function& kernel) {
   if (kernel.mapping != Mapping::UserGrid || kernel.groupWidth == 0 || kernel.groupWidth % kWarpSize != 0) return false;
   // A lane that spins on a lock would keep the others from running.
   if (hasOp(kernel, Opcode::AtomicCas) || hasOp(kernel, Opcode::AtomicExchange)) return false;
-  // After a fault, later phases leave out threads whose values a shuffle may want.
-  if (hasOp(kernel, Opcode::Check) && hasOp(kernel, Opcode::Barrier)) return false;
   int size = 0;
   walk(kernel.body, [&](const Op&) { ++size; });
   return size <= kMostWarpOps;
 }
 
-}  // namespace
-
-void splitIntoPhases(Module& module, Function& kernel) {
-  unrollTrees(module, kernel);
-  const bool shuffles = has(kernel, isShuffle);
+// If this fails for a kernel that shuffles, that is spoilt.
+bool trySplitting(Module& module, Function& kernel) {
   const bool hasBarriers = hasOp(kernel, Opcode::Barrier);
-  if (shuffles && !warpsFitVectors(kernel)) return;
   kernel.body.terminator()->become(Opcode::Return);  // it may have been unreachable
   joinExits(module, kernel.body);
   const auto analyze = [&] {
     return hasBarriers ? divergenceBetweenBarriers(kernel) : Divergence::withinGroup(kernel);
   };
   Divergence divergence = analyze();
-  if (!branchesAlike(kernel.body, divergence)) return;
-  if ((hasBarriers || shuffles) && privateElements(kernel, divergence) > kMostPrivateElements) return;
+  if (!branchesAlike(kernel.body, divergence)) return false;
+  if (synchronizes(kernel) && privateElements(kernel, divergence) > kMostPrivateElements) return false;
   clearSharedArraysAtOnce(kernel);
   walk(kernel.body, [&](Op& op) {
     if (op.code == Opcode::Loop && containsOp(op, Opcode::Barrier)) carryDistances(module, op, divergence);
   });
   divergence = analyze();
-  Splitter(module, kernel, divergence).run(hasBarriers);
+  if (!Splitter(module, kernel, divergence).run(hasBarriers)) return false;
   if (hasBarriers) remark("barrier phases");
-  if (shuffles) remark("warps as vectors");
+  return true;
+}
+
+}  // namespace
+
+void splitIntoPhases(Module& module, Function& kernel) {
+  unrollTrees(module, kernel);
+  if (!has(kernel, isShuffle)) {
+    trySplitting(module, kernel);
+  } else if (warpsFitVectors(kernel)) {
+    Function copy = cloneKernel(module, kernel);
+    if (!trySplitting(module, copy)) return;
+    kernel = std::move(copy);
+    remark("warps as vectors");
+  }
 }
 
 }  // namespace tornado::passes

@@ -181,6 +181,28 @@ TEST_P(Accesses, AnArrayIsReadAndWrittenBackwards) {
   for (int i = 0; i < 43; ++i) ASSERT_EQ(out[i], in.element(ir::kI8, i) + 42 - i);
 }
 
+TEST_P(Accesses, NeighbouringLanesShareAPackedElement) {
+  const Compiled compiled = compile(loopKernel(R"(
+    %x: i32 = add %from, %i
+    %half: i32 = div %x, i32 2
+    %at: i32 = add %by, %half
+    %nibbles: i32 = load @in %at
+    %quarter: i32 = shr %i, i32 2
+    %pairs: i32 = load @in %quarter
+    %high: i32 = shl %pairs, i32 8
+    %both: i32 = add %high, %nibbles
+    store @out %i, %both)",
+                                               "i8"));
+  EXPECT_TRUE(mentions(compiled, "tornado_gather_shared"));
+  for (const int from : {0, 1, -8}) {
+    const Fenced in(4 + ((from + 63) / 2) + 1);
+    std::vector<int> out(64);
+    compiled.run({.extent = {64, 1, 1}, .buffers = {in.bytes, out}, .scalars = {64, from, 4}});
+    for (int i = 0; i < 64; ++i)
+      ASSERT_EQ(out[i], (256 * in.element(ir::kI8, i / 4)) + in.element(ir::kI8, 4 + ((from + i) / 2)));
+  }
+}
+
 TEST_P(Accesses, QuotientsAreRightAcrossBlocksSignsAndOverflow) {
   const Compiled compiled = compile(loopKernel(R"(
     %x: i32 = add %from, %i

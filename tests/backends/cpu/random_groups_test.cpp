@@ -107,7 +107,7 @@ class Generator {
       case 8: return useOwnArray();
       case 9: return writeUnderGuards();
       case 10:
-      case 11: return faults_ ? check() : values_.push_back(shuffleAny());
+      case 11: return faults_ && oneIn(2) ? check() : values_.push_back(shuffleAny());
       case 12: return branch(depth);
       default: return loop(depth);
     }

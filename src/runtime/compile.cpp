@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/limits.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
 #include "passes/pipeline/pipeline.h"
+#include "runtime/given_schedules.h"
 #include "support/large_stack.h"
 #include "support/log.h"
 #include "support/remarks.h"
@@ -47,7 +49,7 @@ passes::PipelineOptions pipelineFor(std::string_view task, const DeviceInfo& dev
                                    .reassociate = options.reassociate,
                                    .target = targetOf(device),
                                    .expectation = expectation};
-  if (!options.schedule.empty()) pipeline.schedules.given[0] = passes::parseSchedule(options.schedule);
+  pipeline.schedules.seed = options.scheduleSeed;
   if (options.printIr) {
     pipeline.afterPass = [task](std::string_view pass, const ir::Module& result) {
       writeLog(Stream::Output, fmt::format("// {} after {}\n{}\n", task, pass, ir::print(result)));
@@ -56,12 +58,36 @@ passes::PipelineOptions pipelineFor(std::string_view task, const DeviceInfo& dev
   return pipeline;
 }
 
+void say(const std::string& warning, OnceWarnings* warnings) {
+  warnings != nullptr ? warnings->say(warning, warning) : warn("{}", warning);
+}
+
 void lowerIfNeeded(ir::Module& module, const passes::PipelineOptions& pipeline, OnceWarnings* warnings) {
   if (pipeline.afterPass) pipeline.afterPass("the front end", module);
   if (pipeline.verifyEachPass) ir::verify(module, "the front end");
   if (!module.kernels.empty()) return;
-  for (const std::string& warning : passes::lower(module, pipeline))
-    warnings != nullptr ? warnings->say(warning, warning) : warn("{}", warning);
+  for (const std::string& warning : passes::lower(module, pipeline)) say(warning, warnings);
+}
+
+// Fits the lowered module to the device.
+std::vector<passes::NestReport> schedule(ir::Module& module, std::string_view task, passes::PipelineOptions pipeline,
+                                         const Options& options, OnceWarnings* warnings) {
+  std::vector<passes::NestReport> nests;
+  pipeline.schedules.report = [&](passes::NestReport nest) {
+    for (const std::string& mistake : nest.mistakes)
+      say(fmt::format("In the schedule for {}#{}, this is not applied: {}", task, nest.number, mistake), warnings);
+    // At once, as a later pass may fail on it.
+    if (options.printSchedule && options.scheduleSeed != 0) note("{}: {}", task, describe(nest));
+    nests.push_back(std::move(nest));
+  };
+  passes::tune(module, pipeline);
+  for (const auto& [number, steps] : pipeline.schedules.given) {
+    if (std::cmp_less(number, nests.size())) continue;
+    say(fmt::format("The schedule for {}#{} is not applied: the task has {} of parallel loops to schedule.", task,
+                    number, nests.size() == 1 ? "1 nest" : fmt::format("{} nests", nests.size())),
+        warnings);
+  }
+  return nests;
 }
 
 }  // namespace
@@ -69,19 +95,23 @@ void lowerIfNeeded(ir::Module& module, const passes::PipelineOptions& pipeline, 
 Compilation compile(ir::Module& module, std::string_view task, Device& device, const Options& options,
                     const Words& compilerFlags, const passes::Expectation& expectation, OnceWarnings* warnings) {
   const int64_t start = nowInNanos();
-  const passes::PipelineOptions pipeline = pipelineFor(task, device.info(), options, expectation);
+  passes::PipelineOptions pipeline = pipelineFor(task, device.info(), options, expectation);
+  pipeline.schedules.given = schedulesGivenFor(options.schedule, task, module.entry.name);
   Compilation result;
   runOnLargeStack([&] {
     const Remarks remarks;
     ir::checkLimits(module);
     lowerIfNeeded(module, pipeline, warnings);
-    if (options.fusion) result.elementwise = passes::copyIfElementwise(module);
-    if (!module.isHandWritten()) passes::tune(module, pipeline);
+    // Fusing would replace the nest that the user has scheduled.
+    if (options.fusion && pipeline.schedules.given.empty()) result.elementwise = passes::copyIfElementwise(module);
+    std::vector<passes::NestReport> nests;
+    if (!module.isHandWritten()) nests = schedule(module, task, pipeline, options, warnings);
     result.access = passes::analyzeAccess(module);
     result.host = std::make_unique<HostProgram>(module);
     result.kernels = std::make_unique<KernelSet>(std::string(task), module, passes::likelyKernels(module, expectation),
                                                  device, options, compilerFlags);
     result.kernels->optimizations = remarks.all();
+    result.kernels->nests = std::move(nests);
   });
   result.kernels->times.passes = nowInNanos() - start;
   return result;

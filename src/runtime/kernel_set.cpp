@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "passes/arithmetic/fast_math.h"
-#include "passes/schedule/schedule.h"
 #include "support/large_stack.h"
 #include "support/log.h"
 #include "support/remarks.h"
@@ -93,13 +92,11 @@ void KernelSet::compile(const std::vector<bool>& wanted) {
   for (size_t i = 0, index = 0; i < wanted.size(); i++) {
     if (wanted[i]) entries_[i] = {program, index++};
   }
-  optimizations.insert(remarks.all().begin(), remarks.all().end());
-  for (const ir::Function& kernel : module_.kernels) {
-    const ir::Provenance& provenance = kernel.provenance;
-    optimizations.insert(provenance.optimizations.begin(), provenance.optimizations.end());
-    if (options_.printSchedule && provenance.nest >= 0) note("{}: {}", task_, passes::describeSchedule(provenance));
-  }
-  report();
+  std::set<std::string> applied = remarks.all();
+  applied.insert(optimizations.begin(), optimizations.end());
+  for (const ir::Function& kernel : module_.kernels)
+    applied.insert(kernel.provenance.optimizations.begin(), kernel.provenance.optimizations.end());
+  report(wanted == likely_, std::move(applied));
 }
 
 void KernelSet::show(std::string_view source, std::string_view extension) const {
@@ -107,13 +104,18 @@ void KernelSet::show(std::string_view source, std::string_view extension) const 
   if (options_.printKernel) writeLog(Stream::Output, fmt::format("{}\n", source));
 }
 
-void KernelSet::report() {
-  const std::string advice = passes::takeFastMathAdvice(optimizations);
-  if (options_.printOptimizations && !optimizations.empty()) {
-    note("{} is optimised with: {}", task_, fmt::join(optimizations, ", "));
+void KernelSet::report(bool isLikely, std::set<std::string> applied) {
+  if (!isLikely && (options_.printOptimizations || options_.printSchedule)) {
+    note("{} runs a general version of a kernel, as its arguments are not what the first version assumes.", task_);
   }
+  const std::string advice = passes::takeFastMathAdvice(applied);
+  if (options_.printOptimizations && !applied.empty())
+    note("{} is optimised with: {}", task_, fmt::join(applied, ", "));
   if (options_.printOptimizations && !advice.empty()) note("{} would gain from fast math: {}", task_, advice);
-  optimizations.clear();
+  if (isLikely) optimizations.clear();
+  if (isLikely && options_.printSchedule && options_.scheduleSeed == 0) {
+    for (const passes::NestReport& nest : nests) note("{}: {}", task_, describe(nest));
+  }
   if (options_.printCompileTimes) {
     const auto millis = [](int64_t nanos) { return static_cast<double>(nanos) / 1e6; };
     note("{}: translate {:.3f} ms, lower {:.3f} ms, generate {:.3f} ms, compile {:.3f} ms", task_,

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "passes/schedule/nest_report.h"
 #include "runtime/device.h"
 #include "runtime/profiler.h"
 #include "support/options.h"
@@ -41,11 +42,13 @@ class KernelSet {
   // What has not been reported yet, of all the stages.
   CompileTimes times;
   std::set<std::string> optimizations;
+  // Of the likely kernels.
+  std::vector<passes::NestReport> nests;
 
  private:
   void compile(const std::vector<bool>& wanted);
   void show(std::string_view source, std::string_view extension) const;
-  void report();
+  void report(bool isLikely, std::set<std::string> applied);
 
   std::string task_;
   ir::Module& module_;

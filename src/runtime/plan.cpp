@@ -87,7 +87,9 @@ void Plan::setOption(const std::string& name, const std::string& value) {
   settings[name] = value;
   Options options = Options::from(settings);
   state_->budget.setDeviceCap(options.deviceMemory);
-  if (options.fastMath != state_->options.fastMath) {
+  const Options& old = state_->options;
+  if (options.fastMath != old.fastMath || options.schedule != old.schedule ||
+      options.scheduleSeed != old.scheduleSeed || (options.autoTune && !old.autoTune)) {
     for (GraphState& graph : state_->graphs) graph.forgetCompilations();
   }
   state_->options = std::move(options);

@@ -4,7 +4,6 @@
 
 #include "ir/text.h"
 #include "passes/arithmetic/fast_math.h"
-#include "passes/schedule/schedule.h"
 #include "runtime/compile.h"
 #include "runtime/grid.h"
 #include "support/error.h"
@@ -54,17 +53,15 @@ class Lowering {
       summary_ += fmt::format("Kernels for other arguments, compiled only if needed: {}\n", others);
     }
     std::set<std::string> optimizations = compilation.kernels->optimizations;
-    std::string schedules;
     for (size_t i = 0; i < likely.size(); ++i) {
       const ir::Provenance& provenance = module.kernels[i].provenance;
       if (!likely[i]) continue;
       optimizations.insert(provenance.optimizations.begin(), provenance.optimizations.end());
-      if (provenance.nest >= 0) schedules += passes::describeSchedule(provenance) + '\n';
     }
     const std::string advice = passes::takeFastMathAdvice(optimizations);
     if (!optimizations.empty()) summary_ += fmt::format("Optimisations: {}\n", fmt::join(optimizations, ", "));
     if (!advice.empty()) summary_ += fmt::format("Would gain from fast math: {}\n", advice);
-    summary_ += schedules;
+    for (const passes::NestReport& nest : compilation.kernels->nests) summary_ += describe(nest) + '\n';
     summary_ += census.report(module, likely);
     if (request.emit == Emit::Ir) ir = ir::print(module);
 

@@ -33,13 +33,4 @@ Schedule parseSchedule(std::string_view text) {
   return schedule;
 }
 
-std::string describeSchedule(const ir::Provenance& provenance) {
-  std::string text = "Nest " + std::to_string(provenance.nest) + ":";
-  std::istringstream loops(provenance.loops);
-  for (std::string line; std::getline(loops, line);) text += "\n  " + line;
-  text += "\n  Schedule: " + (provenance.schedule.empty() ? "the loops as they stand" : provenance.schedule);
-  for (const std::string& refusal : provenance.refusals) text += "\n  Not applied: " + refusal;
-  return text;
-}
-
 }  // namespace tornado::passes

@@ -9,8 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/ir.h"
-
 namespace tornado::passes {
 
 struct Step {
@@ -26,8 +24,5 @@ std::string toString(const Schedule& schedule);
 
 // Semicolons or line breaks end steps. Whether a step exists, and fits a nest, shows when it is applied.
 Schedule parseSchedule(std::string_view text);
-
-// For people, in several lines: a scheduled kernel's loops, its steps, and why others did not apply.
-std::string describeSchedule(const ir::Provenance& provenance);
 
 }  // namespace tornado::passes

@@ -1,52 +1,23 @@
 #include "passes/schedule/schedule_launches.h"
 
-#include <algorithm>
+#include <unordered_set>
 
-#include "passes/legalize/bindings.h"
 #include "passes/legalize/for_ops.h"
 #include "passes/normalize/distribute.h"
 #include "passes/normalize/normalize.h"
-#include "passes/schedule/refusal.h"
-#include "passes/schedule/rules.h"
+#include "passes/schedule/choose_schedule.h"
 #include "passes/simplify/cleanup.h"
 
 namespace tornado::passes {
 namespace {
 
-// Takes the steps back if they do not make a kernel that the target can launch.
-bool attempt(Scheduler& scheduler, const std::function<bool(Scheduler&)>& write) {
-  Scheduler::Mark start = scheduler.mark();
-  try {
-    if (write(scheduler)) {
-      lowerBindings(scheduler.nest);
-      return true;
-    }
-  } catch (const Refusal& refusal) {
-    scheduler.explain(toString(scheduler.schedule()), refusal.what());
-  }
-  scheduler.rollBack(std::move(start));
-  return false;
-}
-
 bool schedule(LoopNest& nest, int number, const ScheduleOptions& options) {
-  Version& version = nest.version;
-  const std::string outline = nest.outline();
-  Scheduler scheduler(nest, options.chooser);
-  const auto given = options.given.find(number);
-  const auto replay = [&](Scheduler& each) {
-    for (const Step& step : given->second) each.apply(step);
-    return true;
-  };
-  if (!(given != options.given.end() && attempt(scheduler, replay)) &&
-      std::ranges::none_of(rulesFor(nest.target), [&](Rule rule) { return attempt(scheduler, rule); })) {
-    return false;
-  }
-  lowerForOps(version.module, version.kernel);
-  ir::Provenance& provenance = version.kernel.provenance;
-  provenance.nest = number;
-  provenance.loops = outline;
-  provenance.schedule = toString(scheduler.schedule());
-  provenance.refusals = scheduler.refusals();
+  NestReport report = chooseSchedule(nest, number, options);
+  const bool isScheduled = report.source != NestReport::Source::None;
+  if (options.report) options.report(std::move(report));
+  if (!isScheduled) return false;
+  lowerForOps(nest.module, nest.version.kernel);
+  nest.version.kernel.provenance.nest = number;
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "passes/schedule/step_table.h"
+#include "support/remarks.h"
 
 namespace tornado::passes {
 
@@ -16,6 +17,7 @@ bool Scheduler::apply(const Step& step) {
     return false;
   }
   Mark before = mark();
+  const Remarks remarks;  // of the passes that the step uses, to be taken back with it
   try {
     kind->apply(nest, Arguments(nest, step.words));
   } catch (const Refusal& refusal) {
@@ -23,13 +25,14 @@ bool Scheduler::apply(const Step& step) {
     explain(toString(step), refusal.what());
     return false;
   }
+  for (const std::string& optimization : remarks.all()) nest.note(optimization);
   nest.nameLoops();
   schedule_.push_back(step);
   return true;
 }
 
 int Scheduler::choose(std::initializer_list<int> options) {
-  return std::data(options)[chooser_ ? chooser_(options.size()) : 0];
+  return decisions_.emplace_back(options, chooser_ ? chooser_(options) : *options.begin()).taken;
 }
 
 void Scheduler::rollBack(Mark mark) {

@@ -1,7 +1,6 @@
 // Applies steps to a nest, and keeps the record that is its schedule.
 #pragma once
 
-#include <functional>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -9,13 +8,11 @@
 #include <type_traits>
 #include <vector>
 
+#include "passes/schedule/decisions.h"
 #include "passes/schedule/loop_nest.h"
 #include "passes/schedule/schedule.h"
 
 namespace tornado::passes {
-
-// Picks the place of one of so many options. Empty picks the first, which is the default.
-using Chooser = std::function<size_t(size_t options)>;
 
 class Scheduler {
  public:
@@ -48,6 +45,8 @@ class Scheduler {
   void explain(std::string_view what, std::string_view why);
 
   const Schedule& schedule() const { return schedule_; }
+  // Also those of steps that were taken back.
+  const Decisions& decisions() const { return decisions_; }
   const std::vector<std::string>& refusals() const { return refusals_; }
 
  private:
@@ -63,6 +62,7 @@ class Scheduler {
   }
 
   Chooser chooser_;
+  Decisions decisions_;
   Schedule schedule_;
   std::vector<std::string> refusals_;
 };

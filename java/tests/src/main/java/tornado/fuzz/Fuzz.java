@@ -31,6 +31,8 @@ public final class Fuzz {
     private final List<Job.Result> failures = new ArrayList<>();
     /** For each device, how many programs each optimisation applied to. */
     private final Map<Device, Map<String, Integer>> optimizations = new EnumMap<>(Device.class);
+    /** The same for the steps of schedules. */
+    private final Map<Device, Map<String, Integer>> steps = new EnumMap<>(Device.class);
     private final long startTime = System.nanoTime();
     private int kernels;
     private int faulting;
@@ -74,6 +76,7 @@ public final class Fuzz {
                 job.get();
             }
             optimizations.forEach((device, counts) -> out.println("Optimisations on " + device + ": " + counts));
+            steps.forEach((device, counts) -> out.println("Steps on " + device + ": " + counts));
             summarise();
             failures.sort(Comparator.comparing(failure -> failure.program().seed()));
             shrink(folder.resolve("shrink"));
@@ -109,8 +112,8 @@ public final class Fuzz {
 
     private synchronized void tally(List<Program> programs, List<Job.Result> results) {
         for (Job.Result result : results) {
-            result.verdict().optimizations().forEach(name -> optimizations
-                    .computeIfAbsent(result.device(), device -> new TreeMap<>()).merge(name, 1, Integer::sum));
+            count(result.verdict().optimizations(), optimizations, result.device());
+            count(result.verdict().steps(), steps, result.device());
         }
         for (Program program : programs) {
             List<Job.Result> own = results.stream().filter(result -> result.program() == program).toList();
@@ -123,6 +126,10 @@ public final class Fuzz {
                 summarise();
             }
         }
+    }
+
+    private static void count(List<String> names, Map<Device, Map<String, Integer>> counts, Device device) {
+        names.forEach(name -> counts.computeIfAbsent(device, first -> new TreeMap<>()).merge(name, 1, Integer::sum));
     }
 
     private void summarise() {

@@ -43,12 +43,12 @@ final class ScenarioTrial {
             onDevice.enter(0);
             Throwable refusal = logged(plan::withPreCompilation);
             if (refusal != null) {
-                return new Verdict(Verdict.Kind.NOT_COMPILED, refusal.toString());
+                return new Verdict(Verdict.Kind.NOT_COMPILED, refusal.toString()).withReportsIn(log.toString());
             }
             Verdict verdict = IntStream.range(0, Scenario.ROUNDS).mapToObj(round -> execute(plan, round))
                     .flatMap(Optional::stream).findFirst().or(() -> Verdict.ifSerialised(log.toString(), seed))
                     .orElse(new Verdict(Verdict.Kind.SAME_RESULT, ""));
-            return verdict.withOptimizationsIn(log.toString());
+            return verdict.withReportsIn(log.toString());
         }
     }
 

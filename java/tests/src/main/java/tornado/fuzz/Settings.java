@@ -7,11 +7,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The fuzzer's command line. */
-record Settings(Suite suite, long seed, int count, int jobs, int batch, int shrink, int timeout, List<Device> devices,
-        List<String> properties, boolean print) {
+record Settings(Suite suite, long seed, int count, int jobs, int batch, int shrink, int timeout, int schedules,
+        List<Device> devices, List<String> properties, boolean print) {
     static final String USAGE = """
             Usage: tornado.fuzz.Fuzz [OPTION...]
-              --suite NAME    kernels (any code), loops (the shapes that are optimised) or graphs (default kernels)
+              --suite NAME    kernels (any code, the default), loops (the shapes that are optimised), nests (the many
+                              ways to write them) or graphs
               --seed N        the first kernel's seed; the others follow it (default 1)
               --count N       how many kernels to try (default 100)
               --jobs N        how many batches to run at once (default: one for each core)
@@ -19,14 +20,15 @@ record Settings(Suite suite, long seed, int count, int jobs, int batch, int shri
               --batch N       how many kernels share one run of the device's compiler (default 10)
               --shrink N      how many failures to shrink (default 3)
               --timeout N     the seconds after which a batch has hung (default 120)
+              --schedules N   the percentage of seeds that get random schedules (default 50)
               --print         print the kernels instead of running them
               -Dtornado.X=Y   an option for the devices
             """;
 
     static Settings parse(String... args) {
         Map<String, String> values = new HashMap<>(Map.of("--seed", "1", "--count", "100", "--batch", "10", "--shrink",
-                "3", "--timeout", "120", "--devices", "cpu,simulator", "--suite", "kernels", "--jobs",
-                Integer.toString(Runtime.getRuntime().availableProcessors())));
+                "3", "--timeout", "120", "--devices", "cpu,simulator", "--suite", "kernels", "--schedules", "50",
+                "--jobs", Integer.toString(Runtime.getRuntime().availableProcessors())));
         List<String> properties = new ArrayList<>();
         boolean print = false;
         for (int i = 0; i < args.length; i++) {
@@ -44,7 +46,7 @@ record Settings(Suite suite, long seed, int count, int jobs, int batch, int shri
         }
         return new Settings(named("suite", Suite.values(), values.get("--suite")), number(values, "--seed", 0),
                 number(values, "--count", 1), number(values, "--jobs", 1), number(values, "--batch", 1),
-                number(values, "--shrink", 0), number(values, "--timeout", 1),
+                number(values, "--shrink", 0), number(values, "--timeout", 1), number(values, "--schedules", 0),
                 Stream.of(values.get("--devices").split(",")).map(name -> named("device", Device.values(), name))
                         .toList(), properties, print);
     }

@@ -5,7 +5,8 @@ import java.util.function.LongFunction;
 
 /** A family of generated programs, with one for each seed. */
 enum Suite {
-    KERNELS(Generator::generate), LOOPS(LoopShapes::generate), GRAPHS(TaskChains::generate);
+    KERNELS(Generator::generate), LOOPS(LoopShapes::generate), NESTS(NestSpellings::generate),
+    GRAPHS(TaskChains::generate);
 
     private final LongFunction<Program> generator;
 

@@ -19,7 +19,10 @@ import uk.ac.manchester.tornado.api.WorkerGrid1D;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
 
-/** A process that reads batches, runs each kernel on its JVM and on its default device, and writes the verdicts. */
+/**
+ * A process that reads batches, runs each kernel on its JVM and on its default device, and writes the verdicts. Its
+ * argument is the percentage of seeds that get random schedules.
+ */
 public final class Worker {
     private Worker() {
     }
@@ -32,37 +35,46 @@ public final class Worker {
         replies.flush();
         ObjectInputStream requests = new ObjectInputStream(System.in);
         while (requests.readObject() instanceof Batch batch) {
-            replies.writeObject(run(batch));
+            replies.writeObject(run(batch, Integer.parseInt(args[0])));
             replies.reset();
             replies.flush();
         }
     }
 
-    private static Verdict[] run(Batch batch) throws Exception {
+    private static Verdict[] run(Batch batch, int schedules) throws Exception {
         try (URLClassLoader loader = new URLClassLoader(new URL[] {batch.folder().toURI().toURL()})) {
             Verdict[] verdicts = new Verdict[batch.entries().size()];
             if (batch.suite() != Suite.KERNELS) {
                 for (int i = 0; i < verdicts.length; i++) {
                     long seed = batch.entries().get(i).seed();
+                    drawSchedules(seed, schedules);
                     verdicts[i] = new ScenarioTrial(loader.loadClass(Program.className(seed)), seed).run();
                 }
                 return verdicts;
             }
+            drawSchedules(batch.entries().get(0).seed(), schedules);
             Arguments task = (Arguments) loader.loadClass(Batch.TASK_CLASS).getConstructor().newInstance();
             try (TornadoExecutionPlan plan = plan(task, Program.usesContext(batch.entries().get(0).seed()))) {
                 Outcome compilation = Outcome.of(plan::withPreCompilation);
                 if (compilation.thrown() != null) {
-                    Arrays.fill(verdicts, new Verdict(Verdict.Kind.NOT_COMPILED, compilation.thrown().toString()));
+                    Arrays.fill(verdicts, new Verdict(Verdict.Kind.NOT_COMPILED, compilation.thrown().toString())
+                            .withReportsIn(compilation.err()));
                     return verdicts;
                 }
                 for (task.selected = 0; task.selected < verdicts.length; task.selected++) {
                     Batch.Entry entry = batch.entries().get(task.selected);
                     verdicts[task.selected] = compare(task, plan, entry, compilation.err())
-                            .withOptimizationsIn(compilation.err());
+                            .withReportsIn(compilation.err());
                 }
             }
             return verdicts;
         }
+    }
+
+    /** For the next plan, if its seed is among that percentage. */
+    private static void drawSchedules(long seed, int percentage) {
+        boolean isRandom = new Dice(-seed).percent(percentage);
+        System.setProperty("tornado.schedule.seed", Long.toString(isRandom ? seed + 1 : 0));
     }
 
     private static TornadoExecutionPlan plan(Arguments task, boolean usesContext) {

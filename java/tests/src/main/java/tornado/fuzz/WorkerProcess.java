@@ -63,9 +63,10 @@ final class WorkerProcess implements AutoCloseable {
                 "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+DisplayVMOutputToStderr",
                 "-XX:-CreateCoredumpOnCrash", "--enable-native-access=ALL-UNNAMED",
                 "-Dtornado.recover.bailout=false", "-Dtornado.verify.ir=true", "-Dtornado.print.optimizations=true",
+                "-Dtornado.print.schedule=true",
                 "-Dtornado.cache.dir=" + folder.resolve("cache"), "-XX:ErrorFile=" + folder.resolve("crash-%p.log")));
         command.addAll(settings.properties());
-        command.addAll(List.of("-cp", Folders.classPath(), Worker.class.getName()));
+        command.addAll(List.of("-cp", Folders.classPath(), Worker.class.getName(), "" + settings.schedules()));
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(log.toFile());
         device.selectIn(builder.environment());
         process = builder.start();

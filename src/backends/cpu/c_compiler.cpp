@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -176,7 +177,11 @@ const CCompiler& CCompiler::find(const Words& flags) {
 
 CCompiler::CCompiler(Words command) : command_(std::move(command)), identity_(predefinedMacros(command_)) {
   const bool avx2 = defines(identity_, "__AVX2__") && defines(identity_, "__FMA__") && defines(identity_, "__F16C__");
-  target_ = avx2 ? codegen::c::Target::Avx2 : codegen::c::Target::Portable;
+  // The processors before those with VBMI2 slow their clocks for long vectors.
+  const bool avx512 = avx2 && std::ranges::all_of(std::array{"__AVX512DQ__", "__AVX512VL__", "__AVX512VBMI2__"},
+                                                  [&](const char* macro) { return defines(identity_, macro); });
+  using enum codegen::c::Target;
+  target_ = avx512 ? Avx512 : avx2 ? Avx2 : Portable;
 }
 
 std::string CCompiler::version() const {

@@ -66,7 +66,7 @@ template <Opcode kCode>
 void bindFrom(const SharedLibrary& kernels, codegen::c::Target target) {
   bindByArity<kCode, float>(kernels);
   bindByArity<kCode, double>(kernels);
-  if (ir::isInexactFunction(kCode) && target == codegen::c::Target::Avx2) {
+  if (ir::isInexactFunction(kCode) && target != codegen::c::Target::Portable) {
     bindVectors(kernels, info(kCode).mnemonic, vectorFunctions(kCode));
   }
   constexpr auto kNext = static_cast<Opcode>(static_cast<int>(kCode) + 1);
@@ -79,7 +79,7 @@ double scalarFunction(Opcode code, double a, double b) { return evaluate<double>
 
 void bindMathImports(const SharedLibrary& kernels, codegen::c::Target target) {
   bindFrom<Opcode::Sqrt>(kernels, target);
-  if (target == codegen::c::Target::Avx2) bindVectors(kernels, "sincos", sineWithCosine());
+  if (target != codegen::c::Target::Portable) bindVectors(kernels, "sincos", sineWithCosine());
   bindByArity<Opcode::Rem, float>(kernels);
   bindByArity<Opcode::Rem, double>(kernels);
   bindScalar<Opcode::HalfToFloat, float, int>(kernels);

@@ -75,8 +75,10 @@ std::shared_ptr<const SharedLibrary> load(const CCompiler& compiler, const std::
 Program::Program(ir::Module& module, const runtime::CompileOptions& options, int registers) {
   if (module.kernels.empty()) return;
   const CCompiler& compiler = CCompiler::find(options.compilerFlags);
-  const passes::VectorOptions vectors{.narrowLanes = compiler.target() == Target::Avx2 ? 8 : 4, .registers = registers};
-  if (options.fuseMultiplyAdd && compiler.target() == Target::Avx2) passes::fuseMultiplyAdds(module);
+  const passes::VectorOptions vectors{.narrowLanes = compiler.target() != Target::Portable ? 8 : 4,
+                                      .hasDoubleLength = compiler.target() == Target::Avx512,
+                                      .registers = registers};
+  if (options.fuseMultiplyAdd && compiler.target() != Target::Portable) passes::fuseMultiplyAdds(module);
   passes::expandTensorOps(module);
   for (ir::Function& function : module.kernels) {
     Kernel& kernel = kernels_.emplace_back();

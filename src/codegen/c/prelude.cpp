@@ -1,9 +1,11 @@
 #include "codegen/c/prelude.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace tornado::codegen::c {
 namespace {
@@ -33,6 +35,10 @@ constexpr Family kFamilies[] = {
 #include "codegen/c/helpers.def"
 };
 
+constexpr Family kAvx512Families[] = {
+#include "codegen/c/avx512.def"
+};
+
 std::string unsignedTypeName(Type type) { return fmt::format("tornado_u{}x{}", 8 * type.bytes(), type.lanes); }
 
 std::string placeholder(char letter, Type element) {
@@ -57,11 +63,13 @@ std::string placeholder(char letter, Type element) {
     case 'Y': return value.lanes * value.bytes() == 32 ? "256" : "";
     case 'f': return value.isWide() ? "" : "f";
     case 'X': return element == element.with(Scalar::I8) ? "sxbd" : element.scalar == Scalar::I16 ? "sxwd" : "zxwd";
-    case 'A': return element.lanes == 4 ? "a, a, a, a" : "a, a, a, a, a, a, a, a";
+    case 'A': return fmt::format("{}", fmt::join(std::string(element.lanes, 'a'), ", "));
     case 'Q':
       return element.lanes == 4 ? "p[0], p[k], p[2 * k], p[3 * k]"
                                 : "p[0], p[k], p[2 * k], p[3 * k], p[4 * k], p[5 * k], p[6 * k], p[7 * k]";
-    case 'R': return element.lanes == 4 ? "0, 1, 2, 3" : "0, 1, 2, 3, 4, 5, 6, 7";
+    case 'R': return fmt::format("{}", fmt::join(std::views::iota(0, int{element.lanes}), ", "));
+    case 'D': return typeName({value.scalar, static_cast<uint8_t>(value.lanes / 2)});
+    case 'd': return std::string(1, " bw d   q"[element.bytes()]);
     case '#': return fmt::format("_Pragma(\"GCC unroll {0}\") for (int i = 0; i < {0}; i++)", element.lanes);
     default: return fmt::format("for (int i = 0; i < {}; i++)", element.lanes);
   }
@@ -91,8 +99,15 @@ std::vector<Type> typesOf(unsigned set) {
   return types;
 }
 
+// Those of 64 bytes, or with kEightLanes of 32.
+std::vector<Type> longTypesOf(unsigned set) {
+  std::vector<Type> types = typesOf((set & ~kEightLanes) | kFourLanes);
+  for (Type& type : types) type.lanes = type.isWide() || (set & kEightLanes) != 0 ? 8 : 16;
+  return types;
+}
+
 Helper instantiate(const Family& family, Type type, Target target) {
-  std::string body(target == Target::Avx2 && !family.avx2.empty() ? family.avx2 : family.portable);
+  std::string body(target != Target::Portable && !family.avx2.empty() ? family.avx2 : family.portable);
   const std::string name = helperName(family.op, type);
   if (body.empty()) return {name, expand(fmt::format("{} (*{})({});\n", family.result, name, family.parameters), type)};
   if (body.starts_with("r[i] = ")) body = fmt::format("{} r;\n$@ {};\nreturn r;", family.result, body);
@@ -126,11 +141,11 @@ void tornado_report(tornado_range* work, int site, int first, int second, int x,
 )"});
 }
 
-void addVectorTypes(std::vector<Helper>& helpers) {
+void addVectorTypes(std::vector<Helper>& helpers, const std::vector<Type>& types) {
   const auto add = [&](const std::string& name, const std::string& lane, int bytes) {
     helpers.push_back({name, fmt::format("typedef {} {} __attribute__((vector_size({})));\n", lane, name, bytes)});
   };
-  for (const Type type : typesOf(kBool | kNumbers)) {
+  for (const Type type : types) {
     const std::string lane = type.isBool() ? "int" : typeName({type.scalar});
     const int bytes = type.lanes * (type.isWide() ? 8 : 4);
     add(typeName(type), lane, bytes);
@@ -144,14 +159,14 @@ void addInexactFunctions(std::vector<Helper>& helpers, Target target) {
     const bool binary = op.signature == ir::Signature::Math2;
     const std::string byLane = fmt::format("r[i] = tornado_{}_$s({})", op.mnemonic, binary ? "a[i], b[i]" : "a[i]");
     for (const unsigned set : {kFloats | kScalar, kFloats}) {
-      const bool imported = set != kFloats || target == Target::Avx2;
+      const bool imported = set != kFloats || target != Target::Portable;
       const Family family{op.mnemonic, set, "$V", binary ? "$V a, $V b" : "$V a",
                           imported ? std::string_view() : byLane};
       for (const Type type : typesOf(set)) helpers.push_back(instantiate(family, type, target));
     }
   }
   const Family both{"sincos", kFloats, "$V", "$V a, $V* cosine",
-                    target == Target::Avx2 ? "" : "*cosine = tornado_cos_$S(a);\nreturn tornado_sin_$S(a);"};
+                    target != Target::Portable ? "" : "*cosine = tornado_cos_$S(a);\nreturn tornado_sin_$S(a);"};
   for (const Type type : typesOf(both.types)) helpers.push_back(instantiate(both, type, target));
 }
 
@@ -168,10 +183,19 @@ std::string helperName(std::string_view op, Type type) { return fmt::format("tor
 std::vector<Helper> prelude(Target target) {
   std::vector<Helper> helpers;
   addRuntime(helpers);
-  addVectorTypes(helpers);
+  addVectorTypes(helpers, typesOf(kBool | kNumbers));
+  if (target == Target::Avx512) addVectorTypes(helpers, longTypesOf(kBool | kNumbers));
   addInexactFunctions(helpers, target);
   for (const Family& family : kFamilies) {
     for (const Type type : typesOf(family.types)) helpers.push_back(instantiate(family, type, target));
+  }
+  if (target != Target::Avx512) return helpers;
+  for (const Family& family : kAvx512Families) {
+    for (const Type type : longTypesOf(family.types)) {
+      Helper helper = instantiate(family, type, target);
+      std::erase_if(helpers, [&](const Helper& other) { return other.name == helper.name; });
+      helpers.push_back(std::move(helper));
+    }
   }
   return helpers;
 }

@@ -62,7 +62,11 @@ Expression helper(std::string_view op, Type type, const std::vector<Expression>&
   return call(helperName(op, type), arguments);
 }
 
-Expression permutation(Type type, std::span<const Expression> operands) {
+Expression permutation(const Op& op, std::span<const Expression> operands) {
+  const Type type = op.result()->type;
+  const Type from = op.operands[0]->type;
+  if (type.lanes > from.lanes) return helper("concat", type, {operands[0], operands[1]});
+  if (type.lanes < from.lanes) return helper("half", from, {operands[0], {op.operands[2]->is(0) ? "0" : "1"}});
   const Type indices = type.with(type.isWide() ? ir::Scalar::I64 : ir::Scalar::I32);
   const auto lanes = operands.subspan(2) | std::views::transform(&Expression::text);
   return helper("permute", type,
@@ -120,7 +124,7 @@ class CDialect final : public Dialect {
       case FirstFault: return {"tornado_work->first_fault"};
       case LaneId: return helper("lane_id", to, {{std::to_string(op.get<attr::Lanes>().offset)}});
       case Splat: return helper(info(op.code).mnemonic, to, arguments);
-      case Permute: return permutation(to, arguments);
+      case Permute: return permutation(op, arguments);
       case Extract: return subscript(atLeast(Precedence::Primary, arguments[0]), arguments[1]);
       case AnyLane: return infix(helper("bits", op.operands[0]->type, arguments), "!=", {"0"});
       case LaneBits: return helper("bits", op.operands[0]->type, arguments);
@@ -191,6 +195,10 @@ class CDialect final : public Dialect {
       std::ranges::move(prelude(target), std::back_inserter(all));
       return new std::vector<Helper>(std::move(all));
     };
+    if (target_ == Target::Avx512) {
+      static const auto* const kAvx512 = build(Target::Avx512);
+      return *kAvx512;
+    }
     if (target_ == Target::Avx2) {
       static const auto* const kAvx2 = build(Target::Avx2);
       return *kAvx2;
@@ -280,7 +288,7 @@ class CDialect final : public Dialect {
     }
     for (const auto& [id, op] : accesses(kernel, ir::Space::Private)) {
       const bool isVariable = op->code == Set;
-      const std::string size = fmt::format("[{}] __attribute__((aligned(32)))", std::max(op->memory->length, 1));
+      const std::string size = fmt::format("[{}] __attribute__((aligned(64)))", std::max(op->memory->length, 1));
       printer.plainLine(
           fmt::format("{} {}{};", typeName(op->memory->element), printer.name(op->memory), isVariable ? "" : size));
     }

@@ -26,7 +26,7 @@ struct Work {
 using KernelFunction = void(Work* work);
 
 // Kernels link against nothing. For each function that they call they export a pointer, which the loader fills in:
-// these four, and tornado_<mnemonic>_<type> for math, such as tornado_sin_f32 or, only with AVX2, tornado_sin_f64x4.
+// these four, and tornado_<mnemonic>_<type> for math, such as tornado_sin_f32 or, from AVX2 on, tornado_sin_f64x4.
 using FaultFunction = void(Work* work, int site, int first, int second, int x, int y, int z);
 using BarrierFunction = void(Work* work);
 // `values` has room for 32, and starts with those of the range's threads. Waits for the warp, and fills in all of its.
@@ -41,6 +41,7 @@ inline constexpr const char* kShiftImport = "tornado_shift";
 enum class Target : uint8_t {
   Portable,  // vectors of 4 lanes, in plain GNU C
   Avx2,      // with FMA and F16C: vectors of 16 or 32 bytes
+  Avx512,    // also of 64 bytes, for simple ops
 };
 
 size_t sharedBytes(const ir::Function& kernel);

@@ -299,7 +299,7 @@ void emitLanes(Builder& out, const Region& scalar, const Divergence& divergence,
   Region vectors;
   Vectorizer(out.module, vectors, divergence, width.lanes()).run(scalar, entry);
   keepFieldsInterleaved(out.module, vectors);
-  if (width.registers > 1) splitVectors(out.module, vectors, width.registers);
+  if (width.lanes() > 1) splitVectors(out.module, vectors, width);
   out.region->ops.insert(out.region->ops.end(), vectors.ops.begin(), vectors.ops.end());
 }
 

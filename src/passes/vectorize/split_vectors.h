@@ -1,11 +1,13 @@
-// The vectoriser's last step. C compilers keep a vector that is wider than a register in memory, so it is cut here.
+// Cuts vectors into parts that fit the processor's registers. Each op gets the longest parts that it can have, so
+// floats fill their registers beside doubles. Where one op's parts are not those of the next, a `permute` with half or
+// twice the lanes of its operands stands between them.
 #pragma once
 
 #include "ir/ir.h"
+#include "passes/vectorize/width.h"
 
 namespace tornado::passes {
 
-// Replaces every vector by `parts` vectors of consecutive lanes, and every op on it by one for each part.
-void splitVectors(ir::Module& module, ir::Region& region, int parts);
+void splitVectors(ir::Module& module, ir::Region& region, Width width);
 
 }  // namespace tornado::passes

@@ -122,6 +122,36 @@ int registersFor(const Function& kernel, const Survey& facts) {
   return registers;
 }
 
+// The ops on vectors, where those in loops count for more.
+struct Mix {
+  double all = 0;
+  double wide = 0;       // on 64-bit values
+  double scattered = 0;  // what goes lane by lane
+};
+
+Mix mixOf(const Region& code, const Divergence& divergence) {
+  constexpr int kIterations = 16;
+  constexpr int kOpsOfScattered = 4;
+  Mix mix;
+  const auto isVarying = [&](const Value* value) { return divergence.shape(value).isVarying(); };
+  const auto isWide = [&](const Value* value) { return value->type.isWide() && isVarying(value); };
+  const auto visit = [&](const auto& self, const Region& region, double weight) -> void {
+    for (const Op* op : region.ops) {
+      for (const Region& nested : op->regions)
+        self(self, nested, op->code == Opcode::Loop ? weight * kIterations : weight);
+      if (!op->regions.empty() || op->isTerminator()) continue;
+      if (std::ranges::none_of(op->operands, isVarying) && std::ranges::none_of(op->results, isVarying)) continue;
+      const bool scatters = op->memory && !op->operands.empty() && isVarying(op->operands[0]);
+      const double share = weight * (scatters ? kOpsOfScattered : 1);
+      mix.all += share;
+      if (scatters) mix.scattered += share;
+      if (std::ranges::any_of(op->operands, isWide) || std::ranges::any_of(op->results, isWide)) mix.wide += share;
+    }
+  };
+  visit(visit, code, 1);
+  return mix;
+}
+
 bool nestsDeeperThan(const Region& code, int depth) {
   return depth < 0 || std::ranges::any_of(
                           code.ops,
@@ -163,8 +193,25 @@ bool gathersAcrossRows(const Region& code, const Divergence& divergence) {
 
 Width chooseWidth(const Region& code, const Function& kernel, const Divergence& divergence,
                   const VectorOptions& options) {
-  const int registers = options.registers > 0 ? options.registers : registersFor(kernel, survey(code, divergence));
-  return {registerLanes(divergence, options), registers};
+  constexpr int kLaneBytes = 4;
+  const Survey facts = survey(code, divergence);
+  const int registers = options.registers > 0 ? options.registers : registersFor(kernel, facts);
+  Width width{registerLanes(divergence, options), registers, options.narrowLanes * kLaneBytes};
+  // The threads of a user's group are few.
+  if (kernel.mapping == Mapping::UserGrid || facts.synchronizes) return width;
+
+  const Mix mix = mixOf(code, divergence);
+  const bool isWide = 4 * mix.wide > mix.all;
+  width.registerLanes = isWide ? options.wideLanes : options.narrowLanes;
+  const bool fits = facts.privateBytes * width.registerLanes <= kMostPrivateBytes;
+  if (options.hasDoubleLength && fits && (facts.foldsRows ? isWide : 3 * mix.scattered < mix.all)) {
+    width.registerLanes *= 2;
+    width.registerBytes *= 2;
+    if (facts.stagesRows && !isWide && options.registers == 0) width.registers = 1;
+  }
+  // A mask's bits fit an int.
+  width.limitTo(kWarpSize);
+  return width;
 }
 
 }  // namespace tornado::passes

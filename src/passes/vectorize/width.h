@@ -7,16 +7,18 @@
 
 namespace tornado::passes {
 
+inline constexpr int kFewestLanes = 4;
+
 struct Width {
   int registerLanes = 1;
-  int registers = 1;  // for each varying value
+  int registers = 1;      // for each varying value
+  int registerBytes = 0;  // values too wide for one take several
 
   int lanes() const { return registerLanes * registers; }
   // As far as there are vectors that short.
   void limitTo(int most) {
-    constexpr int kFewestLanes = 4;
     while (lanes() > most && registers > 1) registers /= 2;
-    if (lanes() > most && registerLanes > kFewestLanes) registerLanes = kFewestLanes;
+    while (lanes() > most && registerLanes > kFewestLanes) registerLanes /= 2;
   }
 };
 

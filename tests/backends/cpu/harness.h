@@ -51,10 +51,13 @@ struct Target {
   int registers;
 };
 
-inline constexpr Target kTargets[] = {
-    {"Native", "-march=native", 1}, {"Split", "-march=native", 4}, {"Portable", "-march=x86-64", 0}};
+inline constexpr Target kTargets[] = {{"Native", "-march=native", 1},
+                                      {"Split", "-march=native", 4},
+                                      {"Portable", "-march=x86-64", 0},
+                                      {"NoAvx512", "-mno-avx512f", 0}};
 
-// Tests that run for this processor, with vectors of one register and of several, and for the first x86-64.
+// Tests that run for this processor, with vectors of one register and of several, for the first x86-64, and without
+// the longest vectors.
 class OnEachTarget : public ::testing::TestWithParam<int> {
  public:
   static Compiled compile(ir::Module module) {

@@ -14,7 +14,7 @@ namespace {
 
 using namespace ir;
 
-TORNADO_TEST_ON_TARGETS(Ops, 0, 2);
+TORNADO_TEST_ON_TARGETS(Ops, 0, 2, 3);
 
 std::vector<Bits> samplesOf(Type type) {
   std::vector<Bits> samples;

@@ -1,6 +1,7 @@
 // Different spellings of a nest become the same IR.
 #include "passes/normalize/normalize.h"
 
+#include "passes/normalize/distribute.h"
 #include "passes/schedule_fixture.h"
 
 namespace tornado::passes {
@@ -172,6 +173,82 @@ TEST(Normalize, GuardsAnElementThatALoopMayNeverTouch) {
       }
       continue ^0
     })"));
+}
+
+TEST(Normalize, SinksAGuardBetweenParallelLoops) {
+  EXPECT_EQ(normalized(R"(
+    parallel ^i [axis=1] %m (%i: i32) {
+      %key: i32 = load @keys %i
+      %wanted: bool = gt %key, i32 0
+      if ^guard %wanted {
+        %row: i32 = mul %i, %n
+        parallel ^j %n (%j: i32) {
+          %at: i32 = add %row, %j
+          store @c %at, f32 1
+          continue ^j
+        }
+        break ^guard
+      } else { break ^guard }
+      continue ^i
+    })"),
+            linesOf(R"(@@)"));
+}
+
+TEST(Normalize, RestoresTheBoundsOfATriangle) {
+  EXPECT_EQ(normalized(R"(
+    parallel ^i [axis=1] %m (%i: i32) {
+      %end: i32 = max %n, %i
+      %count: i32 = sub %end, %i
+      parallel ^j [ragged] %count (%iteration: i32) {
+        %j: i32 = add %i, %iteration
+        %row: i32 = mul %i, %n
+        %at: i32 = add %row, %j
+        store @c %at, f32 1
+        continue ^j
+      }
+      continue ^i
+    })"),
+            linesOf(R"(@@)"));
+}
+
+TEST(Normalize, KeepsTheComponentsOfASmallArrayInValues) {
+  const std::string add = loop("axis", "i32 0", "i32 2", R"(
+    %at: i32 = add %k, %axis
+    %x: f32 = load @a %at
+    %old: f32 = load @own %axis
+    %new: f32 = add %old, %x
+    store @own %axis, %new)");
+  EXPECT_EQ(normalized(overRows("clear @own\n" + loop("k", "i32 0", "%n", add) + R"(
+    %first: f32 = load @own i32 0
+    %second: f32 = load @own i32 1
+    %product: f32 = mul %first, %second
+    store @c %i, %product)")),
+            linesOf(R"(@@)"));
+}
+
+// For each row: the products of two matrices' rows, and their maximum, which then scales the first product.
+TEST(Distribute, GivesATileableLoopANestOfItsOwn) {
+  NestUnderTest test(R"(
+    for ^i [independent] i32 0, %m (%i: i32) {
+      %row: i32 = mul %i, %n
+      %most: f32 = for ^j [independent] i32 0, %n, f32 0 (%j: i32, %best: f32) {
+        %dot: f32 = for ^k [independent] i32 0, %n, f32 0 (%k: i32, %sum: f32) {
+          %other: i32 = mul %j, %n
+          %b_at: i32 = add %other, %k
+          %y: f32 = load @b %b_at
+          %more: f32 = add %sum, %y
+          continue ^k %more
+        }
+        %at: i32 = add %row, %j
+        store @c %at, %dot
+        %better: f32 = max %best, %dot
+        continue ^j %better
+      }
+      store @a %i, %most
+      continue ^i
+    })");
+  EXPECT_TRUE(distribute(test.nest()));
+  EXPECT_EQ(test.text(), linesOf(R"(@@)"));
 }
 
 // c[TO] = c[FROM], for j from START

@@ -77,7 +77,8 @@ void requireRepeatable(const Op& outer, const Op& inner) {
   const MemorySet written = writtenIn(inner.body());
   const auto visit = [&](const auto& self, const ir::Region& region) -> void {
     for (const Op* op : region.ops) {
-      if (op == &inner) continue;
+      // The lowering of reductions runs such an op only once.
+      if (op == &inner || op->code == Reduce) continue;
       const bool isShared = op->memory != nullptr && op->memory->space != ir::Space::Private;
       const bool surrounds = ir::repeats(*op) && ir::contains(*op, [&](const Op& part) { return &part == &inner; });
       require(!surrounds && !(isShared && (op->effect() == ir::Effect::Write || written.contains(op->memory))),

@@ -42,6 +42,30 @@ bool sink(LoopNest& nest, Op& loop) {
   }
 }
 
+bool sinkGuard(LoopNest& nest, Op& loop) {
+  const std::vector<Op*> around = nest.around(loop);
+  if (bindingOf(loop) != ir::Binding::Grid || around.empty() || around.back()->code != If) return false;
+  Op& guard = *around.back();
+  Op* end = guard.body().terminator();
+  if (soleLoopIn(guard.body()) != &loop || !guard.results.empty() || end->target != &guard ||
+      !ir::isEmptyArm(guard.regions[1], guard)) {
+    return false;
+  }
+  ir::Region made;
+  ir::Builder b(nest.module, made, loop.location);
+  ValueMap hoisted;
+  std::vector<Value*> bounds = loop.operands;
+  for (Value*& bound : bounds) bound = recompute(b, bound, definedIn({{&guard}}), hoisted);
+  if (std::ranges::count(bounds, nullptr) != 0) return false;
+  loop.operands = bounds;
+  sinkIntoSoleLoop(nest.module, guard.body());
+  made.ops.push_back(&loop);
+  nest.replace(guard, made.ops);
+  guard.body().ops = std::exchange(loop.body().ops, {&guard, loop.body().terminator()});
+  guard.body().ops.back() = end;
+  return true;
+}
+
 bool haveSameBounds(const Op& first, const Op& second) {
   Subscripts subscripts;
   return subscripts.of(ir::beginOf(first)) == subscripts.of(ir::beginOf(second)) &&
@@ -68,6 +92,14 @@ bool fuse(LoopNest& nest, Op& first) {
 }
 
 }  // namespace
+
+bool sinkGuards(LoopNest& nest) {
+  bool changed = false;
+  for (Op* loop : nest.loops()) {
+    while (sinkGuard(nest, *loop)) changed = true;
+  }
+  return changed;
+}
 
 bool sinkAccumulations(LoopNest& nest) {
   bool changed = false;

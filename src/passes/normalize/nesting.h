@@ -10,6 +10,8 @@ namespace tornado::passes {
 
 // Each returns whether anything changed.
 
+// Moves a guard that stands between two loops of the grid into the inner one.
+bool sinkGuards(LoopNest& nest);
 // Moves a loop that accumulates into a row inside the parallel loop along that row.
 bool sinkAccumulations(LoopNest& nest);
 // Joins neighbouring parallel loops that have the same bounds, where an iteration needs only its like in the first.

@@ -41,6 +41,17 @@ void putWorkFirst(LoopNest& nest, ir::Region& region) {
   }
 }
 
+// Rules find parallelism in the band, so a parallel loop outside it must stay on the grid.
+void unbind(LoopNest& nest) {
+  sinkGuards(nest);
+  const std::vector<Op*> band = nest.band();
+  nest.isPinned = std::ranges::any_of(nest.loops(), [&](const Op* loop) {
+    return bindingOf(*loop) == ir::Binding::Grid && std::ranges::count(band, loop) == 0;
+  });
+  if (nest.isPinned) return;
+  for (Op* loop : band) loop->attributes = attr::For{.isIndependent = true};
+}
+
 void rewrite(LoopNest& nest) {
   const bool hasFreeOrder = nest.hasFreeOrder();
   const auto run = [&](bool (*pass)(LoopNest&), std::string_view name) {
@@ -74,12 +85,7 @@ void rewrite(LoopNest& nest) {
 void normalize(LoopNest& nest) {
   countLoops(nest);
   nest.simplify();
-  if (nest.hasFreeOrder()) {
-    for (Op* loop : nest.loops()) {
-      loop->get<attr::For>().binding = ir::Binding::Serial;
-      loop->get<attr::For>().axis = 0;
-    }
-  }
+  if (nest.hasFreeOrder()) unbind(nest);
   if (weightOf(nest.body().ops) <= kMostWeight && nest.loops().size() <= kMostLoops) rewrite(nest);
   nest.nameLoops();
 }

@@ -104,12 +104,13 @@ bool LoopNest::assumeItRuns(const Op& loop) const {
 }
 
 bool LoopNest::hasFreeOrder() const {
-  return std::ranges::none_of(body().ops, [&](const Op* outer) {
+  return !isPinned && std::ranges::none_of(body().ops, [&](const Op* outer) {
     return ir::contains(*outer, [&](const Op& op) { return showsOrder(module, op); });
   });
 }
 
 void LoopNest::requireFreeOrder() const {
+  require(!isPinned, "the @Parallel loops are not perfectly nested");
   require(hasFreeOrder(), "a check, a print or an ordered reduction is left, which shows the order of the iterations");
 }
 

@@ -27,6 +27,7 @@ class LoopNest {
   ir::Module& module;
   const ir::Target& target;
   Permissions allows;
+  bool isPinned = false;  // its parallel loops are not perfectly nested, and stay on the grid as they were written
 
   ir::Region& body() const { return version.kernel.body; }
 

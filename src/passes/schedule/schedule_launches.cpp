@@ -30,7 +30,7 @@ void scheduleLaunches(ir::Module& module, const Expectation& expectation, const 
   };
   int number = 0;
   std::vector<int> distributed;
-  bool mayDistribute = target.threads != ir::Target::Threads::Plain;
+  bool mayDistribute = target.threads != ir::Target::Threads::Plain && options.allows.tiling;
   const auto optimize = [&](Version& version) {
     LoopNest nest(version, target, options.allows);
     normalize(nest);

@@ -191,7 +191,23 @@ TEST(Normalize, SinksAGuardBetweenParallelLoops) {
       } else { break ^guard }
       continue ^i
     })"),
-            linesOf(R"(@@)"));
+            linesOf(R"(
+    for ^0 [independent] i32 0, %m (%i: i32) {
+      %key: i32 = load @keys %i
+      %wanted: bool = gt %key, i32 0
+      for ^1 [independent] i32 0, %n (%j: i32) {
+        if ^2 %wanted {
+          %row: i32 = mul %i, %n
+          %at: i32 = add %row, %j
+          store @c %at, f32 1
+          break ^2
+        } else {
+          break ^2
+        }
+        continue ^1
+      }
+      continue ^0
+    })"));
 }
 
 TEST(Normalize, RestoresTheBoundsOfATriangle) {
@@ -208,7 +224,16 @@ TEST(Normalize, RestoresTheBoundsOfATriangle) {
       }
       continue ^i
     })"),
-            linesOf(R"(@@)"));
+            linesOf(R"(
+    for ^0 [independent] i32 0, %m (%i: i32) {
+      for ^1 [independent] %i, %n (%j: i32) {
+        %row: i32 = mul %i, %n
+        %at: i32 = add %row, %j
+        store @c %at, f32 1
+        continue ^1
+      }
+      continue ^0
+    })"));
 }
 
 TEST(Normalize, KeepsTheComponentsOfASmallArrayInValues) {
@@ -223,10 +248,23 @@ TEST(Normalize, KeepsTheComponentsOfASmallArrayInValues) {
     %second: f32 = load @own i32 1
     %product: f32 = mul %first, %second
     store @c %i, %product)")),
-            linesOf(R"(@@)"));
+            linesOf(R"(
+    for ^0 [independent] i32 0, %m (%i: i32) {
+      %own_element: f32, %own_element.1: f32 = for ^1 [independent] i32 0, %n, f32 0, f32 0 (%k: i32, %own_element.2: f32, %own_element.3: f32) {
+        %x: f32 = load @a %k
+        %new: f32 = add %own_element.2, %x
+        %at: i32 = add %k, i32 1
+        %x.1: f32 = load @a %at
+        %new.1: f32 = add %own_element.3, %x.1
+        continue ^1 %new, %new.1
+      }
+      %product: f32 = mul %own_element, %own_element.1
+      store @c %i, %product
+      continue ^0
+    })"));
 }
 
-// For each row: the products of two matrices' rows, and their maximum, which then scales the first product.
+// For each row: the sums of a matrix's rows, and their maximum.
 TEST(Distribute, GivesATileableLoopANestOfItsOwn) {
   NestUnderTest test(R"(
     for ^i [independent] i32 0, %m (%i: i32) {
@@ -248,7 +286,55 @@ TEST(Distribute, GivesATileableLoopANestOfItsOwn) {
       continue ^i
     })");
   EXPECT_TRUE(distribute(test.nest()));
-  EXPECT_EQ(test.text(), linesOf(R"(@@)"));
+  EXPECT_EQ(test.text(), linesOf(R"(
+    parallel ^0 %count (%i: i32) {
+      %row: i32 = mul %i, %n
+      loop ^1 i32 0 (%j: i32) {
+        %0: bool = ge %j, %n
+        if ^2 %0 {
+          break ^1
+        } else {
+          break ^2
+        }
+        %dot: f32 = loop ^3 i32 0, f32 0 (%k: i32, %sum: f32) {
+          %1: bool = ge %k, %n
+          if ^4 %1 {
+            break ^3 %sum
+          } else {
+            break ^4
+          }
+          %other: i32 = mul %j, %n
+          %b_at: i32 = add %other, %k
+          %y: f32 = load @b %b_at
+          %more: f32 = add %sum, %y
+          %2: i32 = add [no_overflow] %k, i32 1
+          continue ^3 %2, %more
+        }
+        %at: i32 = add %row, %j
+        store @c %at, %dot
+        %3: i32 = add [no_overflow] %j, i32 1
+        continue ^1 %3
+      }
+      continue ^0
+    }
+    parallel ^5 %count (%i.1: i32) {
+      %row.1: i32 = mul %i.1, %n
+      %4: f32 = loop ^6 i32 0, f32 0 (%j2: i32, %5: f32) {
+        %6: bool = ge %j2, %n
+        if ^7 %6 {
+          break ^6 %5
+        } else {
+          break ^7
+        }
+        %7: i32 = add %row.1, %j2
+        %8: f32 = load @c %7
+        %better: f32 = max %5, %8
+        %9: i32 = add [no_overflow] %j2, i32 1
+        continue ^6 %9, %better
+      }
+      store @a %i.1, %4
+      continue ^5
+    })"));
 }
 
 // c[TO] = c[FROM], for j from START

@@ -61,6 +61,11 @@ class RowSharer {
                walk.length < int64_t{kWarpThreads} * kRun;
       };
       rows_ = std::ranges::any_of(walks, wantsManyRows) ? scheduler_.choose({32, 16, 8}) : kSmallTeam;
+      // With nothing of their own to read, the more rows there are the better they share what they have in common.
+      if (std::ranges::all_of(walks, [](const Walk& walk) { return walk.hasChain && walk.traffic.own() == 0; })) {
+        threads_ = nest_.target.groupThreads >= 2 * kGroupThreads ? 2 * kGroupThreads : kGroupThreads;
+        rows_ = threads_ / kRun;
+      }
       for (const Walk& walk : walks) shareInSteps(walk);
     }
     if (!scheduler_.apply("team", row_, rows_, threads_, sharing_)) return false;
@@ -228,7 +233,11 @@ class RowSharer {
   Names leaveChain(const std::string& name) {
     const Op& loop = nest_.loop(name);
     if (onlyAccumulates(loop, true)) adviseFastMath("reordering", nextValuesOf(loop).front()->op->location);
+    const MemorySet older = writtenIn(row().body());
     const Names parts = madeBy("distribute", name, nest_.unusedName(name + "_map"), nest_.unusedName(name + "_after"));
+    stagedBytes_ = 0;
+    for (const ir::Memory* array : writtenIn(row().body()))
+      stagedBytes_ += older.contains(array) ? 0 : array->length * array->element.bytes();
     Names parallel;
     std::ranges::copy_if(parts, std::back_inserter(parallel), [&](const std::string& part) {
       const std::vector<Op*> around = nest_.around(nest_.loop(part));
@@ -236,14 +245,6 @@ class RowSharer {
     });
     unrollChain(name);
     return parallel;
-  }
-
-  int stagedBytes() const {
-    MemorySet arrays = writtenIn(row().body());
-    int bytes = 0;
-    for (const ir::Memory* array : arrays)
-      bytes += array->name == "staged" ? array->length * array->element.bytes() : 0;
-    return bytes;
   }
 
   // Rows that several loops visit stay in registers, if they fit.
@@ -288,10 +289,9 @@ class RowSharer {
     if (!scheduler_.apply("keep", alike)) return false;
     int mostStaged = 0;
     for (const Walk& walk : walks) {
-      const int before = stagedBytes();
       for (const std::string& part : walk.hasChain ? leaveChain(walk.name) : Names{walk.name})
         deal(part, "along", members, width, runs);
-      mostStaged = std::max(mostStaged, stagedBytes() - before);
+      mostStaged = std::max(mostStaged, walk.hasChain ? stagedBytes_ : 0);
     }
     for (rows_ = threads_ / members; rows_ * mostStaged > kStagingBytes && threads_ > kWarpThreads; rows_ /= 2)
       threads_ /= 2;
@@ -330,9 +330,9 @@ class RowSharer {
     for (int step = stepFor(walk);; step /= 2) {
       Scheduler::Mark start = scheduler_.mark();
       const size_t shared = sharing_.size();
-      const int before = stagedBytes();
+      stagedBytes_ = 0;
       shareInSteps(walk, step);
-      if (step <= kSmallTeam || rows_ * (stagedBytes() - before) <= kStagingBytes) return;
+      if (step <= kSmallTeam || rows_ * stagedBytes_ <= kStagingBytes) return;
       scheduler_.rollBack(std::move(start));
       sharing_.resize(shared);
       std::erase(preloaded_, walk.name);
@@ -379,6 +379,7 @@ class RowSharer {
   int rows_ = 1;  // in a group
   int threads_ = kGroupThreads;
   int bytesInFlight_ = 0;  // that a thread loads in a step
+  int stagedBytes_ = 0;  // for a row, by the chain that was last taken apart
   Names sharing_;          // the words for `team`
   Names preloaded_;
 };

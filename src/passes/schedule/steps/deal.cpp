@@ -21,7 +21,14 @@ using enum ir::Opcode;
 // Iterations that are either all there or all past the end.
 struct Batch {
   Value* exists;
-  std::vector<Cloner> copies;
+  std::vector<int> copies;
+};
+
+// A member's iterations that are done side by side.
+struct Round {
+  Value* first;
+  std::function<Value*(Builder&, int)> existsAt;  // by the distance from the first
+  Value* isWhole;                                 // where this holds, none needs to be tested
 };
 
 class Dealer {
@@ -33,7 +40,7 @@ class Dealer {
     for (Op* op : workOf(loop)) {
       const Values used = freeValues({{op}});
       const bool usesCarried = std::ranges::find_first_of(used, ir::carriedBy(loop)) != used.end();
-      if (op->code == Load && op->memory->isGlobal() && indices_.contains(op->operands[0]) &&
+      if (op->code == Load && op->results.size() == 1 && op->memory->isGlobal() && indices_.contains(op->operands[0]) &&
           !written.contains(op->memory)) {
         loads_.push_back(op);
       } else if (!op->isPure() || !indices_.contains(op->result())) {
@@ -52,23 +59,27 @@ class Dealer {
     ForLoop members(b, name, b.i32(0), b.i32(members_), ir::initialValuesOf(loop_), kParallel);
     Builder& each = members.body;
     Value* own = times(each, members.counter, width_);
-    if (mostIterationsOf(loop_).value_or(INT32_MAX) <= span()) {
-      members.end(appendRound(each, own, members.carried, [&](int offset) {
-        const int lastMember = (members_ - 1) * width_;
-        if (end->isConstant() && (offset + lastMember < end->bits || offset >= end->bits))
-          return b.boolean(offset < end->bits);
-        return each.apply(Lt, {plus(each, own, offset), end});
-      }));
+    const std::optional<int> most = mostIterationsOf(loop_);
+    if (most && *most <= span()) {
+      const std::optional<int> least = assumeLeast(*most);
+      const auto existsAt = [&](Builder& at, int offset) {
+        if (offset >= *most || offset + ((members_ - 1) * width_) < least) return b.boolean(offset < *most);
+        return at.apply(Lt, {plus(at, own, offset), end});
+      };
+      const bool isOftenWhole = !least && *most == span();
+      members.end(appendRound(each, {own, existsAt, isOftenWhole ? each.apply(Ge, {end, b.i32(*most)}) : b.boolean(false)},
+                              members.carried));
     } else {
       const bool isWhole = endsAtMultipleOf(span());
-      Value* count = isWhole ? end : plus(each, each.apply(Max, {end, b.i32(0)}), -1);
-      count = plus(each, each.apply(Div, {count, b.i32(span())}), isWhole ? 0 : 1);
+      Value* length = isWhole ? end : each.apply(Max, {end, b.i32(0)});
+      Value* count = plus(each, each.apply(Div, {plus(each, length, isWhole ? 0 : -1), b.i32(span())}), isWhole ? 0 : 1);
       ForLoop rounds(each, nameOf(loop_), b.i32(0), count, members.carried, {.isIndependent = true, .unroll = 1});
-      Value* first = plus(rounds.body, times(rounds.body, rounds.counter, span()), own);
-      Value* left = rounds.body.sub(rounds.body.apply(Max, {end, b.i32(0)}), first);
-      members.end(rounds.end(appendRound(rounds.body, first, rounds.carried, [&](int offset) {
-        return isWhole ? b.boolean(true) : rounds.body.apply(Gt, {left, b.i32(offset)});
-      })));
+      Value* done = times(rounds.body, rounds.counter, span());
+      Value* left = rounds.body.sub(length, done);
+      const auto existsAt = [&](Builder& at, int offset) { return at.apply(Lt, {plus(at, own, offset), left}); };
+      const Round round{plus(rounds.body, done, own), existsAt,
+                        isWhole ? b.boolean(true) : rounds.body.apply(Ge, {left, b.i32(span())})};
+      members.end(rounds.end(appendRound(rounds.body, round, rounds.carried)));
     }
     nest_.replace(loop_, made.ops, members.op->results);
   }
@@ -80,52 +91,63 @@ class Dealer {
     return (number & (number - 1)) == 0 && Multiples(nest_.version).prove(ir::endOf(loop_), number);
   }
 
-  std::vector<Batch> formBatches(Builder& b, Value* first, const std::function<Value*(int)>& existsAt) const {
+  // A count that the loop does not fall short of, if it is the same throughout the launch.
+  std::optional<int> assumeLeast(int most) const {
+    Version& version = nest_.version;
+    Value* end = version.onHost(ir::endOf(loop_));
+    if (end == nullptr || !version.isSteady(end)) return std::nullopt;
+    if (end->isConstant()) return most;
+    const auto least = static_cast<int>(version.expected(end).value_or(0) / (members_ * width_) * members_ * width_);
+    return version.assume(version.host(Ge, {end, version.i32(least)})) ? std::optional(least) : std::nullopt;
+  }
+
+  int offsetOf(int copy) const { return (copy / width_ * width_ * members_) + (copy % width_); }
+
+  std::vector<Batch> formBatches(Builder& b, const Round& round, bool isWhole) const {
     const bool hasWholeRuns = width_ == 1 || endsAtMultipleOf(width_);
     std::vector<Batch> batches;
-    Value* exists = nullptr;
+    Value* exists = b.boolean(true);
     for (int copy = 0; copy < width_ * runs_; copy++) {
-      const int offset = (copy / width_ * width_ * members_) + (copy % width_);
-      if (copy % width_ == 0 || !hasWholeRuns) exists = existsAt(offset);
-      if (exists->is(0)) continue;
+      if (!isWhole && (copy % width_ == 0 || !hasWholeRuns)) exists = round.existsAt(b, offsetOf(copy));
       if (batches.empty() || batches.back().exists != exists) batches.push_back({exists});
-      batches.back().copies.push_back({b.module, {{ir::counterOf(loop_), plus(b, first, offset)}}});
+      batches.back().copies.push_back(copy);
     }
     return batches;
   }
 
-  // The copy's own map must not get the indices, as they are made again under each guard.
-  Cloner withIndices(Builder& b, const Cloner& copy, const Values& used) const {
-    Cloner cloner = copy;
+  // Indices are made again under each guard.
+  Cloner clonerFor(Builder& b, const Round& round, int copy, const Values& used) const {
+    Cloner cloner{b.module, {{ir::counterOf(loop_), plus(b, round.first, offsetOf(copy))}}};
     for (Value* value : used) reload(b, value, indices_, cloner.values);
     return cloner;
   }
 
-  void appendLoads(Builder& outside, Batch& batch) const {
-    if (loads_.empty()) return;
+  // Gives the values of all copies, one after the other.
+  Values appendLoads(Builder& outside, const Round& round, bool isWhole) const {
     const Values used = freeValues(loads_);
-    const Values loaded = appendOrZeros(outside, batch.exists, [&](Builder& b) {
-      Values results;
-      for (const Cloner& copy : batch.copies) {
-        Cloner cloner = withIndices(b, copy, used);
-        for (const Op* load : loads_)
-          std::ranges::copy(b.region->ops.emplace_back(cloner.copy(*load))->results, std::back_inserter(results));
-      }
-      return results;
-    });
-    auto next = loaded.begin();
-    for (Cloner& copy : batch.copies) {
-      for (const Op* load : loads_) {
-        for (const Value* result : load->results) copy.values[result] = *next++;
-      }
+    Values loaded;
+    for (const Batch& batch : formBatches(outside, round, isWhole)) {
+      const auto load = [&](Builder& b) {
+        Values results;
+        for (const int copy : batch.copies) {
+          Cloner cloner = clonerFor(b, round, copy, used);
+          for (const Op* op : loads_) results.push_back(b.region->ops.emplace_back(cloner.copy(*op))->result());
+        }
+        return results;
+      };
+      std::ranges::copy(appendOrZeros(outside, batch.exists, load), std::back_inserter(loaded));
     }
+    return loaded;
   }
 
-  Values appendRest(Builder& b, const Batch& batch, Values carried) const {
+  Values appendBatch(Builder& b, const Round& round, const Batch& batch, const Values& loaded, Values carried) const {
     Values used = freeValues(sideBySide_);
     std::ranges::copy(freeValues(inTurn_), std::back_inserter(used));
     std::vector<Cloner> cloners;
-    for (const Cloner& copy : batch.copies) cloners.push_back(withIndices(b, copy, used));
+    for (const int copy : batch.copies) {
+      Cloner& cloner = cloners.emplace_back(clonerFor(b, round, copy, used));
+      for (size_t i = 0; i < loads_.size(); i++) cloner.values[loads_[i]->result()] = loaded[(copy * loads_.size()) + i];
+    }
     for (const Op* op : sideBySide_) {
       for (Cloner& cloner : cloners) b.region->ops.push_back(cloner.copy(*op));
     }
@@ -137,18 +159,33 @@ class Dealer {
     return carried;
   }
 
-  Values appendRound(Builder& b, Value* first, Values carried, const std::function<Value*(int)>& existsAt) const {
-    std::vector<Batch> batches = formBatches(b, first, existsAt);
-    for (Batch& batch : batches) appendLoads(b, batch);
-    for (const Batch& batch : batches) {
-      if (batch.exists->is(1)) {
-        carried = appendRest(b, batch, carried);
-        continue;
-      }
-      Guarded guarded(b, batch.exists);
-      carried = guarded.end(appendRest(guarded.body, batch, carried), carried);
+  // Appends `make(builder, whether the round is whole)` for each of the two cases that can occur.
+  Values appendCases(Builder& b, const Round& round, const std::function<Values(Builder&, bool)>& make) const {
+    if (round.isWhole->isConstant()) return make(b, round.isWhole->is(1));
+    if (width_ * runs_ == 1) return make(b, false);
+    Op* choice = b.append(If, {round.isWhole});
+    for (const int arm : {0, 1}) {
+      Builder inside = b.inside(choice, arm);
+      inside.breakTo(choice, make(inside, arm == 0));
     }
-    return carried;
+    for (const Value* value : choice->body().terminator()->operands) b.module.addResult(*choice, value->type, value->name);
+    return choice->results;
+  }
+
+  Values appendRound(Builder& outside, const Round& round, const Values& initial) const {
+    Values loaded;
+    if (!loads_.empty())
+      loaded = appendCases(outside, round, [&](Builder& b, bool isWhole) { return appendLoads(b, round, isWhole); });
+    return appendCases(outside, round, [&](Builder& b, bool isWhole) {
+      Values carried = initial;
+      for (const Batch& batch : formBatches(b, round, isWhole)) {
+        if (batch.exists->is(1)) carried = appendBatch(b, round, batch, loaded, carried);
+        if (batch.exists->isConstant()) continue;
+        Guarded guarded(b, batch.exists);
+        carried = guarded.end(appendBatch(guarded.body, round, batch, loaded, carried), carried);
+      }
+      return carried;
+    });
   }
 
   LoopNest& nest_;

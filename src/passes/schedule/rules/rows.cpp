@@ -379,7 +379,7 @@ class RowSharer {
   int rows_ = 1;  // in a group
   int threads_ = kGroupThreads;
   int bytesInFlight_ = 0;  // that a thread loads in a step
-  int stagedBytes_ = 0;  // for a row, by the chain that was last taken apart
+  int stagedBytes_ = 0;    // for a row, by the chain that was last taken apart
   Names sharing_;          // the words for `team`
   Names preloaded_;
 };

@@ -67,12 +67,14 @@ class Dealer {
         return at.apply(Lt, {plus(at, own, offset), end});
       };
       const bool isOftenWhole = !least && *most == span();
-      members.end(appendRound(each, {own, existsAt, isOftenWhole ? each.apply(Ge, {end, b.i32(*most)}) : b.boolean(false)},
+      members.end(appendRound(each,
+                              {own, existsAt, isOftenWhole ? each.apply(Ge, {end, b.i32(*most)}) : b.boolean(false)},
                               members.carried));
     } else {
       const bool isWhole = endsAtMultipleOf(span());
       Value* length = isWhole ? end : each.apply(Max, {end, b.i32(0)});
-      Value* count = plus(each, each.apply(Div, {plus(each, length, isWhole ? 0 : -1), b.i32(span())}), isWhole ? 0 : 1);
+      Value* count =
+          plus(each, each.apply(Div, {plus(each, length, isWhole ? 0 : -1), b.i32(span())}), isWhole ? 0 : 1);
       ForLoop rounds(each, nameOf(loop_), b.i32(0), count, members.carried, {.isIndependent = true, .unroll = 1});
       Value* done = times(rounds.body, rounds.counter, span());
       Value* left = rounds.body.sub(length, done);
@@ -146,7 +148,8 @@ class Dealer {
     std::vector<Cloner> cloners;
     for (const int copy : batch.copies) {
       Cloner& cloner = cloners.emplace_back(clonerFor(b, round, copy, used));
-      for (size_t i = 0; i < loads_.size(); i++) cloner.values[loads_[i]->result()] = loaded[(copy * loads_.size()) + i];
+      for (size_t i = 0; i < loads_.size(); i++)
+        cloner.values[loads_[i]->result()] = loaded[(copy * loads_.size()) + i];
     }
     for (const Op* op : sideBySide_) {
       for (Cloner& cloner : cloners) b.region->ops.push_back(cloner.copy(*op));
@@ -168,7 +171,8 @@ class Dealer {
       Builder inside = b.inside(choice, arm);
       inside.breakTo(choice, make(inside, arm == 0));
     }
-    for (const Value* value : choice->body().terminator()->operands) b.module.addResult(*choice, value->type, value->name);
+    for (const Value* value : choice->body().terminator()->operands)
+      b.module.addResult(*choice, value->type, value->name);
     return choice->results;
   }
 

@@ -30,7 +30,7 @@ class Preloader {
     Builder b(nest_.module, before, loop_.location);
     // A barrier in the loop may be what orders a load after another thread's store.
     if (containsOp(loop_, Barrier) && readsAnyOf(writtenIn(nest_.body()))) b.append(Barrier);
-    Value* runs = b.apply(Lt, {ir::beginOf(loop_), ir::endOf(loop_)});
+    Value* runs = runsAtAll(nest_, b, loop_);
     const std::vector<Op*> work(workOf(loop_).begin(), workOf(loop_).end());
     Op* terminator = loop_.body().terminator();
     ir::Region body;

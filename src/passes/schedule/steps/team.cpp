@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <utility>
 
 #include "passes/analysis/accumulators.h"
 #include "passes/analysis/trend.h"
@@ -34,6 +35,12 @@ struct Track {
 struct Reach {
   Value* condition;
   bool someRowComes = true;
+};
+
+// One of the times that a thread runs a shared loop's body.
+struct Pass {
+  Seating seating;
+  Cloner cloner;
 };
 
 class Teamer {
@@ -280,6 +287,83 @@ class Teamer {
     newPiece(track);
   }
 
+  std::vector<Pass> passesOf(Op& loop, const Values& identities) {
+    const int members = TeamPlan::membersOf(loop);
+    const int count = plan_.passesOf(loop);
+    const bool isAlong = plan_.shared.at(&loop) == Sharing::Along;
+    Value* first = named(isAlong ? modulo(start_, thread_, members) : quotient(start_, thread_, plan_.rows), "member");
+    const Values used = freeValues({{&loop}});
+    std::vector<Pass> passes;
+    for (int number = 0; number < count; number++) {
+      Pass& pass = passes.emplace_back(isAlong ? Seating{members, count, number} : Seating{}, Cloner{module_});
+      ValueMap& own = pass.cloner.values;
+      own[ir::counterOf(loop)] = plus(start_, first, isAlong ? 0 : number * plan_.threads / plan_.rows);
+      for (Value* value : used) own[value] = values_.in(pass.seating, value);
+      for (size_t i = 0; i < identities.size(); i++) own[ir::carriedBy(loop)[i]] = identities[i];
+    }
+    return passes;
+  }
+
+  // Under the guard of the first. The others may be for rows that do not exist, which then repeat the last row's work.
+  bool mayRunTogether(Op& loop, Reach reach) const {
+    const auto needsOwnRow = [&](const Op& op) {
+      if (op.memory == nullptr) return false;
+      if (op.effect() == ir::Effect::Write)
+        return !arrays_.hasMoved(op.memory) && (end_ != nullptr || !op.memory->isGlobal());
+      return end_ != nullptr && !op.memory->isGlobal() && !arrays_.isCommon(op.memory);
+    };
+    const auto isHandedDown = [&](const Value* value) { return values_.isHandedDown(value); };
+    return !values_.differsByRow(reach.condition) && !ir::contains(loop, needsOwnRow) &&
+           (end_ == nullptr || std::ranges::none_of(freeValues(workOf(loop)), isHandedDown));
+  }
+
+  static Values inEach(std::span<const Pass> passes, const Values& values) {
+    Values all;
+    for (const Pass& pass : passes) {
+      for (Value* value : values) all.push_back(lookUp(pass.cloner.values, value));
+    }
+    return all;
+  }
+
+  // Side by side, an op at a time. They compute once what they have in common, and share the branches that they take
+  // alike.
+  void appendPasses(Region& region, std::span<Op* const> ops, std::span<Pass> passes) {
+    const auto isAlike = [&](Value* value) {
+      return std::cmp_equal(std::ranges::count(inEach(passes, {value}), lookUp(passes[0].cloner.values, value)),
+                            passes.size());
+    };
+    const auto endsItself = [](const Op& op) {
+      return std::ranges::all_of(op.regions, [&](const Region& arm) {
+        return arm.terminator()->target == &op &&
+               std::all_of(arm.ops.begin(), arm.ops.end() - 1, [](Op* part) { return escapesFrom(*part).empty(); });
+      });
+    };
+    for (Op* op : ops) {
+      if (passes.size() > 1 && op->code == If && isAlike(op->operands[0]) && endsItself(*op)) {
+        Builder b(module_, region, op->location);
+        Op* choice = b.append(If, {lookUp(passes[0].cloner.values, op->operands[0])});
+        for (const int arm : {0, 1}) {
+          const std::vector<Op*>& own = op->regions[arm].ops;
+          appendPasses(choice->regions[arm], std::span(own).first(own.size() - 1), passes);
+          b.inside(choice, arm).breakTo(choice, inEach(passes, own.back()->operands));
+        }
+        for (Pass& pass : passes) {
+          for (const Value* result : op->results)
+            pass.cloner.values[result] = module_.addResult(*choice, result->type, result->name);
+        }
+        continue;
+      }
+      const bool isShared = op->isPure() && std::ranges::all_of(op->operands, isAlike);
+      for (Pass& pass : passes.first(isShared ? 1 : passes.size())) {
+        Region copy{.ops = {pass.cloner.copy(*op)}};
+        arrays_.redirect(copy, values_.slotIn(pass.seating));
+        region.ops.insert(region.ops.end(), copy.ops.begin(), copy.ops.end());
+      }
+      for (Pass& pass : passes.first(isShared ? passes.size() : 0))
+        pass.cloner.values[op->result()] = passes[0].cloner.values.at(op->result());
+    }
+  }
+
   void appendShared(Track& track, Op& loop, Reach reach) {
     const int members = TeamPlan::membersOf(loop);
     const bool isAlong = plan_.shared.at(&loop) == Sharing::Along;
@@ -291,25 +375,22 @@ class Teamer {
       identities.push_back(identityOf(start_, combines.emplace_back(*combine), result->type));
     }
     forgetFactsOfSums(loop);
-    const Values used = freeValues({{&loop}});
+    std::vector<Pass> passes = passesOf(loop, identities);
+    const size_t together = mayRunTogether(loop, reach) ? passes.size() : 1;
     Builder b(module_, newPiece(track), loop.location);
     std::vector<std::vector<TeamValues::Copy>> totals(combines.size());
-    for (int pass = 0; pass < plan_.passesOf(loop); pass++) {
-      const Seating seating = isAlong ? Seating{members, pass * plan_.threads / members} : Seating{};
-      Value* member = isAlong ? modulo(start_, thread_, members)
-                              : plus(start_, quotient(start_, thread_, plan_.rows), pass * plan_.threads / plan_.rows);
-      Cloner cloner{module_, {{ir::counterOf(loop), named(member, "member")}}};
-      for (Value* value : used) cloner.values[value] = values_.in(seating, value);
-      for (size_t i = 0; i < identities.size(); i++) cloner.values[ir::carriedBy(loop)[i]] = identities[i];
-      Guarded working(b, takesPart(b, isAmongFirst(plan_.rows * members), seating, reach));
-      cloner.append(working.branch->body(), workOf(loop));
-      arrays_.redirect(working.branch->body(), values_.slotIn(seating));
+    for (size_t done = 0; done < passes.size(); done += together) {
+      const std::span<Pass> some = std::span(passes).subspan(done, together);
+      Guarded working(b, takesPart(b, isAmongFirst(plan_.rows * members), some[0].seating, reach));
       work_.jobs[working.branch] = &loop;
-      Values partials = nextValuesOf(loop);
-      for (Value*& partial : partials) partial = lookUp(cloner.values, partial);
-      partials = working.end(partials, identities);
-      for (size_t i = 0; i < partials.size(); i++) {
-        Value* total = combineInTeam(b, combines[i], partials[i], members);
+      appendPasses(working.branch->body(), workOf(loop), some);
+      Values otherwise;
+      for (size_t i = 0; i < together; i++) otherwise.insert(otherwise.end(), identities.begin(), identities.end());
+      const Values partials = working.end(inEach(some, nextValuesOf(loop)), otherwise);
+      for (size_t at = 0; at < partials.size(); at++) {
+        const size_t i = at % combines.size();
+        const Seating seating = some[at / combines.size()].seating;
+        Value* total = combineInTeam(b, combines[i], partials[at], members);
         total = b.apply(combines[i], {values_.in(seating, ir::initialValuesOf(loop)[i]), total});
         totals[i].push_back({seating, total, isFirstOf(members)});
       }

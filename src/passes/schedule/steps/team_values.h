@@ -12,10 +12,11 @@
 
 namespace tornado::passes::steps {
 
-// A way of giving the group's rows to its threads: a thread has row (thread / divisor + offset) % rows.
+// A way of giving the group's rows to its threads: a thread has row (thread / divisor * passes + pass) % rows.
 struct Seating {
   int divisor = 1;
-  int offset = 0;
+  int passes = 1;
+  int pass = 0;
   auto operator<=>(const Seating&) const = default;
 };
 

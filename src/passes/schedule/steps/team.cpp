@@ -87,7 +87,7 @@ class Teamer {
       }
     };
     visit(visit, plan_.row.body());
-    owners_ = {ownersLoop ? 1 : members};
+    owners_ = {.divisor = ownersLoop ? 1 : members, .isOfOwners = true};
     isOwner_ = isFirstOf(owners_.divisor);
   }
 

@@ -29,6 +29,8 @@ TeamValues::Seat& TeamValues::seatIn(Seating seating) {
 }
 
 Value* TeamValues::in(Seating seating, Value* value) {
+  // Owners have whatever the other threads in their seats have, but not the other way round.
+  if (seating.isOfOwners && !seatIn(seating).values.contains(value)) seating.isOfOwners = false;
   ValueMap& known = seatIn(seating).values;
   const auto source = sources_.find(value);
   if (source == sources_.end() || known.contains(value)) return lookUp(known, value);

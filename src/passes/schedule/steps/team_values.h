@@ -17,6 +17,7 @@ struct Seating {
   int divisor = 1;
   int passes = 1;
   int pass = 0;
+  bool isOfOwners = false;  // only one of the threads that have a row takes part
   auto operator<=>(const Seating&) const = default;
 };
 

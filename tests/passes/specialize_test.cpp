@@ -59,6 +59,58 @@ TEST(Specialize, SkipsTheCheckExactlyWhenNoIterationWouldFailIt) {
   }
 }
 
+// A row of n weights in blocks of 34 bytes, four at a time and then the rest, one by one.
+TEST(Specialize, SkipsTheChecksOfARowOfBlocksAndOfARemainderThatIsEmpty) {
+  ir::Module module = ir::parse(R"(tornado-ir 1
+    memory @b argument i32
+    fault index "X" "" ()
+    entry "t" (%n: i32, %length: i32) {
+      %t: i32 = local_id
+      %start: i32 = mul %t, i32 4
+      %end: i32 = sub %n, i32 3
+      loop ^fours %start (%j: i32) {
+        %done: bool = ge %j, %end
+        if ^a %done { break ^fours } else { break ^a }
+        %block: i32 = div %j, i32 32
+        %head: i32 = mul %block, i32 34
+        %odd: i32 = and %head, i32 1
+        %aligned: bool = eq %odd, i32 0
+        check %aligned, i32 0, i32 0
+        %place: i32 = rem %j, i32 32
+        %first: i32 = add %head, %place
+        %last: i32 = add %first, i32 5
+        %within: bool = ult %last, %length
+        check %within, %last, %length
+        %next: i32 = add %j, i32 128
+        continue ^fours %next
+      }
+      %whole: i32 = div %n, i32 4
+      %covered: i32 = mul %whole, i32 4
+      %from: i32 = add %covered, %t
+      loop ^rest %from (%k: i32) {
+        %over: bool = ge %k, %n
+        if ^b %over { break ^rest } else { break ^b }
+        %beyond: i32 = add %k, %length
+        %fits: bool = ult %beyond, %length
+        check %fits, %beyond, %length
+        %further: i32 = add %k, i32 32
+        continue ^rest %further
+      }
+      store @b %t, %t
+      return
+    })");
+  module.entry.mapping = ir::Mapping::UserGrid;
+  const GridFacts grid{.given = true, .groupSize = {32, 1, 1}};
+  lower(module, {.verifyEachPass = true, .expectation = {{256, 272}, grid}});
+  const auto checks = [&](int n, int length) {
+    return std::ranges::any_of(chosen(module, {{n, length}, grid}).body.ops,
+                               [](const ir::Op* op) { return containsOp(*op, ir::Opcode::Check); });
+  };
+  EXPECT_FALSE(checks(256, 272));
+  EXPECT_TRUE(checks(256, 271));
+  EXPECT_TRUE(checks(257, 400));
+}
+
 TEST(Specialize, KeepsACheckThatIsExpectedToFail) {
   ir::Module module = gather();
   lower(module, {.verifyEachPass = true, .expectation = {{10, 1, 1, 10}}});

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cctype>
 
 #include "codegen/cuda_prelude.h"
 #include "codegen/cuda_tensor.h"
@@ -37,6 +38,15 @@ Expression atomic(const Op& op, std::span<const Expression> operands, Printer& p
   if (type.isFloat()) arguments[1] = call("__double_as_longlong", {arguments[1]});
   const Expression old = call(name, arguments);
   return type.isFloat() ? call("__longlong_as_double", {old}) : Expression{old.text, old.precedence, "long long"};
+}
+
+// What the lowering of reductions leaves: a minimum, maximum or bit operation on an int or a long.
+Expression integerReduction(const Op& op, Printer& printer) {
+  std::string name(info(op.get<attr::Combine>().with).mnemonic);
+  name[0] = static_cast<char>(std::toupper(name[0]));
+  return call("atomic" + name,
+              {prefix("&", subscript(printer.name(op.memory), printer.wrapping(op.operands[0]))),
+               cast(op.memory->element.isWide() ? "long long" : "int", printer.wrapping(op.operands[1]))});
 }
 
 // The CUDA function that has exactly this op's meaning, if there is one.
@@ -80,6 +90,8 @@ class CudaDialect final : public GpuDialect {
       sineAndCosine(op, printer);
     } else if (op.code == Check && needsFaultFlag_) {
       check(op, "tornado_block_check", false, printer);
+    } else if (op.code == Reduce) {
+      printer.line(integerReduction(op, printer).text + ";");
     } else if (op.code == CheckWarp) {
       checkWarp(op, printer);
     } else if (op.code == Barrier) {

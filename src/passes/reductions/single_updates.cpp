@@ -20,7 +20,7 @@ class Updater {
 
   void run() {
     replaceOps(module_, kernel_.body, [&](Builder& b, const Op& op) {
-      const bool combines = op.code == Reduce || op.code == Scan;
+      const bool combines = (op.code == Reduce && !isOneInstruction(op)) || op.code == Scan;
       if (combines) append(b, op);
       return combines;
     });
@@ -32,6 +32,12 @@ class Updater {
     if (memory.space == ir::Space::Private) return true;
     if (kernel_.mapping == ir::Mapping::Loops) return kernel_.dimensions == 0;
     return memory.space == ir::Space::Shared && kernel_.mapping == ir::Mapping::FixedGroups && kernel_.groupSize == 1;
+  }
+
+  bool isOneInstruction(const Op& op) const {
+    const ir::Type element = op.memory->element;
+    return target_.hasIntegerAtomics && (element == ir::kI32 || element == ir::kI64) && !isOwn(*op.memory) &&
+           combineOf(op) != Add && combineOf(op) != Mul;
   }
 
   void append(Builder& b, const Op& op) {

@@ -2,7 +2,7 @@
 //
 //   reduce [with=add] @h %k, %x      becomes      atomic_add @h %k, %x
 //
-// Where no other thread can reach the element, a load and a store do.
+// Where no other thread can reach the element, a load and a store do. It stays if the device has an instruction for it.
 #pragma once
 
 #include "ir/ir.h"

@@ -7,7 +7,8 @@ ReductionTarget reductionTargetFor(const ir::Target& target) {
   constexpr int kBytesInCache = 2 << 20;
   ReductionTarget own{.cores = target.processors,
                       .copyBytes = target.sharedBytes - kBytesForTotals,
-                      .hasWideAtomics = target.hasWideAtomics};
+                      .hasWideAtomics = target.hasWideAtomics,
+                      .hasIntegerAtomics = target.backend == ir::Target::Backend::Cuda};
   if (target.isGpu()) return own;
   // On a CPU a group should stream through memory, and merges with locked instructions.
   own.groupIsOneCore = true;

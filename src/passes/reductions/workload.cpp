@@ -33,6 +33,7 @@ constexpr int64_t kLeastLanes = 12;
 constexpr double kLaneUpdate = 10;
 constexpr double kLockedUpdate = 40;
 constexpr double kGainOfLanes = 4;
+constexpr double kMostWeightInFourRegisters = 64;
 
 int64_t powerOfTwoAbove(int64_t value) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(value))); }
 
@@ -184,6 +185,20 @@ class Surveyor {
                                [&](Value* index) { return !subscripts.hasUnitStride(index, number, 1, variance); });
   }
 
+  // Each vector of a group goes through the group's part of the arrays by itself, so one that fits the registers is
+  // best.
+  int lanesThatFit() const {
+    bool isWide = false;
+    bool isCrowded = weight_ > kMostWeightInFourRegisters;
+    ir::walk(version_.kernel.body, [&](const Op& op) {
+      const bool hasElements = op.code == Load || op.code == Reduce;
+      isWide |= hasElements && (op.code == Load ? op.result() : op.operands[1])->type.isWide();
+      isCrowded |= (op.code == If && containsOp(op, Load)) || (op.code == Reduce && isComparison(combineOf(op)));
+    });
+    const int registers = updates_ > 0 ? 1 : isCrowded ? 2 : 4;
+    return std::min(target_.groupThreads, std::max(registers * (isWide ? 4 : 8), 8));
+  }
+
   // They all go along one axis. Lanes that may meet have to update one after another, which only much other work
   // repays.
   void chooseLanes() {
@@ -191,18 +206,12 @@ class Surveyor {
     while (axis < version_.kernel.dimensions - 1 && counts_[axis] < kLeastLanes) axis++;
     double meeting = 0;
     double locked = 0;
-    bool isWide = false;
     for (Candidate& candidate : candidates_) {
       candidate.window.lanesMeet = lanesMeet(candidate, axis);
       (candidate.isCopied ? meeting : locked) +=
           !candidate.isCopied || candidate.window.lanesMeet ? candidate.updates : 0;
-      isWide |= candidate.window.type.isWide();
     }
-    int lanes = target_.groupThreads;
-    // Each vector of a group goes through all of its large part by itself, so one vector is best.
-    if (updates_ > 0) lanes = std::min(lanes, isWide ? 4 : 8);
-    if (weight_ < meeting * kLaneUpdate) lanes = 1;
-    workload_.layout.threads[axis] = lanes;
+    workload_.layout.threads[axis] = weight_ < meeting * kLaneUpdate ? 1 : lanesThatFit();
     workload_.isFasterInOrder = weight_ * target_.cores < (weight_ / kGainOfLanes) + (locked * kLockedUpdate);
   }
 

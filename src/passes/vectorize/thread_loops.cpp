@@ -75,6 +75,8 @@ class ThreadLoops {
     for (int dimension : {1, 2}) setIndex(dimension, query(Opcode::RangeBegin, dimension));
     const Value* width = groupSizeOf(out_, kernel_, 0);
     if (width->isConstant() && width->bits % kWarpSize == 0) return;
+    // No vector is longer than such a group.
+    if (kernel_.mapping == Mapping::FixedGroups && width->bits >= 4 && kWarpSize % width->bits == 0) return;
     out_.inside(out_.guard(out_.apply(Opcode::Ge, {localId_[0], query(Opcode::RangeEnd)}))).append(Opcode::Return);
   }
 

@@ -107,6 +107,7 @@ class KernelVectorizer {
     // Now also in whole iterations.
     mostLanes = std::min(mostLanes, splitAtQuotients(module_, code, version.divergence));
     version.width = chooseWidth(code, kernel_, version.divergence, options_);
+    if (kernel_.mapping == Mapping::FixedGroups) mostLanes = std::min(mostLanes, kernel_.groupSize);
     version.width.limitTo(mostLanes);
     if (joinNeighbours(module_, code, version.divergence)) version.divergence = Divergence(code);
     const bool takesPasses = kernel_.mapping == Mapping::UserGrid && kernel_.groupWidth != version.width.lanes();

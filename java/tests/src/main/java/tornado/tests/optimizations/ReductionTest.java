@@ -56,6 +56,23 @@ class ReductionTest {
                 .optimized(COPIES, true).check();
     }
 
+    private static void bits(int[] key, long[] least, long[] any, int[] all, int[] parity, int[] product) {
+        for (@Parallel int i = 0; i < key.length; i++) {
+            least[key[i]] = Math.min(least[key[i]], (long) (i % 999 - 500) << 33);
+            any[key[i]] |= 1L << (i % 61 & key[i]);
+            all[key[i]] &= ~(1 << (i & key[i]));
+            parity[key[i]] ^= i;
+            product[key[i]] *= i | 1;
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"11, true", "2000, false"})
+    void everyOperatorByKey(int range, boolean copies) {
+        kernel(ReductionTest::bits, keys(5003, range), new long[range], new long[range], ints(range), ints(range),
+                ints(range)).optimized(COPIES, copies).check();
+    }
+
     private static void count(int[] key, int[] counts, int[] first) {
         for (@Parallel int i = 0; i < key.length; i++) {
             counts[key[i]] += 1000 / (key[i] - first[0]);

@@ -7,7 +7,7 @@
 
 namespace tornado::passes {
 
-// Visits each op before those nested in it.
-void walkWithBounds(BoundsAnalysis& bounds, const ir::Region& region, const std::function<void(ir::Op&)>& visit);
+// Visits each op before those nested in it. An op for which `visit` returns false is removed.
+void walkWithBounds(BoundsAnalysis& bounds, ir::Region& region, const std::function<bool(ir::Op&)>& visit);
 
 }  // namespace tornado::passes

@@ -47,7 +47,10 @@ class Surveyor {
   }
 
   Workload run() {
-    walkWithBounds(bounds_, version_.kernel.body, [&](Op& op) { note(op); });
+    walkWithBounds(bounds_, version_.kernel.body, [&](Op& op) {
+      note(op);
+      return true;
+    });
     chooseWindows();
     if (target_.groupIsOneCore) {
       chooseLanes();

@@ -1,7 +1,7 @@
 #include "passes/specialize/hoist_checks.h"
 
 #include "ir/loops.h"
-#include "passes/analysis/bounds.h"
+#include "passes/analysis/bounds_walk.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -23,7 +23,7 @@ class Hoister {
       if (op.code != Loop) return;
       if (const auto counted = ir::matchCountedLoop(op, ir::LoopInfo(op))) addIndexing(counted->increment->result());
     });
-    visit(version.kernel.body, nullptr);
+    walkWithBounds(bounds_, version.kernel.body, [&](Op& op) { return visit(op); });
   }
 
   bool changed = false;
@@ -39,30 +39,12 @@ class Hoister {
     return changed = true;
   }
 
-  void visit(ir::Region& region, const Op* owner) {
-    const size_t facts = bounds_.factCount();
-    const ir::Opcode kind = owner != nullptr ? owner->code : Block;
-    if (kind == If) bounds_.learn(owner->operands[0], &region == &owner->body());
-    if (kind == Parallel) bounds_.enterParallel(*owner);
-    const Op* exitTest = kind == Loop ? ir::LoopInfo(*owner).exitTest() : nullptr;
-    std::vector<Op*> kept;
-    for (Op* op : region.ops) {
-      if (visit(*op)) kept.push_back(op);
-      if (op == exitTest) bounds_.enterLoop(*owner);
-    }
-    region.ops = std::move(kept);
-    bounds_.forgetSince(facts);
-  }
-
   // Returns whether the op is still needed.
   bool visit(Op& op) {
-    for (ir::Region& nested : op.regions) visit(nested, &op);
-    if (op.code == If) learnFromExits(op);
     if (op.code == Check && (assume(bounds_.guarantee(op.operands[0])) || assume(bounds_.guaranteeUnreached()))) {
       remark("checks on the host");
       return false;
     }
-    if (op.code == Check) bounds_.learn(op.operands[0], true);
     if (op.hasGuardedFacts() || !op.isPure()) return true;
     if (isArithmetic(op) && indexing_.contains(op.result()) && assume(bounds_.guaranteeExact(op))) op.markSafe();
     if ((op.code == Div || op.code == Rem) && op.result()->type == ir::kI32) {
@@ -70,15 +52,6 @@ class Hoister {
       if (divisor != nullptr && assume(version_.host(Gt, {divisor, version_.i32(0)}))) op.markSafe();
     }
     return true;
-  }
-
-  // What follows an `if` knows that it did not take a region that never leads there.
-  void learnFromExits(const Op& branch) {
-    for (const ir::Region& arm : branch.regions) {
-      bool goesOn = false;
-      ir::walk(arm, [&](const Op& op) { goesOn |= op.target == &branch; });
-      if (!goesOn) bounds_.learn(branch.operands[0], &arm != &branch.body());
-    }
   }
 
   Version& version_;

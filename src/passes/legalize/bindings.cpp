@@ -89,6 +89,20 @@ void requireRepeatable(const Op& outer, const Op& inner) {
   visit(visit, outer.body());
 }
 
+// What `shape` takes for granted.
+void requireThreadForEach(Version& version) {
+  constexpr int kMostGroups = 65535;  // along y and z
+  constexpr int kMostThreads = INT32_MAX - 1024;
+  const int exactWidth = version.kernel.groupSize;
+  for (int axis = 0; axis < version.kernel.dimensions; axis++) {
+    Value* count = version.extent[axis];
+    require(version.assume(version.host(Le, {count, version.i32(axis == 0 ? kMostThreads : kMostGroups)})),
+            "a loop has too many iterations to give each a thread");
+    require(exactWidth == 0 || version.assume(version.host(Gt, {count, version.i32(1)})), "a loop is too short");
+  }
+  require(exactWidth == 0 || version.assumeMultiple(version.extent[0], exactWidth), "some threads would be surplus");
+}
+
 void lowerGrid(LoopNest& nest) {
   if (boundTo(nest, Binding::Grid).empty()) bindBand(nest);
   const std::vector<Op*> grid = boundTo(nest, Binding::Grid);
@@ -120,6 +134,7 @@ void lowerGrid(LoopNest& nest) {
     Value* most = makeParallel(nest, *grid[grid.size() - 1 - axis], {.axis = axis});
     version.extent[axis] = most != nullptr ? most : asWritten[axis];
   }
+  if (version.kernel.groupWidth != 0) requireThreadForEach(version);
   // What the old bounds needed.
   nest.body().ops.erase(nest.body().ops.begin(), nest.body().ops.end() - 2);
 }

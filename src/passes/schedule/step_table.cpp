@@ -11,14 +11,23 @@
 #include "passes/schedule/steps/hoist.h"
 #include "passes/schedule/steps/jam.h"
 #include "passes/schedule/steps/keep.h"
+#include "passes/schedule/steps/occupy.h"
 #include "passes/schedule/steps/pack.h"
+#include "passes/schedule/steps/pad.h"
 #include "passes/schedule/steps/partition.h"
+#include "passes/schedule/steps/peel.h"
+#include "passes/schedule/steps/pipeline.h"
 #include "passes/schedule/steps/preload.h"
 #include "passes/schedule/steps/reorder.h"
 #include "passes/schedule/steps/segments.h"
+#include "passes/schedule/steps/shape.h"
+#include "passes/schedule/steps/skip.h"
 #include "passes/schedule/steps/split.h"
+#include "passes/schedule/steps/stage.h"
 #include "passes/schedule/steps/team.h"
 #include "passes/schedule/steps/unroll.h"
+#include "passes/schedule/steps/unswitch.h"
+#include "passes/schedule/steps/unwind.h"
 
 namespace tornado::passes {
 
@@ -35,14 +44,23 @@ std::span<const StepKind> stepKinds() {
       {"hoist", "LOOP", steps::hoist},
       {"jam", "LOOP...", steps::jam},
       {"keep", "LOOP LOOP...", steps::keep},
+      {"occupy", "NUMBER", steps::occupy},
       {"pack", "ARRAY LOOP", steps::pack},
+      {"pad", "LOOP [LOOP...]", steps::pad},
       {"partition", "LOOP LOOP NAME NAME", steps::partition},
+      {"peel", "LOOP NAME NUMBER any|0|1 [LOOP NAME NUMBER any|0|1]", steps::peel},
+      {"pipeline", "LOOP", steps::pipeline},
       {"preload", "LOOP", steps::preload},
       {"reorder", "LOOP LOOP...", steps::reorder},
       {"segments", "LOOP LOOP", steps::segments},
-      {"split", "LOOP NAME NUMBER exact|short|guard|clamp|peel|branch", steps::split},
+      {"shape", "NUMBER always|ungridded|exact", steps::shape},
+      {"skip", "LOOP", steps::skip},
+      {"split", "LOOP NAME NUMBER exact|short|guard|clamp|peel|branch|shift", steps::split},
+      {"stage", "LOOP ARRAY...", steps::stage},
       {"team", "LOOP NUMBER NUMBER along|across|once LOOP...", steps::team},
       {"unroll", "LOOP [NUMBER]", steps::unroll},
+      {"unswitch", "LOOP", steps::unswitch},
+      {"unwind", "NUMBER", steps::unwind},
   };
   return kKinds;
 }

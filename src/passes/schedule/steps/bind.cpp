@@ -22,6 +22,8 @@ void bind(LoopNest& nest, const Arguments& arguments) {
   require(binding == Serial ||
               std::ranges::count_if(writtenIn(loop.body()), isPrivate) == std::ssize(scratchOf(nest, loop)),
           "it writes a private array that is used outside it");
+  require(!containsOp(loop, ir::Opcode::Barrier) || (binding != Threads && own.binding != Threads),
+          "its threads already share work");
   own.binding = binding;
   own.axis = axis;
 }

@@ -15,7 +15,7 @@ using ir::Value;
 using Values = std::vector<Value*>;
 using enum ir::Opcode;
 
-enum class Tail : uint8_t { Exact, Short, Guard, Clamp, Peel, Branch };
+enum class Tail : uint8_t { Exact, Short, Guard, Clamp, Peel, Branch, Shift };
 
 class Splitter {
  public:
@@ -35,6 +35,9 @@ class Splitter {
       tail_ = Tail::Exact;
     } else {
       require(tail_ != Tail::Exact, "its count is not expected to be a multiple of the size");
+      require(tail_ != Tail::Shift ||
+                  (count != nullptr && version_.assume(version_.host(Ge, {count, version_.i32(size_)}))),
+              "it may be shorter than a tile");
     }
     ir::Region made;
     Builder b(nest_.module, made, loop_.location);
@@ -78,6 +81,7 @@ class Splitter {
   Values appendTile(Builder& b, Value* first, const Values& carried) {
     if (tail_ == Tail::Exact || tail_ == Tail::Peel) return appendPart(b, name_, first, b.i32(size_), carried);
     if (tail_ == Tail::Guard || tail_ == Tail::Clamp) return appendPadded(b, first, carried);
+    if (tail_ == Tail::Shift) return appendShifted(b, first);
     Value* left = b.sub(ir::endOf(loop_), first);
     if (tail_ == Tail::Short) return appendPart(b, name_, first, b.apply(Min, {left, b.i32(size_)}), carried);
 
@@ -113,6 +117,18 @@ class Splitter {
     return {};
   }
 
+  Values appendShifted(Builder& outside, Value* first) {
+    require(isParallel(loop_), "only a parallel loop can repeat an iteration");
+    Value* start = outside.apply(Min, {first, plus(outside, ir::endOf(loop_), -size_)});
+    ForLoop inner(outside, name_, outside.i32(0), outside.i32(size_), {}, kind_);
+    Value* index = plus(inner.body, named(start, "first_" + nameOf(loop_)), inner.counter);
+    Value* exists = inner.body.apply(Ge, {index, first});
+    appendIteration(inner.body, loop_, index, {});
+    inner.end();
+    muteSurplusIterations(nest_, inner.op->body(), exists, loop_);
+    return {};
+  }
+
   LoopNest& nest_;
   Version& version_;
   Op& loop_;
@@ -127,9 +143,9 @@ class Splitter {
 void split(LoopNest& nest, const Arguments& arguments) {
   constexpr int kLargestTile = 1 << 20;
   Op& loop = arguments.loop(0);
-  const auto tail = arguments.keyword<Tail>(3, {"exact", "short", "guard", "clamp", "peel", "branch"});
+  const auto tail = arguments.keyword<Tail>(3, {"exact", "short", "guard", "clamp", "peel", "branch", "shift"});
   require(bindingOf(loop) == ir::Binding::Serial, "the loop is bound");
-  if (tail == Tail::Clamp) nest.requireFreeOrder();
+  if (tail == Tail::Clamp || tail == Tail::Shift) nest.requireFreeOrder();
   Splitter(nest, loop, arguments.newName(1), arguments.number(2, 1, kLargestTile), tail).run();
 }
 

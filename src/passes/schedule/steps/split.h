@@ -11,6 +11,7 @@
 //   clamp    they repeat the last one, but for its stores, so that they can be jammed and can meet at barriers
 //   peel     it is a loop of its own, ii_rest, after the whole tiles
 //   branch   the same, but chosen within the loop over the tiles
+//   shift    it is moved back to end with the loop. As with clamp, but an index is still a sum of the counters
 #pragma once
 
 #include "passes/schedule/arguments.h"

@@ -5,7 +5,6 @@
 #include "passes/arithmetic/exact_products.h"
 #include "passes/arithmetic/fast_math.h"
 #include "passes/arithmetic/multiply_add.h"
-#include "passes/gpu/tune.h"
 #include "passes/groups/fit_to_grid.h"
 #include "passes/legalize/for_ops.h"
 #include "passes/legalize/local_memory.h"
@@ -54,16 +53,7 @@ void schedule(ir::Module& module, const PipelineOptions& options) {
     schedules.allows = {options.tiling, options.reassociate};
     scheduleLaunches(m, options.expectation, options.target, schedules);
   });
-  if (options.target.isGpu()) {
-    run("map to threads", [&](ir::Module& m) {
-      mapToThreads(m, options.expectation,
-                   {{options.target.processors, options.target.sharedBytes, options.target.groupThreads},
-                    options.tiling,
-                    options.reassociate});
-    });
-  } else if (options.target.threads == ir::Target::Threads::Plain) {
-    run("map to threads", [&](ir::Module& m) { mapToPlainThreads(m, options.expectation); });
-  } else if (options.tiling) {
+  if (options.target.threads == ir::Target::Threads::Lanes && options.tiling) {
     run("fix group sizes", [&](ir::Module& m) { fixGroupSizes(m, options.expectation); });
   }
 }

@@ -1,9 +1,7 @@
 #include "passes/specialize/specialize.h"
 
 #include "ir/tensor.h"
-#include "passes/reductions/combine.h"
 #include "passes/specialize/hoist_checks.h"
-#include "passes/specialize/interchange.h"
 #include "passes/specialize/promote.h"
 #include "passes/tensor/align.h"
 #include "passes/tensor/warp_checks.h"
@@ -21,10 +19,7 @@ void specialize(ir::Module& module, const Expectation& expectation) {
       changed |= alignTensorAccesses(version);
       changed |= assumeWholeWarps(version);
     }
-    if (std::optional<Nest> nest = makeNest(version, version.kernel)) {
-      changed |= promoteAccumulators(version, *nest);
-      changed |= regroupingOf(version.kernel) != Regrouping::Forbidden && interchange(version, *nest);
-    }
+    if (std::optional<Nest> nest = makeNest(version, version.kernel)) changed |= promoteAccumulators(version, *nest);
     return changed;
   };
   addVersions(module, expectation, hasThreads, {rewrite});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "passes/analysis/subscripts.h"
 #include "passes/analysis/variance.h"
 #include "passes/rewriting/emit.h"
 #include "passes/schedule/refusal.h"
@@ -29,6 +30,22 @@ int64_t threadsOf(const std::vector<Op*>& chain) {
   int64_t threads = 1;
   for (const Op* loop : chain) threads = std::min<int64_t>(threads * constantCountOf(*loop).value_or(0), INT32_MAX);
   return threads;
+}
+
+// Where the work puts the counters together again, it gets the number that they are the digits of.
+void findNumber(const std::vector<Op*>& chain, Value* number) {
+  Subscripts subscripts;
+  Polynomial whole;
+  for (const Op* loop : chain) {
+    whole = (whole * Polynomial::constant(constantCountOf(*loop).value_or(0))) + subscripts.of(ir::counterOf(*loop)) -
+            subscripts.of(ir::beginOf(*loop));
+  }
+  ValueMap found;
+  ir::walk(chain.back()->body(), [&](const Op& op) {
+    if (op.code == Add && op.operands[1] == ir::counterOf(*chain.back()) && subscripts.of(op.result()) == whole)
+      found[op.result()] = number;
+  });
+  substitute(chain.back()->body().ops, found);
 }
 
 // Gives each loop its digit of `number`, and appends the work that is in them.
@@ -116,6 +133,7 @@ class Lowering {
       counts.push_back(version_.i32(constantCountOf(*loop).value_or(0)));
       begins.push_back(ir::beginOf(*loop));
     }
+    findNumber(chain, thread);
     ir::Region made;
     Builder b(nest_.module, made, chain.front()->location);
     if (threadsOf(chain) == threads_) {

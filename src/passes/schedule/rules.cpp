@@ -1,8 +1,8 @@
 #include "passes/schedule/rules.h"
 
 #include "passes/schedule/rules/cpu_lanes.h"
-#include "passes/schedule/rules/rows.h"
 #include "passes/schedule/rules/group_tiles.h"
+#include "passes/schedule/rules/rows.h"
 #include "passes/schedule/rules/thread_for_each.h"
 #include "passes/schedule/rules/thread_tiles.h"
 
@@ -13,7 +13,9 @@ std::vector<Rule> rulesFor(const ir::Target& target) {
     case ir::Target::Threads::Lanes: return {rules::giveLanes};
 
     case ir::Target::Threads::Groups:
-      return {rules::groupTilesForProducts, rules::shareRows, rules::shareSegments, rules::wideThreadTiles, rules::groupTiles, rules::tallThreadTiles, rules::threadForEach};
+      return {rules::groupTilesForProducts, rules::shareRows,  rules::shareSegments,
+              rules::wideThreadTiles,       rules::groupTiles, rules::tallThreadTiles,
+              rules::threadForEach};
 
     case ir::Target::Threads::Plain: break;
   }

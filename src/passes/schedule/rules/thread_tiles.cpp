@@ -13,7 +13,7 @@ namespace {
 using ir::Op;
 using enum ir::Opcode;
 
-constexpr int kMostWeight = 6000;
+constexpr int kMostWeight = 4500;
 // In accesses. A larger window has more rows in common, which repays a taller tile.
 constexpr int kSmallWindow = 12;
 // Below this, the threads are worth more than what a tile saves.
@@ -64,7 +64,15 @@ class Planner {
     while (y.size > 1 && (weight() > kMostWeight || rows < int64_t{kLeastTiles} * y.size)) y.size /= 2;
   }
 
-  int weight() const { return weightOf(workOf(*band_.back())) * x.size * y.size; }
+  // Of a tile, without the indexing and the tests that its copies will share or lose.
+  int weight() const {
+    int weight = 0;
+    ir::walk(band_.back()->body(), [&](Op& op) {
+      const bool isTest = !op.regions.empty() || op.isTerminator() || (op.isPure() && op.result()->type.isBool());
+      if (!isTest && !op.is(&attr::Arithmetic::neverOverflows)) weight += weightOf({{&op}});
+    });
+    return weight * x.size * y.size;
+  }
 
   Side x;
   Side y;

@@ -56,9 +56,10 @@ SharedTable::SharedTable(Staging& staging, TileFootprint footprint, Value* kept,
     box_.base = box_.base + (side.unit * Polynomial::constant(side.low));
   }
   orderByAddress();
+  layOut();
+  joinSides();
   chooseRun();
   require(elements_ <= int64_t{kMostRounds} * run_ * staging.threadCount, "each thread would fetch too much");
-  layOut();
 }
 
 void SharedTable::orderByAddress() {
@@ -116,6 +117,25 @@ void SharedTable::layOut() {
   }
   table_ = staging_.nest.module.newMemory(source_.name + "_tile", kept_->type, ir::Space::Shared,
                                           static_cast<int32_t>(roundUp(pitch, wide)));
+}
+
+// Sides that continue each other both in the source and in the table need only one digit.
+void SharedTable::joinSides() {
+  for (size_t i = box_.sides.size(); i-- > 1;) {
+    Side& inner = box_.sides[i - 1];
+    const Side& outer = box_.sides[i];
+    if (!inner.inputs.empty() || outer.unit != inner.unit * Polynomial::constant(inner.extent) ||
+        pitches_[i] != pitches_[i - 1] * inner.extent) {
+      continue;
+    }
+    for (const auto& [counter, step] : outer.steps) inner.steps[counter] += step * inner.extent;
+    for (size_t load = 0; load < inner.offsets.size(); load++)
+      inner.offsets[load] += outer.offsets[load] * inner.extent;
+    inner.low += outer.low * inner.extent;
+    inner.extent *= outer.extent;
+    box_.sides.erase(box_.sides.begin() + static_cast<std::ptrdiff_t>(i));
+    pitches_.erase(pitches_.begin() + static_cast<std::ptrdiff_t>(i));
+  }
 }
 
 // The runs are numbered in the source's order, and dealt to the threads. Each side is a digit of that number.

@@ -48,8 +48,9 @@ class SharedTable {
   };
 
   void orderByAddress();
-  void chooseRun();
   void layOut();
+  void joinSides();
+  void chooseRun();
   Place placeOf(ir::Builder& b, int round) const;
   std::vector<ir::Value*> fetch(ir::Builder& b, const Place& place);
   std::vector<ir::Value*> loadRun(ir::Builder& b, ir::Value* index);

@@ -11,7 +11,7 @@ using ir::Value;
 using enum ir::Opcode;
 
 // Multiplying out could take exponential time.
-constexpr size_t kMaxSize = 40;
+constexpr size_t kMaxSize = 80;
 constexpr int kSearchDepth = 4;
 
 }  // namespace

@@ -131,6 +131,8 @@ class Planner {
           (isFrequent || std::ranges::count(band_, 1, [&](const Op* loop) { return stream.strideAlong(*loop); }) != 0);
       each.isStaged = isAcross || (isFrequent && uses >= kLeastReuse * reach.elements);
       each.site = siteOf(stream);
+      // What no inner loop moves can stay in a register.
+      each.isStaged &= each.site != nullptr || each.trips == 1;
     }
     // A small window needs no slabs.
     constexpr int64_t kSmallWindow = 64;
@@ -284,6 +286,8 @@ class Planner {
     for (const Traffic& each : traffic_) {
       if (each.isStaged && std::ranges::count(sites, each.site) == 0) sites.push_back(each.site);
     }
+    // Staging once takes whatever loads of its arrays the slabs have left.
+    std::ranges::stable_partition(sites, [](const Op* site) { return site != nullptr; });
     std::vector<GroupTilePlan::Stage> stages;
     for (const Op* site : sites) {
       GroupTilePlan::Stage& stage = stages.emplace_back();

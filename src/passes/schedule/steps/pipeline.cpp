@@ -15,6 +15,13 @@ using ir::Value;
 using Values = std::vector<Value*>;
 using enum ir::Opcode;
 
+// Leaves the sum's later terms last, as they may become constants.
+Value* addFirst(Builder& b, Value* term, Value* sum) {
+  const Op* add = sum->producer(Add);
+  if (add == nullptr || !add->is(&attr::Arithmetic::neverOverflows)) return plus(b, term, sum);
+  return plus(b, addFirst(b, term, add->operands[0]), add->operands[1]);
+}
+
 class Pipeliner {
  public:
   Pipeliner(LoopNest& nest, Op& loop) : nest_(nest), loop_(loop), counter_(ir::counterOf(loop)) {
@@ -35,7 +42,7 @@ class Pipeliner {
     ir::Region made;
     Builder before(nest_.module, made, loop_.location);
     Value* begin = ir::beginOf(loop_);
-    Guarded runs(before, before.apply(Lt, {begin, ir::endOf(loop_)}));
+    Guarded runs(before, nest_.assumeItRuns(loop_) ? before.boolean(true) : before.apply(Lt, {begin, ir::endOf(loop_)}));
     appendFill(runs.body, begin, appendFetch(runs.body, begin));
     runs.end();
     made.ops.push_back(&loop_);
@@ -109,7 +116,7 @@ class Pipeliner {
     replaceOps(nest_.module, region, [&](Builder& b, Op& op) {
       const auto doubled = doubled_.find(op.memory);
       if (doubled == doubled_.end()) return false;
-      op.operands[0] = plus(b, op.operands[0], times(b, modulo(b, counter, 2), op.memory->length));
+      op.operands[0] = addFirst(b, times(b, modulo(b, counter, 2), op.memory->length), op.operands[0]);
       op.memory = doubled->second;
       return false;
     });

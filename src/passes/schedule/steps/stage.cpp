@@ -68,7 +68,7 @@ class Stager {
     std::vector<Op*> loads;
     const Variance motion(workOf(loop_), innerCounters());
     ir::walk(loop_.body(), [&](Op& op) {
-      if (op.memory != &memory || op.code != Load || !canRecompute(op.result())) return;
+      if (op.memory != &memory || op.code != Load || !canRecompute(op.result()) || isInStagedLoop(op)) return;
       // What a serial loop does not move is not worth a copy in each of its iterations.
       if ((isOnThreads(&loop_) ? variance_ : motion).of(op.result()) != 0) loads.push_back(&op);
     });
@@ -179,6 +179,12 @@ class Stager {
     const auto isAtHand = [&](const Value* operand) { return operand == value || !staging_.mustRecompute(operand); };
     const bool fits = !derived->type.isBool() && derived->type.bytes() <= value->type.bytes();
     return fits && std::ranges::all_of(users[0]->operands, isAtHand) ? lastDerived(derived) : value;
+  }
+
+  bool isInStagedLoop(const Op& load) const {
+    const std::vector<Op*> around = nest_.around(load);
+    return std::any_of(std::ranges::find(around, &loop_) + 1, around.end(),
+                       [](const Op* op) { return op->code == For && containsOp(*op, Barrier); });
   }
 
   bool alwaysRuns(const Op& load) const {

@@ -80,7 +80,7 @@ class Tiler {
   bool stageSlabs(const GroupTilePlan::Stage& stage, Names& slabs) {
     if (nest_.countOnHost(nest_.loop(stage.loop)) == nullptr && !s_.apply("pad", stage.loop)) return false;
     s_.apply("hoist", stage.loop);
-const bool isOneSlab = nest_.expectedCount(nest_.loop(stage.loop)) <= stage.slab;
+    const bool isOneSlab = nest_.expectedCount(nest_.loop(stage.loop)) <= stage.slab;
     slabs.push_back(split(stage.loop, stage.loop + "_step", stage.slab, "guard"));
     if (slabs.back().empty() || !s_.apply("stage", stage.loop, stage.arrays)) return false;
     if (!isOneSlab) s_.apply("pipeline", stage.loop);

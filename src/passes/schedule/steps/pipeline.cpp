@@ -42,7 +42,8 @@ class Pipeliner {
     ir::Region made;
     Builder before(nest_.module, made, loop_.location);
     Value* begin = ir::beginOf(loop_);
-    Guarded runs(before, nest_.assumeItRuns(loop_) ? before.boolean(true) : before.apply(Lt, {begin, ir::endOf(loop_)}));
+    Guarded runs(before,
+                 nest_.assumeItRuns(loop_) ? before.boolean(true) : before.apply(Lt, {begin, ir::endOf(loop_)}));
     appendFill(runs.body, begin, appendFetch(runs.body, begin));
     runs.end();
     made.ops.push_back(&loop_);

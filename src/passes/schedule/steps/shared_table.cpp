@@ -155,7 +155,7 @@ SharedTable::Place SharedTable::placeOf(Builder& b, int round) const {
     int64_t common = 0;
     if (threads % (weight * digits) == 0) {
       own = divide(b, staging_.thread, weight);
-if (threads > weight * digits) own = remainder(b, own, digits);
+      if (threads > weight * digits) own = remainder(b, own, digits);
     } else if (weight % threads == 0) {
       common = done / weight % digits;
     } else if (threads % weight == 0 && ((weight * digits) % threads == 0 || isLast)) {

@@ -25,6 +25,10 @@ TaskGrid::TaskGrid(TaskCode& code, std::string_view task, const DeviceInfo& devi
       expectation_{std::vector<ir::Bits>(code.module.entry.parameters.size()), std::nullopt},
       wish_(wish) {
   code.readScalars(expectation_.parameters);
+  for (uint32_t id = 0; id < code.bindings.size() && id < code.module.memories.size(); id++) {
+    if (const auto& array = code.bindings[id].array; array && !code.bindings[id].sliced)
+      expectation_.lengths[id] = static_cast<ir::Bits>(array->bytes() / code.module.memories[id].element.bytes());
+  }
   const auto prepare = [&] {
     ir::checkLimits(code.module);
     use_ = passes::threadUseOf(code.module.entry);

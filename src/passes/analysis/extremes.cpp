@@ -52,7 +52,7 @@ Value* Extremes::ofOp(const Op& op, bool isUpper) {
   if (op.code != Add && op.code != Sub && (op.code != Mul || !op.operands[1]->isConstant())) return nullptr;
   Value* first = extreme(op.operands[0], isUpper != (op.code == Mul && op.operands[1]->bits < 0));
   Value* second = extreme(op.operands[1], isUpper != (op.code == Sub));
-  Value* isExact = first != nullptr && second != nullptr ? bounds_.guaranteeExact(op) : nullptr;
+  Value* isExact = first != nullptr && second != nullptr ? bounds_.guaranteeNoOverflow(op) : nullptr;
   return isExact != nullptr && version_.assume(isExact) ? both(op.code, first, second) : nullptr;
 }
 

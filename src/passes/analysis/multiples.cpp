@@ -58,8 +58,10 @@ bool Multiples::holds(Claim claim) {
 
 bool Multiples::holdsOnHost(Claim claim) {
   Value* rest = version_.host(And, {version_.onHost(claim.value), version_.i32((1 << claim.zeros) - 1)});
-  if (version_.expected(rest) != 0) return knownZeros(claim.value, claim.zeros) == claim.zeros;
-  conditions_.push_back(version_.host(Eq, {rest, version_.i32(0)}));
+  Value* isMultiple = version_.host(Eq, {rest, version_.i32(0)});
+  if (!version_.expected(rest) || version_.doubts(isMultiple))
+    return knownZeros(claim.value, claim.zeros) == claim.zeros;
+  conditions_.push_back(isMultiple);
   return true;
 }
 

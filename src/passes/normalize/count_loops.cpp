@@ -138,7 +138,7 @@ class Counter {
     const uint32_t firstNew = module_.valueCount();
     Value* result = b.apply(code, std::move(operands));
     if (result->id < firstNew || result->op == nullptr) return result;
-    Value* fits = BoundsAnalysis(version_).guaranteeExact(*result->op);
+    Value* fits = BoundsAnalysis(version_).guaranteeNoOverflow(*result->op);
     if (fits != nullptr && version_.assume(fits)) result->op->markSafe();
     return result;
   }

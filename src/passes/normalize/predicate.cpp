@@ -66,7 +66,7 @@ class Predicator {
   void speculate(ir::Region& before, Op& op) {
     const bool wasSafe = op.is(&attr::Arithmetic::neverOverflows) && op.result()->type == ir::kI32;
     op.forgetGuardedFacts();
-    Value* fits = wasSafe ? BoundsAnalysis(version_).guaranteeExact(op) : nullptr;
+    Value* fits = wasSafe ? BoundsAnalysis(version_).guaranteeNoOverflow(op) : nullptr;
     if (fits != nullptr && version_.assume(fits)) op.markSafe();
     before.ops.push_back(&op);
   }

@@ -29,6 +29,13 @@ bool needsDevice(const Op& outer) {
   });
 }
 
+bool followsHostLoop(const Value* value, int depth = 0) {
+  constexpr int kDeepest = 8;
+  if (value->kind != Value::Kind::Result || !value->op->isPure()) return value->kind == Value::Kind::Argument;
+  return depth < kDeepest &&
+         std::ranges::any_of(value->op->operands, [&](const Value* part) { return followsHostLoop(part, depth + 1); });
+}
+
 // Whatever is not inside one parallel op throughout may have to outlive a kernel.
 void moveSharedArraysToBuffers(ir::Module& module) {
   std::unordered_map<const ir::Memory*, const Op*> homes;
@@ -179,6 +186,10 @@ class Outliner {
 
   void launchNest(Region& host, Op& outermost) {
     Builder b(module_, host, outermost.location);
+    // The last step of an elimination has nothing to do, and would need a more general kernel than all the others.
+    Op* guard = followsHostLoop(outermost.operands[0]) ? b.guard(b.apply(Opcode::Gt, {outermost.operands[0], b.i32(0)}))
+                                                       : nullptr;
+    if (guard != nullptr) b.region = &guard->body();
     std::array<Value*, 3> extent{b.i32(1), b.i32(1), b.i32(1)};
     const ValueSet inside = definedIn({{&outermost}});
     // A triangular nest is widest at one end.
@@ -201,6 +212,7 @@ class Outliner {
     });
     outlineKernel(b, {&outermost, module_.newOp(Opcode::Return, {}, outermost.location)}, extent).dimensions =
         outermost.get<attr::Parallel>().axis + 1;
+    if (guard != nullptr) b.breakTo(guard);
   }
 
   ir::Module& module_;

@@ -10,6 +10,7 @@
 #include "passes/parallelize/keyed_updates.h"
 #include "passes/parallelize/trial.h"
 #include "passes/parallelize/twin_launches.h"
+#include "passes/parallelize/widen_test.h"
 #include "passes/rewriting/clone.h"
 #include "passes/simplify/cleanup.h"
 #include "passes/simplify/dead_code.h"
@@ -88,15 +89,27 @@ void loadOnHost(Builder& host, ir::Function& test, std::vector<Value*>& argument
   substitute(test.body.ops, parameters);
 }
 
-// Gives how many loops are independent.
-Value* appendTest(Builder& host, const Op& launch, const MemorySet& doubted, std::string consequence) {
+// Gives how many loops are independent. With `around`, that is in all the iterations of those loops of the host, and
+// the result is null if they make no difference.
+Value* appendTest(Builder& host, const Op& launch, const MemorySet& doubted, std::string consequence,
+                  std::span<const ir::CountedLoop> around = {}) {
   ir::Module& module = host.module;
   ir::Function& test =
       module.tests.emplace_back(cloneKernel(module, module.kernels[launch.get<attr::Launch>().kernel]));
   test.name = std::move(consequence);
   cutDown(module, test, doubted);
   std::vector<Value*> arguments(launch.operands.begin() + kExtents, launch.operands.end());
-  loadOnHost(host, test, arguments, doubted);
+  if (around.empty()) {
+    loadOnHost(host, test, arguments, doubted);
+  } else {
+    Op asked{.operands = std::move(arguments)};
+    removeUnusedParameters(test, asked);
+    arguments = std::move(asked.operands);
+    if (!widenTest(module, test, arguments, around)) {
+      module.tests.pop_back();
+      return nullptr;
+    }
+  }
   Op* op = host.append(Independent, arguments);
   op->get<attr::Test>().test = static_cast<int32_t>(module.tests.size()) - 1;
   removeUnusedParameters(test, *op);
@@ -112,7 +125,10 @@ class Guard {
 
   void visit(ir::Region& region) {
     for (Op* op : std::exchange(region.ops, {})) {
+      const auto counted = op->code == Loop ? ir::matchCountedLoop(*op, ir::LoopInfo(*op)) : std::nullopt;
+      if (counted) hostLoops_.push_back(*counted);
       for (ir::Region& nested : op->regions) visit(nested);
+      if (counted) hostLoops_.pop_back();
       Builder host(module_, region, op->location);
       if (op->code != Launch || !guard(host, *op)) region.ops.push_back(op);
     }
@@ -140,7 +156,7 @@ class Guard {
     if (depths.empty()) return false;
     std::ranges::sort(outermost, {}, &ir::Memory::id);
     Value* independent = needsTrial && !isKeyed ? testWithTrial(host, launch, doubted, outermost) : nullptr;
-    if (independent == nullptr) independent = appendTest(host, launch, doubted, isKeyed ? "" : kRunsInOrder);
+    if (independent == nullptr) independent = test(host, launch, doubted, isKeyed ? "" : kRunsInOrder);
     if (isKeyed) depths = {*depths.rbegin()};
 
     // Each choice but the first stands in the other arm of the one before it.
@@ -159,6 +175,18 @@ class Guard {
     place->ops.push_back(next);
     for (Op* choice : choices) host.inside(choice, 1).breakTo(choice);
     return true;
+  }
+
+  // Each launch is asked about only if the host's loops around it cannot be settled as a whole.
+  Value* test(Builder& host, const Op& launch, const MemorySet& doubted, std::string consequence) {
+    Value* always = hostLoops_.empty() ? nullptr : appendTest(host, launch, doubted, "", hostLoops_);
+    if (always == nullptr) return appendTest(host, launch, doubted, std::move(consequence));
+    Value* all = host.i32(module_.kernels[launch.get<attr::Launch>().kernel].dimensions);
+    Op* block = host.append(Block);
+    Builder b = host.inside(block);
+    b.inside(b.guard(b.apply(Eq, {always, all}))).breakTo(block, {always});
+    b.breakTo(block, {appendTest(b, launch, doubted, std::move(consequence))});
+    return module_.addResult(*block, ir::kI32, "independent_loops");
   }
 
   // The device is asked only if the host can prove nothing. Null if it cannot be asked.
@@ -187,6 +215,7 @@ class Guard {
 
   ir::Module& module_;
   bool isChecked_;
+  std::vector<ir::CountedLoop> hostLoops_;  // around the op in hand
   std::unordered_multimap<const Op*, const Doubt*> doubts_;
 };
 

@@ -102,6 +102,22 @@ Value* IterationSpace::count(ir::Builder& b) const {
   if (bound_->type == ir::kI32 && comparison_ == Lt && stride->is(1) && first->isConstant() && first->bits >= 0) {
     return first->is(0) ? bound_ : b.sub(b.apply(Max, {bound_, first}), first);
   }
+  const auto checkEnds = [&](Value* ends) {
+    const ir::Message message{
+        "The counter of this @Parallel loop overflows, or takes over 2147483647 steps, before it passes the bound"};
+    b.check(ends, {ir::FaultSite::Kind::Throw, "java.lang.ArithmeticException", message});
+  };
+  // Single steps need no division, and stay within what the index analysis follows.
+  const bool rises = comparison_ == Lt || comparison_ == Le;
+  if (bound_->type == ir::kI32 && comparison_ != Ne && stride->is(rises ? 1 : -1)) {
+    const bool includesBound = comparison_ == Le || comparison_ == Ge;
+    Value* beyond = includesBound ? b.add(bound_, stride) : bound_;
+    Value* count = rises ? b.sub(b.apply(Max, {beyond, first}), first) : b.sub(first, b.apply(Min, {beyond, first}));
+    Value* ends = b.apply(Ge, {count, b.i32(0)});
+    if (includesBound) ends = b.apply(And, {ends, b.apply(Ne, {bound_, b.i32(rises ? INT32_MAX : INT32_MIN)})});
+    if (!ends->is(1)) checkEnds(ends);
+    return count;
+  }
 
   // From here on the counter rises: a falling one is mirrored.
   const auto both = [&](Value* x, Value* y) { return b.apply(And, {x, y}); };
@@ -119,10 +135,7 @@ Value* IterationSpace::count(ir::Builder& b) const {
                      b.apply(Lt, {lastNumber, b.i64(INT32_MAX)}));
   ends = both(ends, b.negate(b.apply(comparison_, {b.convert(b.convert(end, tested_->type), ir::kI64), bound})));
   Value* enters = b.apply(comparison_, {start, bound});
-  const ir::Message message{
-      "The counter of this @Parallel loop overflows, or takes over 2147483647 steps, before it passes the bound"};
-  b.check(b.apply(Or, {b.negate(enters), ends}),
-          {ir::FaultSite::Kind::Throw, "java.lang.ArithmeticException", message});
+  checkEnds(b.apply(Or, {b.negate(enters), ends}));
   return b.select(both(enters, ends), b.convert(count, ir::kI32), b.i32(0));
 }
 

@@ -12,6 +12,8 @@ using enum ir::Opcode;
 
 constexpr int kExtents = 3;
 
+}  // namespace
+
 void runInOrder(ir::Module& module, Op& loop) {
   ir::Region start;
   Builder b(module, start, loop.location);
@@ -23,8 +25,6 @@ void runInOrder(ir::Module& module, Op& loop) {
   loop.become(Loop);
   loop.operands = {b.i32(0)};
 }
-
-}  // namespace
 
 std::vector<Op*> nestOf(const ir::Function& kernel) {
   std::vector<Op*> nest;

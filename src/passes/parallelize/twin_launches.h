@@ -10,6 +10,9 @@ namespace tornado::passes {
 // The parallel ops, outermost first.
 std::vector<ir::Op*> nestOf(const ir::Function& kernel);
 
+// Makes a parallel op a plain loop.
+void runInOrder(ir::Module& module, ir::Op& loop);
+
 ir::Op* twinOf(ir::Module& module, const ir::Op& launch);
 // Only the outermost `depth` loops stay parallel.
 ir::Op* orderedTwinOf(ir::Module& module, const ir::Op& launch, int depth);

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "ir/loops.h"
-#include "passes/analysis/bounds_walk.h"
+#include "passes/analysis/bounds.h"
 #include "passes/analysis/subscripts.h"
 #include "passes/parallelize/twin_launches.h"
 #include "passes/reductions/combine.h"
@@ -47,7 +47,7 @@ class Surveyor {
   }
 
   Workload run() {
-    walkWithBounds(bounds_, version_.kernel.body, [&](Op& op) {
+    bounds_.walk(version_.kernel.body, nullptr, [&](Op& op) {
       note(op);
       return true;
     });

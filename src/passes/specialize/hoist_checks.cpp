@@ -1,7 +1,10 @@
 #include "passes/specialize/hoist_checks.h"
 
+#include <algorithm>
+
 #include "ir/loops.h"
-#include "passes/analysis/bounds_walk.h"
+#include "passes/analysis/bounds.h"
+#include "passes/specialize/check_ahead.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -19,11 +22,17 @@ class Hoister {
  public:
   explicit Hoister(Version& version) : version_(version), bounds_(version) {
     ir::walk(version.kernel.body, [&](const Op& op) {
-      if (op.memory != nullptr && !op.operands.empty()) addIndexing(op.operands[0]);
+      if ((op.memory != nullptr && !op.operands.empty()) || op.code == Parallel) addIndexing(op.operands[0]);
       if (op.code != Loop) return;
-      if (const auto counted = ir::matchCountedLoop(op, ir::LoopInfo(op))) addIndexing(counted->increment->result());
+      const auto counted = ir::matchCountedLoop(op, ir::LoopInfo(op));
+      if (!counted) return;
+      for (const Value* part : {counted->increment->result(), counted->start, counted->bound}) addIndexing(part);
     });
-    walkWithBounds(bounds_, version.kernel.body, [&](Op& op) { return visit(op); });
+    ir::walk(version.kernel.body, [&](const Op& op) {
+      if (op.code >= Eq && op.code <= ULt)
+        std::ranges::for_each(op.operands, [&](Value* side) { addIfSumOfIndices(side); });
+    });
+    bounds_.walk(version.kernel.body, nullptr, [&](Op& op) { return visit(op); });
   }
 
   bool changed = false;
@@ -32,6 +41,15 @@ class Hoister {
   void addIndexing(const Value* value) {
     if (value->kind != Value::Kind::Result || !value->op->isPure() || !indexing_.insert(value).second) return;
     for (const Value* operand : value->op->operands) addIndexing(operand);
+  }
+
+  // As in `if (x + dx < width)`, which guards the index `y * width + x + dx`.
+  void addIfSumOfIndices(const Value* value) {
+    const auto isIndex = [&](const Value* operand) {
+      return operand->isConstant() || operand->kind == Value::Kind::Argument || indexing_.contains(operand);
+    };
+    const bool isSum = value->producer(Add) != nullptr || value->producer(Sub) != nullptr;
+    if (isSum && std::ranges::all_of(value->op->operands, isIndex)) indexing_.insert(value);
   }
 
   bool assume(Value* guarantee) {
@@ -46,7 +64,7 @@ class Hoister {
       return false;
     }
     if (op.hasGuardedFacts() || !op.isPure()) return true;
-    if (isArithmetic(op) && indexing_.contains(op.result()) && assume(bounds_.guaranteeExact(op))) op.markSafe();
+    if (isArithmetic(op) && indexing_.contains(op.result()) && assume(bounds_.guaranteeNoOverflow(op))) op.markSafe();
     if ((op.code == Div || op.code == Rem) && op.result()->type == ir::kI32) {
       Value* divisor = version_.onHost(op.operands[1]);
       if (divisor != nullptr && assume(version_.host(Gt, {divisor, version_.i32(0)}))) op.markSafe();
@@ -61,6 +79,9 @@ class Hoister {
 
 }  // namespace
 
-bool hoistChecks(Version& version) { return Hoister(version).changed; }
+bool hoistChecks(Version& version) {
+  const bool changed = Hoister(version).changed;
+  return checkAhead(version) || changed;
+}
 
 }  // namespace tornado::passes

@@ -1,17 +1,21 @@
 #include "passes/specialize/specialize.h"
 
+#include <algorithm>
+
 #include "ir/tensor.h"
 #include "passes/specialize/hoist_checks.h"
 #include "passes/specialize/promote.h"
+#include "passes/specialize/swapped_arrays.h"
 #include "passes/tensor/align.h"
 #include "passes/tensor/warp_checks.h"
 
 namespace tornado::passes {
 
 void specialize(ir::Module& module, const Expectation& expectation) {
-  // One thread gains too little to pay for a second kernel.
-  const auto hasThreads = [](const ir::Function& kernel) {
-    return kernel.mapping != ir::Mapping::Loops || kernel.dimensions > 0;
+  // One thread without a loop gains too little to pay for a second kernel.
+  const auto repeats = [](const ir::Function& kernel) {
+    return kernel.mapping != ir::Mapping::Loops || kernel.dimensions > 0 ||
+           std::ranges::any_of(kernel.body.ops, [](const ir::Op* op) { return containsOp(*op, ir::Opcode::Loop); });
   };
   const auto rewrite = [&](Version& version) {
     bool changed = hoistChecks(version);
@@ -22,7 +26,8 @@ void specialize(ir::Module& module, const Expectation& expectation) {
     if (std::optional<Nest> nest = makeNest(version, version.kernel)) changed |= promoteAccumulators(version, *nest);
     return changed;
   };
-  addVersions(module, expectation, hasThreads, {rewrite});
+  separateSwappedArrays(module, expectation);
+  addVersions(module, expectation, repeats, {rewrite});
 }
 
 }  // namespace tornado::passes

@@ -94,15 +94,14 @@ bool Version::isSteady(const Value* onHost) {
 }
 
 bool Version::assume(Value* condition) {
-  if (expected(condition) == 0) return false;
+  if (doubts(condition)) return false;
   if (assumed_.insert(condition).second) guard_ = builder_.apply(And, {guard_, condition});
   return true;
 }
 
 std::optional<ir::Bits> Version::assumeConstant(Value* value) {
   const std::optional<ir::Bits> likely = expected(value);
-  if (likely) assume(host(Eq, {value, module.constant(value->type, *likely)}));
-  return likely;
+  return likely && assume(host(Eq, {value, module.constant(value->type, *likely)})) ? likely : std::nullopt;
 }
 
 bool Version::assumeMultiple(Value* value, int powerOfTwo) {
@@ -132,19 +131,27 @@ void Version::restore(Checkpoint checkpoint) {
   guard_ = checkpoint.guard;
 }
 
+void Version::launchFirst(ir::Function other, const std::array<Value*, 3>& itsExtent) {
+  std::vector<Value*> operands(itsExtent.begin(), itsExtent.end());
+  operands.insert(operands.end(), arguments_.begin(), arguments_.end());
+  earlier_.emplace_back(std::move(other), std::move(operands));
+}
+
 std::vector<Op*> Version::install(Op& launch) {
   Op* choice = builder_.append(If, {guard_});
   choice->get<attr::If>().choosesVersion = true;
   ir::Builder special = builder_.inside(choice);
-  Op* twin = special.append(Launch, {extent.begin(), extent.end()});
-  twin->operands.insert(twin->operands.end(), arguments_.begin(), arguments_.end());
-  twin->get<attr::Launch>().kernel = static_cast<int32_t>(module.kernels.size());
+  launchFirst(std::move(kernel), extent);
+  for (auto& [function, operands] : earlier_) {
+    Op* twin = special.append(Launch, std::move(operands));
+    twin->get<attr::Launch>().kernel = static_cast<int32_t>(module.kernels.size());
+    simplify(module, function);
+    removeUnusedParameters(function, *twin);
+    listBuffers(module.kernels.emplace_back(std::move(function)));
+  }
   special.breakTo(choice);
   choice->regions[1].ops.push_back(&launch);
   builder_.inside(choice, 1).breakTo(choice);
-  simplify(module, kernel);
-  removeUnusedParameters(kernel, *twin);
-  listBuffers(module.kernels.emplace_back(std::move(kernel)));
   return computed_.ops;
 }
 

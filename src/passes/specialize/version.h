@@ -40,7 +40,10 @@ class Version {
   ir::Value* onHost(ir::Value* value, ValueMap& map);
   // A value of the host as a parameter.
   ir::Value* inKernel(ir::Value* value, std::string name = {});
+  // In a loop of the host, that of an iteration in the middle.
   std::optional<ir::Bits> expected(const ir::Value* onHost) { return forecast_.of(onHost); }
+  // Whether assume() would refuse the condition.
+  bool doubts(const ir::Value* onHost) { return forecast_.doubts(onHost); }
 
   // Whether it is expected, and is the same in all of an execution's launches, unlike the counter of a time loop.
   bool isSteady(const ir::Value* onHost);
@@ -64,6 +67,8 @@ class Version {
   Checkpoint save();
   void restore(Checkpoint checkpoint);
 
+  // Has this version launch another kernel before its own. It takes the parameters that `kernel` has now.
+  void launchFirst(ir::Function other, const std::array<ir::Value*, 3>& itsExtent);
   // What replaces the launch.
   std::vector<ir::Op*> install(ir::Op& launch);
 
@@ -77,6 +82,7 @@ class Version {
   ValueMap onHost_;
   std::vector<ir::Value*> arguments_;
   std::unordered_map<const ir::Memory*, ir::Value*> lengths_;
+  std::vector<std::pair<ir::Function, std::vector<ir::Value*>>> earlier_;  // with their launches' operands
   ValueSet assumed_;
   ir::Value* guard_;
 };

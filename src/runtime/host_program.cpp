@@ -43,6 +43,7 @@ class HostProgram::Flattener {
       default:
         if (!runsOnHost(op)) fail(ErrorKind::Internal, "The host cannot run '{}'", ir::info(op.code).mnemonic);
         add({.op = &op, .inputs = slotsOf(op.operands), .outputs = slotsOf(op.results)});
+        if (ir::canEvaluate(op.code)) makeComputation(program_.steps_.back());
         if (op.isPure()) moveToSetupIfFixed(op);
     }
   }
@@ -59,6 +60,14 @@ class HostProgram::Flattener {
     place(labels.start);
     flatten(op.regions.back());
     place(labels.end);
+  }
+
+  static void makeComputation(Step& step) {
+    const ir::Op& op = *step.op;
+    const auto input = [&](size_t place) { return step.inputs[std::min(place, step.inputs.size() - 1)]; };
+    step.kind = Step::Kind::Compute;
+    step.computation = {
+        op.code, op.result()->type, op.operands[0]->type, {input(0), input(1), input(2)}, step.outputs[0]};
   }
 
   void moveToSetupIfFixed(const ir::Op& op) {
@@ -134,25 +143,34 @@ std::span<ir::Bits> HostProgram::gather(const Step& step) {
 
 void HostProgram::run(Effects& effects) {
   if (!setUpFor_ || !std::ranges::equal(*setUpFor_, parameters())) {
-    for (const Step& step : setup_) perform(step, gather(step), effects);
+    for (const Step& step : setup_)
+      step.kind == Step::Kind::Compute ? compute(step.computation) : perform(step, gather(step), effects);
     if (!setUpFor_) setUpFor_.emplace();
     setUpFor_->assign(parameters().begin(), parameters().end());
   }
   for (size_t next = 0;;) {
     const Step& step = steps_[next++];
-    const std::span<ir::Bits> inputs = gather(step);
     switch (step.kind) {
-      case Step::Kind::Op: perform(step, inputs, effects); break;
-      case Step::Kind::Jump:
+      case Step::Kind::Op: perform(step, gather(step), effects); break;
+      case Step::Kind::Compute: compute(step.computation); break;
+      case Step::Kind::Jump: {
+        const std::span<ir::Bits> inputs = gather(step);
         for (size_t i = 0; i < inputs.size(); ++i) slots_[step.outputs[i]] = inputs[i];
         next = labels_[step.label];
         break;
+      }
       case Step::Kind::JumpUnless:
-        if (inputs[0] == 0) next = labels_[step.label];
+        if (slots_[step.inputs[0]] == 0) next = labels_[step.label];
         break;
       case Step::Kind::Return: return;
     }
   }
+}
+
+void HostProgram::compute(const Computation& computation) {
+  const auto& [code, resultType, operandType, inputs, output] = computation;
+  const std::array operands{slots_[inputs[0]], slots_[inputs[1]], slots_[inputs[2]]};
+  slots_[output] = ir::evaluate(code, resultType, operandType, operands);
 }
 
 void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Effects& effects) {
@@ -182,9 +200,8 @@ void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Ef
     case Opcode::GroupCount:
     case Opcode::HasGrid: slots_[step.outputs[0]] = grid_.valueOf(op); break;
     case Opcode::Print: effects.print(op.get<attr::Print>().site, inputs); break;
-    case Opcode::Unreachable:
+    default:
       fail(ErrorKind::Internal, "A task reached code that was taken to be unreachable{}", ir::callChain(op.location));
-    default: slots_[step.outputs[0]] = ir::evaluate(op.code, op.result()->type, op.operands[0]->type, inputs);
   }
 }
 

@@ -2,6 +2,7 @@
 // allocates.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -38,9 +39,19 @@ class HostProgram {
  private:
   class Flattener;
 
+  // Most of a time loop's steps are the arithmetic that chooses versions, so these have all that they need in place.
+  struct Computation {
+    ir::Opcode code = ir::Opcode::Add;
+    ir::Type resultType;
+    ir::Type operandType;
+    std::array<uint32_t, 3> inputs{};  // slots; those that it lacks repeat the last
+    uint32_t output = 0;
+  };
+
   struct Step {
-    enum class Kind : uint8_t { Op, Jump, JumpUnless, Return };
+    enum class Kind : uint8_t { Op, Compute, Jump, JumpUnless, Return };
     Kind kind = Kind::Op;
+    Computation computation;
     const ir::Op* op = nullptr;
     std::vector<uint32_t> inputs;   // slots; a Jump copies them to its outputs, all at once
     std::vector<uint32_t> outputs;  // slots
@@ -48,6 +59,7 @@ class HostProgram {
   };
 
   std::span<ir::Bits> gather(const Step& step);
+  void compute(const Computation& computation);
   void perform(const Step& step, std::span<const ir::Bits> inputs, Effects& effects);
 
   // What follows from the parameters and the grid alone, such as the tests that choose a kernel's version. It runs

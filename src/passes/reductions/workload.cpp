@@ -136,8 +136,12 @@ class Surveyor {
   // The smallest first, as their updates meet most often.
   void chooseWindows() {
     for (Candidate& candidate : candidates_) {
-      if (candidate.bounds.low != nullptr && candidate.bounds.high != nullptr)
-        candidate.length = version_.expected(lengthOf(candidate.bounds)).value_or(0);
+      // With no check or mask to go by, the key may be anywhere in the buffer.
+      if (candidate.bounds.low == nullptr || candidate.bounds.high == nullptr) {
+        Value* length = version_.convert(version_.lengthOf(candidate.window.memory), ir::kI64);
+        candidate.bounds = {version_.i64(0), version_.host(Sub, {length, version_.i64(1)})};
+      }
+      candidate.length = version_.expected(lengthOf(candidate.bounds)).value_or(0);
     }
     std::ranges::stable_sort(candidates_, {}, &Candidate::length);
     int64_t room = target_.copyBytes;

@@ -327,7 +327,8 @@ final class LoopShapes {
         Node inner = update.apply(dice.pick("0", "i", "j", ofRow, ofElement), sketch.formula(type, element));
         Node body = dice.percent(80) ? inner : when(Node.operator(Type.BOOLEAN, "$ > 0", element), inner);
         Object end = dice.percent(80) ? columns : "Math.min(i, " + columns + ")";
-        List<Node> row = new ArrayList<>(List.of(dice.percent(50) ? parallel("j", end, body) : counted("j", end, body)));
+        List<Node> row = new ArrayList<>();
+        row.add(dice.percent(50) ? parallel("j", end, body) : counted("j", end, body));
         if (dice.percent(40)) {
             Node term = sketch.formula(type, sketch.input(type, rows).load("i"));
             row.add(dice.between(0, 1), update.apply(dice.pick("0", ofRow), term));

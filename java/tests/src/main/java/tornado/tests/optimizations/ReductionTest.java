@@ -89,7 +89,13 @@ class ReductionTest {
     }
 
     @Test
-    void sparseUpdatesKeepTheirAtomics() {
+    void copiesNeedNoChecks() {
+        kernel(ReductionTest::count, keys(MANY, 5), new int[5], new int[] {-1}).with("tornado.checks", "false")
+                .optimized(COPIES, true).check();
+    }
+
+    @Test
+    void sparseUpdatesGetNoCopies() {
         kernel(ReductionTest::count, keys(3000, 2999), new int[2999], new int[] {-1}).optimized(COPIES, false).check();
     }
 

@@ -5,6 +5,7 @@
 #include "passes/legalize/for_ops.h"
 #include "passes/normalize/distribute.h"
 #include "passes/normalize/normalize.h"
+#include "passes/normalize/wrap_serial.h"
 #include "passes/schedule/choose_schedule.h"
 #include "passes/simplify/cleanup.h"
 
@@ -25,13 +26,16 @@ bool schedule(LoopNest& nest, int number, const ScheduleOptions& options) {
 
 void scheduleLaunches(ir::Module& module, const Expectation& expectation, const ir::Target& target,
                       const ScheduleOptions& options) {
-  const auto isNest = [](const ir::Function& kernel) {
+  const auto isNest = [&](const ir::Function& kernel) {
+    // One thread of a GPU is so slow that its loops are worth sharing too.
+    if (target.isGpu() && isSerialLoops(module, kernel)) return true;
     return kernel.mapping == ir::Mapping::Loops && kernel.dimensions > 0 && kernel.groupWidth == 0;
   };
   int number = 0;
   std::vector<int> distributed;
   bool mayDistribute = target.threads != ir::Target::Threads::Plain && options.allows.tiling;
   const auto optimize = [&](Version& version) {
+    if (version.kernel.dimensions == 0) wrapSerial(version);
     LoopNest nest(version, target, options.allows);
     normalize(nest);
     if (!mayDistribute || !distribute(nest)) return schedule(nest, number++, options);

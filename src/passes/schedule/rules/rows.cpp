@@ -55,20 +55,14 @@ class RowSharer {
     if (!isWorthwhile()) return false;
     prepare();
     const std::vector<Walk> walks = findWalks();
-    if (!shareWhole(walks)) {
-      const auto wantsManyRows = [](const Walk& walk) {
-        return walk.hasChain || walk.traffic.common > 0 || walk.traffic.along < walk.traffic.own() ||
-               walk.length < int64_t{kWarpThreads} * kRun;
-      };
-      rows_ = std::ranges::any_of(walks, wantsManyRows) ? scheduler_.choose({32, 16, 8}) : kSmallTeam;
-      // With nothing of their own to read, the more rows there are the better they share what they have in common.
-      if (std::ranges::all_of(walks, [](const Walk& walk) { return walk.hasChain && walk.traffic.own() == 0; })) {
-        threads_ = nest_.target.groupThreads >= 2 * kGroupThreads ? 2 * kGroupThreads : kGroupThreads;
-        rows_ = threads_ / kRun;
+    // What has to go into shared memory may not fit, which only trying shows.
+    if (!attempt([&] { return shareWhole(walks); })) {
+      chooseGroup(walks);
+      while (!attempt([&] { return shareInSteps(walks); })) {
+        if (fits_ || rows_ == 1) return false;
+        setRows(rows_ / 2);
       }
-      for (const Walk& walk : walks) shareInSteps(walk);
     }
-    if (!scheduler_.apply("team", row_, rows_, threads_, sharing_)) return false;
     for (const std::string& name : preloaded_) scheduler_.apply("preload", name);
     return std::ranges::all_of(outer_,
                                [&](const std::string& name) { return scheduler_.apply("bind", name, "groups"); });
@@ -79,6 +73,42 @@ class RowSharer {
   RowTraffic trafficOf(const std::string& name) const { return rules::trafficOf(nest_, row(), nest_.loop(name)); }
   // Too few for a thread each to hide the latency of memory.
   bool hasFewRows() const { return allRows_ <= 1.0 * kGroupThreads * nest_.target.processors; }
+
+  // Takes the steps back unless they end in a team that fits.
+  bool attempt(const std::function<bool()>& shareLoops) {
+    Scheduler::Mark start = scheduler_.mark();
+    sharing_.clear();
+    preloaded_.clear();
+    const bool hasTeam = shareLoops() && scheduler_.apply("team", row_, rows_, threads_, sharing_);
+    fits_ = !hasTeam || fitsSharedMemory(nest_.version.kernel, {.sharedBytes = nest_.target.sharedBytes});
+    if (!hasTeam || !fits_) scheduler_.rollBack(std::move(start));
+    return hasTeam && fits_;
+  }
+
+  // A team is at most a warp.
+  void setRows(int rows) {
+    rows_ = rows;
+    threads_ = std::min(kGroupThreads, rows * kWarpThreads);
+  }
+
+  void chooseGroup(const std::vector<Walk>& walks) {
+    const auto wantsManyRows = [](const Walk& walk) {
+      return walk.hasChain || walk.traffic.common > 0 || walk.traffic.along < walk.traffic.own() ||
+             walk.length < int64_t{kWarpThreads} * kRun;
+    };
+    int rows = std::ranges::any_of(walks, wantsManyRows) ? scheduler_.choose({32, 16, 8}) : kSmallTeam;
+    int64_t privateBytes = 0;
+    for (const ir::Memory* array : writtenIn(row().body()))
+      privateBytes += array->isGlobal() ? 0 : int64_t{array->length} * array->element.bytes();
+    while (rows > 1 && rows * privateBytes > kStagingBytes) rows /= 2;
+    setRows(std::min(rows, powerOfTwoFrom(nest_.expectedCount(row()))));
+    // With nothing of their own to read, the more rows there are the better they share what they have in common.
+    const auto onlyComputes = [](const Walk& walk) { return walk.hasChain && walk.traffic.own() == 0; };
+    if (rows_ == kWarpThreads && privateBytes == 0 && std::ranges::all_of(walks, onlyComputes)) {
+      threads_ = nest_.target.groupThreads >= 2 * kGroupThreads ? 2 * kGroupThreads : kGroupThreads;
+      rows_ = threads_ / kRun;
+    }
+  }
 
   void exposeRecurrences() {
     std::vector<Op*> loops = loopsIn(row().body());
@@ -269,12 +299,7 @@ class RowSharer {
         scheduler_.choose({1, 0}) == 0) {
       return false;
     }
-    Scheduler::Mark start = scheduler_.mark();
-    if (keepRows(walks, members, width, runs)) return true;
-    scheduler_.rollBack(std::move(start));
-    sharing_.clear();
-    threads_ = kGroupThreads;
-    return false;
+    return keepRows(walks, members, width, runs);
   }
 
   bool keepRows(const std::vector<Walk>& walks, int members, int width, int runs) {
@@ -319,6 +344,11 @@ class RowSharer {
     return std::clamp(std::min(step, powerOfTwoFrom(walk.length)), kWarpThreads, kGroupThreads);
   }
 
+  bool shareInSteps(const std::vector<Walk>& walks) {
+    for (const Walk& walk : walks) shareInSteps(walk);
+    return true;
+  }
+
   void shareInSteps(const Walk& walk) {
     const RowTraffic& traffic = walk.traffic;
     if (!walk.hasChain && traffic.common + traffic.blocks + traffic.revisits == 0 &&
@@ -345,7 +375,11 @@ class RowSharer {
     const std::string inner = nest_.unusedName(walk.name + walk.name.substr(0, 1));
     if (!scheduler_.apply("split", walk.name, inner, step, "short")) return;
     bytesInFlight_ = 0;
-    if (traffic.common > 0) copyCommon(inner, traffic.along > 0 && traffic.innerTrips > 1);
+    const Variance byRow(row().body().ops, {ir::counterOf(row())});
+    const bool isForSomeRows = std::ranges::any_of(nest_.around(nest_.loop(inner)), [&](const Op* op) {
+      return op->code == If && byRow.ofControl(*op) != 0;
+    });
+    if (traffic.common > 0 && !isForSomeRows) copyCommon(inner, traffic.along > 0 && traffic.innerTrips > 1);
     if (traffic.blocks + traffic.revisits > 0) {
       for (const std::string& copy : madeBy("buffer", inner, nest_.unusedName(inner + "_own"), row_, "own")) deal(copy);
     }
@@ -378,6 +412,7 @@ class RowSharer {
   double serialWork_ = 0;
   int rows_ = 1;  // in a group
   int threads_ = kGroupThreads;
+  bool fits_ = true;  // the last attempt, as far as shared memory goes
   int bytesInFlight_ = 0;  // that a thread loads in a step
   int stagedBytes_ = 0;    // for a row, by the chain that was last taken apart
   Names sharing_;          // the words for `team`

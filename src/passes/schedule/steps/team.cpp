@@ -99,7 +99,6 @@ class Teamer {
     return start_.apply(And, {leads, isAmongFirst(plan_.rows * members)});
   }
 
-  Builder at(Track& track, const ir::Location* location) { return {module_, *track.pieces.back(), location}; }
   Region& newPiece(Track& track) { return *track.pieces.emplace_back(&regions_.emplace_back()); }
 
   Value* takesPart(Builder& b, Value* isSeated, Seating seating, Reach reach) {
@@ -109,13 +108,22 @@ class Teamer {
   void appendOps(Track& track, std::span<Op* const> ops, Reach reach) {
     for (Op* op : ops) {
       require(op->regions.empty() || escapesFrom(*op).empty(), "a jump leaves out some of the shared loops");
+      if (op->code == Clear && arrays_.hasMoved(op->memory) && reach.condition->is(1)) {
+        flushOwners(track, reach);
+        Builder b(module_, newPiece(track), op->location);
+        arrays_.clearTogether(b, op->memory, thread_, plan_.threads);
+        continue;
+      }
       if (!plan_.holdsShared(*op)) {
         appendSerial(track, *op, reach);
         continue;
       }
       require(op->code == For || op->code == If, "a shared loop stands in one that is not counted");
       if (op->code == If) {
-        appendChoice(track, *op, reach);
+        const auto endsItself = [&](const Region& arm) { return arm.terminator()->target == op; };
+        require(std::ranges::all_of(op->regions, endsItself), "an arm of an `if` does not come to its end");
+        const bool isAlike = !values_.differsByRow(op->operands[0]) && !owned_.contains(op->operands[0]);
+        isAlike ? appendBranch(track, *op, reach) : appendChoice(track, *op, reach);
         continue;
       }
       flushOwners(track, reach);
@@ -182,11 +190,31 @@ class Teamer {
     passOnFromOwners(track, results, owner.end(copies, zerosLike(module_, copies)));
   }
 
+  // All rows go the same way.
+  void appendBranch(Track& track, const Op& choice, Reach reach) {
+    flushOwners(track, reach);
+    Op* branch = Builder(module_, newPiece(track), choice.location).append(If, {choice.operands[0]});
+    work_.together[branch] = false;
+    for (const int side : {0, 1}) {
+      const std::vector<Op*>& ops = choice.regions[side].ops;
+      Track arm;
+      newPiece(arm);
+      appendOps(arm, std::span(ops).first(ops.size() - 1), reach);
+      flushOwners(arm, reach);
+      Values given = ops.back()->operands;
+      for (Value*& value : given) value = values_.in(owners_, value);
+      Builder(module_, newPiece(arm), choice.location).breakTo(branch, given);
+      tracks_.emplace_back(&branch->regions[side], arm);
+    }
+    for (const Value* result : choice.results) module_.addResult(*branch, result->type, result->name);
+    passOnFromOwners(track, choice.results, branch->results);
+  }
+
   // Both arms follow each other, each for its own rows.
   void appendChoice(Track& track, Op& choice, Reach reach) {
     Value* condition = choice.operands[0];
     for (const Region& arm : choice.regions) {
-      require(arm.terminator()->target == &choice, "an arm of an `if` does not come to its end");
+      
       const Reach inside{
           compute(track, reach,
                   [&](Builder& b) {
@@ -238,7 +266,7 @@ class Teamer {
     for (Value* value : ir::initialValuesOf(loop)) initial.push_back(values_.in(owners_, value));
     Builder b(module_, newPiece(track), loop.location);
     ForLoop together(b, nameOf(loop), ir::beginOf(loop), end, initial, {.unroll = 1});
-    work_.loops[together.op] = loop.is(&attr::For::isIndependent);
+    work_.together[together.op] = !loop.is(&attr::For::isIndependent);
     substitute(loop.body().ops, {{ir::counterOf(loop), together.counter}});
 
     Track body;

@@ -172,6 +172,16 @@ TeamArrays::TeamArrays(ir::Module& module, const TeamPlan& plan) : module_(modul
   }
 }
 
+void TeamArrays::clearTogether(ir::Builder& builder, const ir::Memory* array, ir::Value* thread, int threads) const {
+  ir::Memory* memory = places_.at(array).memory;
+  ForLoop each(builder, "round", builder.i32(0), builder.i32((memory->length + threads - 1) / threads));
+  ir::Value* element = plus(each.body, times(each.body, each.counter, threads), thread);
+  Guarded inside(each.body, each.body.apply(Lt, {element, builder.i32(memory->length)}));
+  inside.body.store(memory, element, builder.zero(memory->element.widened()));
+  inside.end();
+  each.end();
+}
+
 void TeamArrays::redirect(ir::Region& region, ir::Value* slot) const {
   replaceOps(module_, region, [&](ir::Builder& b, Op& op) {
     const auto found = places_.find(op.memory);

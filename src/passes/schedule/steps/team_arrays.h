@@ -17,6 +17,9 @@ class TeamArrays {
   // Redirects the accesses to arrays that have moved, in a copy of work for the group's row number `slot`.
   void redirect(ir::Region& region, ir::Value* slot) const;
 
+  // Has all of a group's threads clear all rows' copies of an array that has moved.
+  void clearTogether(ir::Builder& builder, const ir::Memory* array, ir::Value* thread, int threads) const;
+
   bool isCommon(const ir::Memory* array) const { return places_.contains(array) && places_.at(array).pitch == 0; }
   bool hasMoved(const ir::Memory* array) const { return places_.contains(array); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/loops.h"
 #include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes::steps {
@@ -43,7 +44,11 @@ class Placer {
       if (waits) ir::Builder(module_, region, op->location).append(ir::Opcode::Barrier);
       if (waits || op->code == ir::Opcode::Barrier) open.clear();
       region.ops.push_back(op);
-      add(open, work_.loops.contains(op) ? visitLoop(*op) : own);
+      if (!work_.together.contains(op)) {
+        add(open, own);
+        continue;
+      }
+      for (ir::Region& nested : op->regions) add(open, ir::repeats(*op) ? visitLoop(*op) : visit(nested, {}));
     }
     return open;
   }
@@ -51,8 +56,10 @@ class Placer {
  private:
   Touches touchesOf(Op& op) const {
     Touches touches;
-    if (work_.loops.contains(&op)) {
-      for (Op* nested : op.body().ops) add(touches, touchesOf(*nested));
+    if (work_.together.contains(&op)) {
+      for (const ir::Region& region : op.regions) {
+        for (Op* nested : region.ops) add(touches, touchesOf(*nested));
+      }
       return touches;
     }
     const Op* job = work_.jobs.contains(&op) ? work_.jobs.at(&op) : &op;
@@ -66,7 +73,7 @@ class Placer {
   Touches visitLoop(Op& loop) {
     Touches left = visit(loop.body(), {});
     Touches passedOn = left;
-    if (work_.loops.at(&loop)) std::erase_if(passedOn, [](const Touch& touch) { return touch.memory->isGlobal(); });
+    if (!work_.together.at(&loop)) std::erase_if(passedOn, [](const Touch& touch) { return touch.memory->isGlobal(); });
     for (Touch& touch : passedOn) touch.job = touch.job != nullptr ? &loop : nullptr;
     visit(loop.body(), passedOn);
     return left;

@@ -121,6 +121,163 @@ class RowTest {
         }, doubles(75), new double[150]).within(8).optimizedOnGpu("sincos").optimizedOnGpu(SHARED).check();
     }
 
+    private static void causalSoftmax(float[] scores, int heads, int n) {
+        for (@Parallel int h = 0; h < heads; h++) {
+            for (@Parallel int i = 0; i < n; i++) {
+                int start = (h * n + i) * n;
+                float most = Float.NEGATIVE_INFINITY;
+                for (int j = 0; j <= i; j++) {
+                    most = Math.max(most, scores[start + j]);
+                }
+                float sum = 0;
+                for (int j = 0; j <= i; j++) {
+                    scores[start + j] = 1 / (1 + most - scores[start + j]);
+                    sum += scores[start + j];
+                }
+                for (int j = 0; j <= i; j++) {
+                    scores[start + j] /= sum;
+                }
+            }
+        }
+    }
+
+    @Test
+    void causalRowsOfSeveralHeads() {
+        kernel(RowTest::causalSoftmax, floats(3 * 75 * 75), 3, 75).optimizedOnGpu("rows in registers").check();
+    }
+
+    @Test
+    void rowsOfATriangleTakeSeveralSteps() {
+        kernel((a, x, y) -> {
+            for (@Parallel int i = 0; i < y.length; i++) {
+                double sum = x[i];
+                for (int k = y.length - 1; k > i; k--) {
+                    sum -= a[i * y.length + k] * x[k];
+                }
+                y[i] = sum;
+            }
+        }, doubles(301 * 301), doubles(301), new double[301]).optimizedOnGpu(SHARED).check();
+    }
+
+    @Test
+    void onlySomeRowsWalk() {
+        kernel((a, lengths, y) -> {
+            for (@Parallel int i = 0; i < y.length; i++) {
+                float sum = 1;
+                if (lengths[i] % 3 != 0) {
+                    for (int j = 0; j < (lengths[i] & 255) + 40; j++) {
+                        sum = sum * 0.5f + a[i * 300 + j];
+                    }
+                }
+                y[i] = sum;
+            }
+        }, floats(70 * 300), ints(70), new float[70]).optimizedOnGpu(SHARED).check();
+    }
+
+    @Test
+    void aColumnIsWalkedTwice() {
+        kernel((table, mean, spread) -> {
+            for (@Parallel int j = 0; j < mean.length; j++) {
+                double sum = 0;
+                int positive = 0;
+                for (int i = 0; i < 141; i++) {
+                    sum += table[i * mean.length + j];
+                }
+                mean[j] = sum / 141;
+                for (int i = 0; i < 141; i++) {
+                    positive += table[i * mean.length + j] > mean[j] ? 1 : 0;
+                }
+                spread[j] = positive;
+            }
+        }, doubles(141 * 45), new double[45], new int[45]).optimizedOnGpu(SHARED).check();
+    }
+
+    @Test
+    void recurrencesRunBothWaysAlongARow() {
+        kernel((in, out) -> {
+            for (@Parallel int i = 0; i < 37; i++) {
+                for (int j = 1; j < 333; j++) {
+                    out[i * 333 + j] = 0.5f * out[i * 333 + j - 1] + in[i * 333 + j];
+                }
+                float last = 0;
+                for (int j = 332; j >= 0; j--) {
+                    last = in[i * 333 + j] - 0.25f * last;
+                    out[i * 333 + j] += last;
+                }
+            }
+        }, floats(37 * 333), floats(37 * 333)).optimizedOnGpu(SHARED).check();
+    }
+
+    private static void multiplyBlocks(byte[] weights, float[] scales, float[] x, float[] y) {
+        int blocks = x.length / 32;
+        for (@Parallel int i = 0; i < y.length; i++) {
+            float sum = 0;
+            for (int b = 0; b < blocks; b++) {
+                float part = 0;
+                for (int k = 0; k < 32; k++) {
+                    part += weights[(i * blocks + b) * 32 + k] * x[b * 32 + k];
+                }
+                sum += scales[i * blocks + b] * part;
+            }
+            y[i] = sum;
+        }
+    }
+
+    @Test
+    void rowsOfBlocks() {
+        byte[] weights = new byte[41 * 19 * 32];
+        for (int i = 0; i < weights.length; i++) {
+            weights[i] = (byte) (i * 37 / 5);
+        }
+        kernel(RowTest::multiplyBlocks, weights, floats(41 * 19), floats(19 * 32), new float[41]).optimizedOnGpu(SHARED).check();
+    }
+
+    @Test
+    void aGroupTakesThePlaceOfOneThread() {
+        kernel((lower, x) -> {
+            for (@Parallel int i = 0; i < x.length; i++) {
+                x[i] *= 2;
+            }
+            for (int i = 0; i < x.length; i++) {
+                double rest = x[i];
+                for (int j = 0; j < i; j++) {
+                    rest -= lower[i * x.length + j] * x[j] / x.length;
+                }
+                x[i] = rest;
+            }
+        }, doubles(150 * 150), doubles(150)).optimizedOnGpu(SHARED).check();
+    }
+
+    private static void attend(float[] q, float[] k, float[] v, float[] out, int n, int causal) {
+        for (@Parallel int i = 0; i < n; i++) {
+            float[] scores = new float[600];
+            float sum = 0;
+            if (causal > 0) {
+                for (int j = 0; j <= i; j++) {
+                    float score = 0;
+                    for (int d = 0; d < 24; d++) {
+                        score += q[i * 24 + d] * k[j * 24 + d];
+                    }
+                    scores[j] = score * score;
+                    sum += scores[j];
+                }
+            }
+            for (int d = 0; d < 24; d++) {
+                float value = 0;
+                for (int j = 0; j < n; j++) {
+                    value += scores[j] * v[j * 24 + d];
+                }
+                out[i * 24 + d] = value / sum;
+            }
+        }
+    }
+
+    @Test
+    void aPrivateArrayPassesBetweenLoops() {
+        kernel(RowTest::attend, floats(70 * 24), floats(70 * 24), floats(70 * 24), new float[70 * 24], 70, 1).optimizedOnGpu(SHARED)
+                .check();
+    }
+
     private static void sparse(int[] starts, int[] columns, float[] values, float[] x, float[] y) {
         for (@Parallel int row = 0; row < y.length; row++) {
             float sum = 0;

@@ -1,0 +1,209 @@
+// The steps that share a row's loops among threads, and the rule that chooses them.
+#include "passes/schedule/rules/rows.h"
+#include "passes/schedule_fixture.h"
+
+namespace tornado::passes {
+namespace {
+
+const ir::Target kGpu = ir::Target::cuda(8);
+
+// Row i runs the loops, and has %row = i * n.
+std::string rows(const std::string& loops) {
+  return R"(
+    for ^i [independent] i32 0, %m (%i: i32) {
+      %row: i32 = mul %i, %n
+    )" + loops +
+         R"(
+      continue ^i
+    })";
+}
+
+// c[i] = a[i][k] * b[k], folded over k below END by OP
+std::string folds(const std::string& op, const std::string& end = "%n") {
+  return rows(R"(
+    %total: f32 = for ^k [independent] i32 0, )" +
+              end + R"(, f32 1 (%k: i32, %sum: f32) {
+      %at: i32 = add %row, %k
+      %x: f32 = load @a %at
+      %y: f32 = load @b %k
+      %term: f32 = mul %x, %y
+      %next: f32 = )" +
+              op + R"( %sum, %term
+      continue ^k %next
+    }
+    store @c %i, %total)");
+}
+
+// c[j] = c[j - 1] * a[j]
+constexpr const char* kRecurrence = R"(
+  for ^j i32 1, %n (%j: i32) {
+    %before: i32 = add %j, i32 -1
+    %last: f32 = load @c %before
+    %x: f32 = load @a %j
+    %y: f32 = mul %last, %x
+    store @c %j, %y
+    continue ^j
+  })";
+
+// c[j] = a[j] + b[0] for j from m
+constexpr const char* kMap = R"(
+  %end: i32 = add %m, %n
+  for ^j [independent] %m, %end (%j: i32) {
+    %x: f32 = load @a %j
+    %y: f32 = load @b i32 0
+    %z: f32 = add %x, %y
+    store @c %j, %z
+    continue ^j
+  })";
+
+// c[j] = -a[j], and then c[k] *= a[INDEX]
+std::string twoVisits(const std::string& array, const std::string& index) {
+  return R"(
+    for ^j [independent] i32 0, i32 8 (%j: i32) {
+      %x: f32 = load @a %j
+      %y: f32 = neg %x
+      store @c %j, %y
+      continue ^j
+    }
+    for ^k [independent] i32 0, i32 8 (%k: i32) {
+      %far: i32 = add %k, i32 8
+      %old: f32 = load @c %k
+      %factor: f32 = load )" +
+         array + " " + index + R"(
+      %new: f32 = mul %old, %factor
+      store @c %k, %new
+      continue ^k
+    })";
+}
+
+// c[i] = the sum of a[i][4 * b + k]
+const std::string kBlocks = rows(R"(
+  %total: f32 = for ^b [independent] i32 0, i32 8, f32 0 (%b: i32, %outer: f32) {
+    %block: i32 = mul %b, i32 4
+    %first: i32 = add %row, %block
+    %part: f32 = for ^k [independent] i32 0, i32 4, %outer (%k: i32, %sum: f32) {
+      %at: i32 = add %first, %k
+      %x: f32 = load @a %at
+      %next: f32 = add %sum, %x
+      continue ^k %next
+    }
+    continue ^b %part
+  }
+  store @c %i, %total)");
+
+// c[i] = the sum of a[k] for k from keys[i] to keys[i + NEXT]
+std::string segments(int next) {
+  return rows(R"(
+    %begin: i32 = load @keys %i
+    %other: i32 = add %i, i32 )" +
+              std::to_string(next) + R"(
+    %end: i32 = load @keys %other
+    %total: f32 = for ^k [independent] %begin, %end, f32 0 (%k: i32, %sum: f32) {
+      %x: f32 = load @a %k
+      %next: f32 = add %sum, %x
+      continue ^k %next
+    }
+    store @c %i, %total)");
+}
+
+int countOf(const std::string& text, const std::string& part) {
+  int count = 0;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) count++;
+  return count;
+}
+
+TEST(Align, MasksARowLengthThatIsAMultiple) {
+  EXPECT_EQ(countOf(NestUnderTest(folds("add"), {}, 101, 104).after("align"), "and %n, i32 -4"), 1);
+  EXPECT_EQ(countOf(NestUnderTest(folds("add")).after("align"), " and "), 0);
+}
+
+TEST(Cap, CountsFromZeroToALimit) {
+  EXPECT_EQ(NestUnderTest(kMap).after("cap j 128"), linesOf(R"(@@)"));
+  EXPECT_EQ(NestUnderTest(kMap).apply("cap j 64"), "cap j 64: it is expected to be longer");
+}
+
+TEST(Hoist, MovesALoadThatNeverChanges) {
+  EXPECT_EQ(NestUnderTest(kMap).after("hoist j"), linesOf(R"(@@)"));
+}
+
+TEST(Carry, PassesOnWhatWasStored) {
+  EXPECT_EQ(NestUnderTest(kRecurrence).after("carry j"), linesOf(R"(@@)"));
+}
+
+TEST(Distribute, LeavesOnlyTheChain) {
+  EXPECT_EQ(NestUnderTest(kRecurrence, {}, 101, 65).after("carry j; cap j 64; distribute j before after"), linesOf(R"(@@)"));
+  EXPECT_EQ(NestUnderTest(kRecurrence).apply("carry j; distribute j before after"),
+            "distribute j before after: the loop's length has no small limit, as split or cap would give it");
+}
+
+TEST(Deal, GivesNeighboursNeighbouringElements) {
+  EXPECT_EQ(NestUnderTest(kMap, {}, 101, 13).after("hoist j; cap j 16; deal j m 8 1 2"), linesOf(R"(@@)"));
+}
+
+TEST(Deal, KeepsTheOrderOfASum) {
+  EXPECT_EQ(NestUnderTest(folds("add")).apply("deal k m 8 1 1"), "deal k m 8 1 1: the order of what it carries would show");
+  EXPECT_EQ(NestUnderTest(folds("add [fast]")).apply("deal k m 8 1 1"), "");
+  EXPECT_EQ(NestUnderTest(folds("max")).apply("deal k m 8 1 1"), "");
+}
+
+TEST(Partition, GivesEachMemberAnAccumulator) {
+  EXPECT_EQ(NestUnderTest(folds("max", "i32 64")).after("split k m 8 exact; partition k m start end"), linesOf(R"(@@)"));
+}
+
+TEST(Keep, SavesLoadsAndStores) {
+  EXPECT_EQ(NestUnderTest(twoVisits("@a", "%k")).after("keep j k"), linesOf(R"(@@)"));
+  EXPECT_EQ(NestUnderTest(twoVisits("@c", "%far")).apply("keep j k"), "keep j k: no two of the loops visit the same elements");
+}
+
+TEST(Buffer, CopiesWhatRowsHaveInCommon) {
+  EXPECT_EQ(NestUnderTest(folds("add", "i32 64")).after("buffer k copy i common"), linesOf(R"(@@)"));
+}
+
+TEST(Buffer, CopiesBlocksAsOneWindow) {
+  EXPECT_EQ(NestUnderTest(kBlocks).after("buffer b copy i own padded"), linesOf(R"(@@)"));
+}
+
+TEST(Preload, LoadsAnIterationEarly) {
+  EXPECT_EQ(NestUnderTest(kRecurrence).after("preload j"), linesOf(R"(@@)"));
+}
+
+TEST(Team, PassesValuesToTheOwnersThroughSharedMemory) {
+  EXPECT_EQ(NestUnderTest(folds("add", "i32 8"), kGpu, 128).after("distribute k map after; team i 32 256 along map"), linesOf(R"(@@)"));
+}
+
+TEST(Team, CombinesByShufflesWhereTheOrderCannotShow) {
+  const std::string text = NestUnderTest(folds("max", "i32 8"), kGpu).after("team i 32 256 along k");
+  EXPECT_EQ(countOf(text, "shuffle_xor"), 3);
+  EXPECT_EQ(countOf(text, "barrier"), 0);
+  EXPECT_EQ(NestUnderTest(folds("add", "i32 8"), kGpu).apply("team i 32 256 along k"),
+            "team i 32 256 along k: shuffles cannot combine what a shared loop carries");
+}
+
+TEST(Team, RunsOnceOnlyWhatAllRowsHaveInCommon) {
+  EXPECT_EQ(NestUnderTest(folds("add", "i32 8"), kGpu).apply("distribute k map after; team i 32 256 once map"),
+            "team i 32 256 once map: a loop to run once does more than copy what all rows have in common");
+}
+
+TEST(Segments, NeedsRowsThatFollowEachOther) {
+  EXPECT_EQ(countOf(NestUnderTest(segments(1), kGpu).after("segments i k"), "store @staged"), 8);
+  EXPECT_EQ(NestUnderTest(segments(2), kGpu).apply("segments i k"), "segments i k: a row does not end where the next one starts");
+}
+
+std::string ruledFor(const std::string& body, ir::Bits m, ir::Bits n) {
+  NestUnderTest test(body, kGpu, m, n);
+  Scheduler scheduler(test.nest());
+  return rules::shareRows(scheduler) ? toString(scheduler.schedule()) : "declined";
+}
+
+TEST(ShareRows, StreamsLongRowsWithTwoBarriersAStep) {
+  NestUnderTest test(folds("add"), kGpu, 4096, 4096);
+  Scheduler scheduler(test.nest());
+  ASSERT_TRUE(rules::shareRows(scheduler));
+  EXPECT_EQ(scheduler.schedule().back().name, "preload");
+  EXPECT_EQ(countOf(test.text(), "barrier"), 2);
+}
+
+TEST(ShareRows, LeavesShortRowsAlone) { EXPECT_EQ(ruledFor(folds("add"), 4096, 9), "declined"); }
+
+}  // namespace
+}  // namespace tornado::passes

@@ -376,9 +376,8 @@ class RowSharer {
     if (!scheduler_.apply("split", walk.name, inner, step, "short")) return;
     bytesInFlight_ = 0;
     const Variance byRow(row().body().ops, {ir::counterOf(row())});
-    const bool isForSomeRows = std::ranges::any_of(nest_.around(nest_.loop(inner)), [&](const Op* op) {
-      return op->code == If && byRow.ofControl(*op) != 0;
-    });
+    const bool isForSomeRows = std::ranges::any_of(
+        nest_.around(nest_.loop(inner)), [&](const Op* op) { return op->code == If && byRow.ofControl(*op) != 0; });
     if (traffic.common > 0 && !isForSomeRows) copyCommon(inner, traffic.along > 0 && traffic.innerTrips > 1);
     if (traffic.blocks + traffic.revisits > 0) {
       for (const std::string& copy : madeBy("buffer", inner, nest_.unusedName(inner + "_own"), row_, "own")) deal(copy);
@@ -412,7 +411,7 @@ class RowSharer {
   double serialWork_ = 0;
   int rows_ = 1;  // in a group
   int threads_ = kGroupThreads;
-  bool fits_ = true;  // the last attempt, as far as shared memory goes
+  bool fits_ = true;       // the last attempt, as far as shared memory goes
   int bytesInFlight_ = 0;  // that a thread loads in a step
   int stagedBytes_ = 0;    // for a row, by the chain that was last taken apart
   Names sharing_;          // the words for `team`

@@ -214,7 +214,6 @@ class Teamer {
   void appendChoice(Track& track, Op& choice, Reach reach) {
     Value* condition = choice.operands[0];
     for (const Region& arm : choice.regions) {
-      
       const Reach inside{
           compute(track, reach,
                   [&](Builder& b) {

@@ -313,11 +313,12 @@ class RowSharer {
     }
     if (!scheduler_.apply("keep", alike)) return false;
     int mostStaged = 0;
+    Names parts;
     for (const Walk& walk : walks) {
-      for (const std::string& part : walk.hasChain ? leaveChain(walk.name) : Names{walk.name})
-        deal(part, "along", members, width, runs);
+      std::ranges::copy(walk.hasChain ? leaveChain(walk.name) : Names{walk.name}, std::back_inserter(parts));
       mostStaged = std::max(mostStaged, walk.hasChain ? stagedBytes_ : 0);
     }
+    for (const std::string& part : parts) deal(part, "along", members, width, runs);
     for (rows_ = threads_ / members; rows_ * mostStaged > kStagingBytes && threads_ > kWarpThreads; rows_ /= 2)
       threads_ /= 2;
     return rows_ * mostStaged <= kStagingBytes && rows_ >= kRun;

@@ -4,6 +4,7 @@
 
 #include "passes/analysis/accumulators.h"
 #include "passes/analysis/multiples.h"
+#include "passes/analysis/subscripts.h"
 #include "passes/rewriting/clone.h"
 #include "passes/rewriting/emit.h"
 #include "passes/schedule/steps/loop_parts.h"
@@ -17,6 +18,8 @@ using ir::Op;
 using ir::Value;
 using Values = std::vector<Value*>;
 using enum ir::Opcode;
+
+constexpr int kLongestStride = 64;
 
 // Iterations that are either all there or all past the end.
 struct Batch {
@@ -37,7 +40,14 @@ class Dealer {
       : nest_(nest), loop_(loop), members_(members), width_(width), runs_(runs), indices_(indicesIn(loop)) {
     const bool hasScratch = !scratchOf(nest, loop).empty() || containsOp(loop, Clear);
     MemorySet written;
+    Subscripts subscripts;
+    const Variance variance(workOf(loop), {ir::counterOf(loop)});
     for (Op* op : workOf(loop)) {
+      if ((op->code == Load || op->code == Store) && indices_.contains(op->operands[0])) {
+        const auto stride = subscripts.stride(op->operands[0], ir::counterOf(loop), 1, variance);
+        if (stride && stride->isConstant() && std::abs(int64_t{stride->offset()}) <= kLongestStride)
+          strides_[op->operands[0]] = stride->offset();
+      }
       const Values used = freeValues({{op}});
       const bool usesCarried = std::ranges::find_first_of(used, ir::carriedBy(loop)) != used.end();
       if (op->code == Load && op->results.size() == 1 && op->memory->isGlobal() && indices_.contains(op->operands[0]) &&
@@ -117,10 +127,15 @@ class Dealer {
     return batches;
   }
 
-  // Indices are made again under each guard.
+  // Indices are made again under each guard, if possible as so far from the first copy's.
   Cloner clonerFor(Builder& b, const Round& round, int copy, const Values& used) const {
     Cloner cloner{b.module, {{ir::counterOf(loop_), plus(b, round.first, offsetOf(copy))}}};
-    for (Value* value : used) reload(b, value, indices_, cloner.values);
+    ValueMap atFirst{{ir::counterOf(loop_), round.first}};
+    for (Value* value : used) {
+      if (const auto stride = strides_.find(value); stride != strides_.end())
+        cloner.values[value] = plus(b, reload(b, value, indices_, atFirst), stride->second * offsetOf(copy));
+      reload(b, value, indices_, cloner.values);
+    }
     return cloner;
   }
 
@@ -198,6 +213,7 @@ class Dealer {
   int width_;
   int runs_;
   const ValueSet indices_;
+  std::unordered_map<const Value*, int> strides_;  // of the indices that step by a small constant
   // The rest of the work, in the order in which it is done.
   std::vector<Op*> loads_;
   std::vector<Op*> sideBySide_;

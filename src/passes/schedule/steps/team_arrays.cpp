@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "passes/analysis/subscripts.h"
 #include "passes/rewriting/emit.h"
@@ -56,15 +57,15 @@ class Planner {
   }
 
   bool staysWithItsThread(const Uses& uses) {
-    const auto isAlone = [&](const Use& use) { return use.loop == uses.front().loop; };
-    const auto isFresh = [&](const Use& use) { return use.loop != nullptr && isScratch(uses, *use.loop); };
-    const auto isCleared = [&](const Use& use) {
-      return std::ranges::any_of(
-          uses, [&](const Use& other) { return other.loop == use.loop && other.access->code == Clear; });
-    };
-    if (std::ranges::none_of(uses, isFresh))
-      return std::ranges::all_of(uses, [](const Use& use) { return use.loop == nullptr; });
-    require(std::ranges::all_of(uses, isAlone) || std::ranges::all_of(uses, isCleared),
+    std::set<const Op*> loops;
+    std::set<const Op*> clearing;
+    for (const Use& use : uses) {
+      loops.insert(use.loop);
+      if (use.access->code == Clear) clearing.insert(use.loop);
+    }
+    if (std::ranges::none_of(loops, [&](const Op* loop) { return loop != nullptr && isScratch(uses, *loop); }))
+      return loops == std::set<const Op*>{nullptr};
+    require(loops.size() == 1 || clearing == loops,
             "a private array seems to be scratch for one loop, and to pass values to another");
     return true;
   }
@@ -132,12 +133,14 @@ class Planner {
     });
   }
 
-  static bool dependsOnMember(const Use& use) {
-    return Variance(use.loop->body().ops, {ir::counterOf(*use.loop)}).of(use.access->operands[0]) != 0;
+  bool dependsOnMember(const Use& use) {
+    const std::vector<ir::Value*> member{ir::counterOf(*use.loop)};
+    return byMember_.try_emplace(use.loop, use.loop->body().ops, member).first->second.of(use.access->operands[0]) != 0;
   }
 
   const TeamPlan& plan_;
   Subscripts subscripts_;
+  std::unordered_map<const Op*, Variance> byMember_;
 };
 
 }  // namespace
@@ -194,8 +197,12 @@ void TeamArrays::redirect(ir::Region& region, ir::Value* slot) const {
       each.end();
       return true;
     }
+    
+    // Neighbouring accesses then share an address.
+    const Op* sum = op.operands[0]->producer(Add);
+    const bool hasOffset = sum != nullptr && sum->operands[1]->isConstant() && std::abs(sum->operands[1]->bits) < op.memory->length;
+    op.operands[0] = hasOffset ? plus(b, plus(b, start, sum->operands[0]), sum->operands[1]) : plus(b, start, op.operands[0]);
     op.memory = memory;
-    op.operands[0] = plus(b, start, op.operands[0]);
     return false;
   });
 }

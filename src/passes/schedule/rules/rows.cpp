@@ -103,7 +103,7 @@ class RowSharer {
     while (rows > 1 && rows * privateBytes > kStagingBytes) rows /= 2;
     setRows(std::min(rows, powerOfTwoFrom(nest_.expectedCount(row()))));
     // With nothing of their own to read, the more rows there are the better they share what they have in common.
-    const auto onlyComputes = [](const Walk& walk) { return walk.hasChain && walk.traffic.own() == 0; };
+    const auto onlyComputes = [](const Walk& walk) { return walk.traffic.own() == 0; };
     if (rows_ == kWarpThreads && privateBytes == 0 && std::ranges::all_of(walks, onlyComputes)) {
       threads_ = nest_.target.groupThreads >= 2 * kGroupThreads ? 2 * kGroupThreads : kGroupThreads;
       rows_ = threads_ / kRun;
@@ -234,7 +234,9 @@ class RowSharer {
     } else {
       bytesInFlight_ += passes * width * runs * traffic.loadedBytes;
     }
-    return deal(name, isAlong ? "along" : "across", members, width, runs);
+    std::string member = deal(name, isAlong ? "along" : "across", members, width, runs);
+    if (most && runs == 1 && !isNested && nest_.find(name) != nullptr) scheduler_.apply("unroll", name, 2);
+    return member;
   }
 
   void copyCommon(const std::string& name, bool isPadded) {

@@ -197,11 +197,13 @@ void TeamArrays::redirect(ir::Region& region, ir::Value* slot) const {
       each.end();
       return true;
     }
-    
+
     // Neighbouring accesses then share an address.
     const Op* sum = op.operands[0]->producer(Add);
-    const bool hasOffset = sum != nullptr && sum->operands[1]->isConstant() && std::abs(sum->operands[1]->bits) < op.memory->length;
-    op.operands[0] = hasOffset ? plus(b, plus(b, start, sum->operands[0]), sum->operands[1]) : plus(b, start, op.operands[0]);
+    const bool hasOffset =
+        sum != nullptr && sum->operands[1]->isConstant() && std::abs(sum->operands[1]->bits) < op.memory->length;
+    op.operands[0] =
+        hasOffset ? plus(b, plus(b, start, sum->operands[0]), sum->operands[1]) : plus(b, start, op.operands[0]);
     op.memory = memory;
     return false;
   });

@@ -20,7 +20,7 @@ TeamValues::Seat& TeamValues::seatIn(Seating seating) {
   if (const auto found = seats_.find(seating); found != seats_.end()) return found->second;
   Builder& b = start_;
   Value* slot = plus(b, times(b, quotient(b, thread_, seating.divisor), seating.passes), seating.pass);
-  if (plan_.threads / seating.divisor > plan_.rows) slot = modulo(b, slot, plan_.rows);
+  if (!seating.isOfOwners && plan_.threads / seating.divisor > plan_.rows) slot = modulo(b, slot, plan_.rows);
   Value* row = plus(b, first_, slot);
   Seat seat{slot, end_ != nullptr ? b.apply(Lt, {row, end_}) : b.boolean(true)};
   if (end_ != nullptr) row = b.apply(Min, {row, plus(b, end_, -1)});

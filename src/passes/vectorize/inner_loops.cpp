@@ -135,6 +135,18 @@ void hoistInvariantLoads(Module& module, Region& code) {
   }
 }
 
+void hoistDivisions(Builder& before, Op& parallel) {
+  const ValueSet inside = definedIn({{&parallel}});
+  ValueMap computed;
+  ValueMap hoisted;
+  walk(parallel.body(), [&](const Op& op) {
+    if ((op.code != Opcode::Div && op.code != Opcode::Rem) || !op.result()->type.isInteger() || op.operands[1]->isConstant())
+      return;
+    if (Value* value = recompute(before, op.result(), inside, computed)) hoisted[op.result()] = value;
+  });
+  substitute(parallel.body().ops, hoisted);
+}
+
 bool peelWholeIterations(Module& module, Region& code, const Divergence& divergence) {
   bool found = false;
   for (Op* op : std::exchange(code.ops, {})) {

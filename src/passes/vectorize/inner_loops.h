@@ -9,6 +9,10 @@ namespace tornado::passes {
 // Moves a load that is the same in every iteration in front of its whole loop, to where it happens only if that runs.
 void hoistInvariantLoads(ir::Module& module, ir::Region& code);
 
+// Computes before a `parallel` op the quotients and remainders that all its iterations share. The C compiler would not,
+// as they might trap.
+void hoistDivisions(ir::Builder& before, ir::Op& parallel);
+
 // The lanes of `for (k = lane; k < n; k += step)` part ways only in its last iteration. A copy of the loop runs those
 // before it with no mask. Returns whether there were any, in which case `divergence` is out of date.
 bool peelWholeIterations(ir::Module& module, ir::Region& code, const Divergence& divergence);

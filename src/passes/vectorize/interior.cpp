@@ -39,7 +39,7 @@ struct Interval {
 class InteriorFinder {
  public:
   InteriorFinder(Builder& before, const Region& code, const Value* index, Value* end)
-      : before_(before), inside_(definedIn(code.ops)), indices_{before.i64(0), wide(end)} {
+      : before_(before), inside_(definedIn(code.ops)), indices_{before.i64(0), wide(end)}, end_(end) {
     known_[index] = Affine{.hasIndex = true, .rest = before.i32(0)};
     copy(code, interior_.code);
     Value* from = before.apply(Min, {indices_.low, wide(end)});
@@ -135,6 +135,25 @@ class InteriorFinder {
     return true;
   }
 
+  // An index that wraps around at the edges, as in (x + w - 1) % w, is taken to stay in the period of the middle one.
+  Value* decideRemainder(const Op& op, Builder& inside) {
+    const std::optional<Affine> value = op.result()->type == kI32 ? affine(op.operands[0]) : std::nullopt;
+    const std::optional<Affine> divisor = affine(op.operands[1]);
+    if (!value || !value->hasIndex || !divisor || !divisor->isInvariant()) return nullptr;
+    // These have many periods, and are left to quotients.h.
+    constexpr int kShortestPeriod = 128;
+    if (value->rest->is(0) && value->counters.empty()) return nullptr;
+    if (divisor->rest->isConstant() && divisor->rest->bits < kShortestPeriod) return nullptr;
+    Builder& b = before_;
+    Value* middle = b.apply(Max, {b.add(value->rest, b.apply(Shr, {end_, b.i32(1)})), b.i32(0)});
+    Value* start = b.sub(middle, b.apply(Rem, {middle, b.apply(Max, {divisor->rest, b.i32(1)})}));
+    Value* last = b.add(wide(start), b.sub(wide(divisor->rest), b.i64(1)));
+    require(*value, {wide(start), b.apply(Min, {last, b.i64(INT32_MAX)})});
+    interior_.isGuess = true;
+    known_[op.result()] = Affine{true, value->counters, b.sub(value->rest, start)};
+    return inside.sub(lookUp(copies_, op.operands[0]), start);
+  }
+
   // The value that a comparison or clamp of the index has in the interior, or null.
   Value* decide(const Op& op) {
     const bool clamps = op.code == Min || op.code == Max;
@@ -150,6 +169,11 @@ class InteriorFinder {
       }
       const Opcode code = side == 0 ? op.code : mirrored(op.code);
       const bool above = bound->rest->isConstant() && bound->rest->bits < kLeastUpperBound;
+      if ((code == Eq || code == Ne) && !above && value->counters.empty()) {
+        interior_.holes.push_back(before_.sub(bound->rest, value->rest));
+        remark("interior vectors");
+        return before_.boolean(code == Ne);
+      }
       const bool holds = code == Ne || (above ? code == Gt || code == Ge : code == Lt || code == Le);
       const bool holdsAtBound = code == Eq || code == Le || code == Ge;
       requireSide(*value, above, bound->rest, holds != holdsAtBound);
@@ -186,7 +210,7 @@ class InteriorFinder {
     for (Value*& operand : operands) operand = lookUp(copies_, operand);
     if (old.code == Require && (operands[0]->is(1) || requireInBounds(old.operands[0]))) return;
     if (canEvaluate(old.code)) {
-      Value* known = decide(old);
+      Value* known = old.code == Rem ? decideRemainder(old, b) : decide(old);
       if (!known) known = fold(b, old.code, old.result()->type, operands);
       if (known) {
         copies_[old.result()] = known;
@@ -213,6 +237,7 @@ class InteriorFinder {
   Builder& before_;
   ValueSet inside_;
   Interval indices_;  // but not its high end itself
+  Value* end_;
   Interior interior_;
   std::unordered_map<const Value*, std::optional<Affine>> known_;
   std::vector<Interval> counters_;

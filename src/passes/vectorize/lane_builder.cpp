@@ -317,6 +317,9 @@ void LaneBuilder::accessPerLane(const Op& old) {
     memory = module.newMemory(old.memory->name, old.memory->element, Space::Private, old.memory->length * lanes_);
   if (old.code == Opcode::Clear) return clearOwn(memory);
   Value* index = old.operands.front();
+  constexpr int kMostChoices = 8;
+  if (!isAtomic(old.code) && !divergence_.shape(index).isUniform() && old.memory->length <= kMostChoices)
+    return accessByChoice(old, memory);
   if (isAtomic(old.code) || !divergence_.shape(index).isUniform()) {
     const Type type = widen(kI32);
     Value* rows = make(Opcode::Mul, type, {vector(index), splat(i32(lanes_))});
@@ -326,6 +329,24 @@ void LaneBuilder::accessPerLane(const Op& old) {
   if (Op* product = row->producer(Opcode::Mul)) product->markSafe();
   if (old.code == Opcode::Store) return storeOwn(memory, row, vector(old.operands[1]));
   define(old.result(), make(Opcode::LoadLanes, formType(old.result()), {row}, memory));
+}
+
+// Each element of a short array is offered to all lanes, which is faster than a gather and lets it live in a register.
+void LaneBuilder::accessByChoice(const Op& old, Memory* memory) {
+  Value* index = vector(old.operands.front());
+  const Type type = widen(memory->element.widened());
+  Value* loaded = nullptr;
+  for (int element = 0; element < old.memory->length; ++element) {
+    Value* row = i32(element * lanes_);
+    Value* isIt = make(Opcode::Eq, maskType(), {index, splat(i32(element))});
+    Value* values = make(Opcode::LoadLanes, type, {row}, memory);
+    if (old.code == Opcode::Store) {
+      access(Opcode::StoreLanes, memory, {row, blend(both(mask(), isIt), vector(old.operands[1]), values)});
+    } else {
+      loaded = element == 0 ? values : blend(isIt, values, loaded);
+    }
+  }
+  if (old.code == Opcode::Load) define(old.result(), loaded != nullptr ? loaded : zero(type));
 }
 
 void LaneBuilder::accessScattered(const Op& old, Memory* memory, std::vector<Value*> place) {

@@ -74,6 +74,7 @@ class LaneBuilder : public ir::Builder {
   void accessFields(const ir::Op& old, int32_t stride);
   void accessConsecutive(const ir::Op& old);
   void accessPerLane(const ir::Op& old);
+  void accessByChoice(const ir::Op& old, ir::Memory* memory);
   void accessScattered(const ir::Op& old, ir::Memory* memory, std::vector<ir::Value*> place);
   void storeOwn(ir::Memory* memory, ir::Value* index, ir::Value* values);
   void clearOwn(ir::Memory* memory);

@@ -40,6 +40,18 @@ AccessCounts privateAccesses(const Region& region) {
   return counts;
 }
 
+// Whether running an iteration twice is as good as running it once.
+bool mayRepeat(const Region& code) {
+  const MemorySet written = writtenIn(code);
+  bool repeats = true;
+  walk(code, [&](const Op& op) {
+    const bool isShared = op.memory && op.memory->space != Space::Private;
+    repeats &= op.effect() != Effect::Fault && op.effect() != Effect::Sync &&
+               !(isShared && op.code != Opcode::Store && written.contains(op.memory));
+  });
+  return repeats;
+}
+
 class KernelVectorizer {
  public:
   KernelVectorizer(Module& module, Function& kernel, const VectorOptions& options)
@@ -119,6 +131,25 @@ class KernelVectorizer {
     remark("vectors");
   }
 
+  struct Progress {
+    Value* at;
+    Value* begin;
+    Value* end;
+  };
+
+  // If more than `fewest` iterations are left, goes back so far that a whole vector ends with the interior.
+  static void overlapLastVector(Builder& b, Op& steps, Progress loop, const Interior& interior, int lanes, int fewest) {
+    Value* last = b.sub(interior.end, b.i32(lanes));
+    // An edge needs a pass under a mask anyway.
+    Value* free = b.select(b.apply(Opcode::Lt, {interior.end, loop.end}), b.i32(lanes), b.i32(fewest));
+    Value* goesBack = b.apply(Opcode::Gt, {b.sub(loop.end, loop.at), free});
+    for (Value* holds : {b.apply(Opcode::Gt, {loop.at, last}), b.apply(Opcode::Lt, {loop.at, interior.end}),
+                         b.apply(Opcode::Ge, {last, b.apply(Opcode::Max, {loop.begin, interior.begin})})}) {
+      goesBack = b.apply(Opcode::And, {goesBack, holds});
+    }
+    b.inside(b.guard(goesBack)).continueTo(&steps, {last});
+  }
+
   // Whole vectors of the interior need no mask. The general version takes one step wherever there is none.
   void shareAmongLanes(Builder& b, Op& parallel) {
     Value* index = parallel.body().arguments[0];
@@ -161,6 +192,7 @@ class KernelVectorizer {
       return visit(runWholeVectors(b, only, begin, end)->op->body());
     }
 
+    hoistDivisions(b, parallel);
     const bool isShort = opCount(parallel.body()) <= kMostCopiedOps;
     const Interior interior = isShort ? findInterior(b, parallel.body(), index, end) : Interior{};
     Version general = inLanes(parallel.body());
@@ -185,8 +217,15 @@ class KernelVectorizer {
     Builder step = b.inside(steps);
     Value* at = module_.addArgument(*steps, kI32, index->name);
     if (fast) {
-      Value* limit = step.sub(interior.end, b.i32(fast->width.lanes() - 1));
+      Value* stop = interior.end;
+      for (Value* hole : interior.holes)
+        stop = step.select(step.apply(Opcode::Ge, {hole, at}), step.apply(Opcode::Min, {stop, hole}), stop);
+      Value* limit = step.sub(stop, b.i32(fast->width.lanes() - 1));
       at = runWholeVectors(step, *fast, at, step.select(step.apply(Opcode::Ge, {at, interior.begin}), limit, at));
+      if (kernel_.mapping == Mapping::Loops && interior.holes.empty() && mayRepeat(fast->code)) {
+        const bool savesPass = fast->width.registers == 1 || masksAreSlow(fast->code, fast->divergence, fast->width);
+        overlapLastVector(step, *steps, {at, begin, end}, interior, fast->width.lanes(), savesPass ? 0 : general.width.lanes());
+      }
     }
     step.inside(step.guard(step.apply(Opcode::Ge, {at, end}))).breakTo(steps);
     Value* left = hasLanes ? step.apply(Opcode::Min, {step.sub(end, at), b.i32(general.width.lanes())}) : b.i32(1);

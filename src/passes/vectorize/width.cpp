@@ -191,6 +191,17 @@ bool gathersAcrossRows(const Region& code, const Divergence& divergence) {
   return found;
 }
 
+bool masksAreSlow(const Region& code, const Divergence& divergence, Width width) {
+  constexpr int kLanesWithCheapMasks = 16;
+  bool found = false;
+  walk(code, [&](const Op& op) {
+    if (op.code != Opcode::Load && op.code != Opcode::Store) return;
+    const int32_t stride = divergence.shape(op.operands[0]).stride.value_or(0);
+    found |= stride == 1 ? op.memory->element.isNarrow() && width.registerLanes < kLanesWithCheapMasks : stride != 0;
+  });
+  return found;
+}
+
 Width chooseWidth(const Region& code, const Function& kernel, const Divergence& divergence,
                   const VectorOptions& options) {
   constexpr int kLaneBytes = 4;

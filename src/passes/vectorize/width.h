@@ -28,6 +28,9 @@ bool mayUseLanes(const ir::Region& code, const VectorOptions& options);
 // Whether the row from which a lane loads differs from its neighbour's, or comes from the data.
 bool gathersAcrossRows(const ir::Region& code, const Divergence& divergence);
 
+// Whether some access would go lane by lane under a mask, though not without one.
+bool masksAreSlow(const ir::Region& code, const Divergence& divergence, Width width);
+
 Width chooseWidth(const ir::Region& code, const ir::Function& kernel, const Divergence& divergence,
                   const VectorOptions& options);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "passes/analysis/accumulators.h"
 #include "passes/vectorize/neighbours.h"
 
 namespace tornado::passes {
@@ -120,8 +121,14 @@ CpuCosts::Choice CpuCosts::ofLoop(const Op& loop, const Place& place) {
     each.cycles = std::max(each.cycles, kChainLatency);
   if (varies(ir::beginOf(loop), place) || varies(ir::endOf(loop), place)) each.cycles += kVectorOp;
   each.cycles = (each.cycles + kIndexOp) * static_cast<double>(typical.count(loop));
-  if (place.lanes != nullptr || !isParallel(loop)) return each;
-  const double asVectors = ofVectors(loop, workOf(loop), nullptr);
+  if (place.lanes != nullptr || !loop.is(&attr::For::isIndependent)) return each;
+  double asVectors = ofVectors(loop, workOf(loop), nullptr);
+  if (!loop.results.empty()) {
+    if (!onlyAccumulates(loop, nest_.allows.reassociate)) return each;
+    // The partial results are combined one by one, and so are the terms that do not fill them.
+    const auto count = static_cast<double>(typical.count(loop));
+    asVectors += kPartialResults * (1 + (each.cycles / count / 2)) + (count / kLanes * kStore);
+  }
   return asVectors < each.cycles ? Choice{asVectors, {&loop}} : each;
 }
 

@@ -10,6 +10,9 @@
 
 namespace tornado::passes {
 
+// Of a reduction whose own iterations take the lanes.
+inline constexpr int kPartialResults = 32;
+
 class CpuCosts {
  public:
   explicit CpuCosts(LoopNest& nest) : typical(nest.version), nest_(nest) {}

@@ -4,6 +4,7 @@
 
 #include "passes/reductions/combine.h"
 #include "passes/schedule/rules/cpu_costs.h"
+#include "passes/schedule/rules/cpu_inner_loops.h"
 #include "passes/schedule/rules/cpu_reuse.h"
 
 namespace tornado::passes::rules {
@@ -127,8 +128,18 @@ bool giveLanesToBand(Scheduler& scheduler, const Plan& plan) {
   if (!rows.empty() && !plan.reuses) nest.note("transposed tiles");
 
   reuseWithin(scheduler, plan.lanes);
+  unrollShortLoops(scheduler, rows.empty() ? plan.lanes : rows);
   if (*isPadded) scheduler.apply("skip", rows.empty() ? plan.lanes : rows);
   return bindToGrid(scheduler, order);
+}
+
+// Each lane keeps a partial result. Adds the loops over the lanes to `made`.
+bool accumulateInLanes(Scheduler& scheduler, const std::string& loop, Names& made) {
+  const std::string members = scheduler.nest.unusedName(loop + "_lane");
+  const std::string start = scheduler.nest.unusedName(loop + "_start");
+  made.insert(made.end(), {start, members});
+  return scheduler.apply("split", loop, members, scheduler.choose({kPartialResults, 2 * kPartialResults}), "peel") &&
+         scheduler.apply("partition", loop, members, start, scheduler.nest.unusedName(loop + "_end"));
 }
 
 bool giveLanesInside(Scheduler& scheduler, Plan plan) {
@@ -139,9 +150,18 @@ bool giveLanesInside(Scheduler& scheduler, Plan plan) {
     return scheduler.apply("split", plan.band.back(), only, 1, "guard") && scheduler.apply("bind", only, "lanes") &&
            bindToGrid(scheduler, plan.band);
   }
-  reuseAround(scheduler, plan.band.back(), plan.innerLanes);
+  Names partials;
+  for (const std::string& name : plan.innerLanes) {
+    if (!isParallel(nest.loop(name)) && !accumulateInLanes(scheduler, name, partials)) return false;
+  }
+  std::erase_if(plan.innerLanes, [&](const std::string& name) { return !isParallel(nest.loop(name)); });
+  if (partials.empty()) reuseAround(scheduler, plan.band.back(), plan.innerLanes);
   for (const std::string& lanes : plan.innerLanes) reuseWithin(scheduler, lanes);
   for (const std::string& lanes : plan.innerLanes) {
+    unrollShortLoops(scheduler, lanes);
+    if (!scheduler.apply("bind", lanes, "lanes")) return false;
+  }
+  for (const std::string& lanes : partials) {
     if (!scheduler.apply("bind", lanes, "lanes")) return false;
   }
   nest.note("inner vectors");
@@ -154,7 +174,11 @@ bool giveLanes(Scheduler& scheduler) {
   LoopNest& nest = scheduler.nest;
   if (nest.band().empty() || reducesOrScans(nest.version.kernel)) return false;
   // The loops stay bound as they are written.
-  if (!nest.hasFreeOrder() || !fitsCostModel(nest)) return true;
+  if (!nest.hasFreeOrder() || !fitsCostModel(nest)) {
+    unrollShortLoops(scheduler, nameOf(*nest.band().back()));
+    return true;
+  }
+  carryRecurrences(scheduler);
   std::vector<Plan> plans = rankPlans(nest);
   const size_t first = std::min<size_t>(scheduler.choose({0, 1, 2}), plans.size() - 1);
   std::rotate(plans.begin(), plans.begin() + first, plans.begin() + first + 1);

@@ -50,7 +50,8 @@ Value* makeParallel(LoopNest& nest, Op& loop, attr::Parallel attributes) {
     require(most != nullptr || begin->is(0), "the host knows nothing of a bound loop's bounds");
     if (!begin->is(0)) count = b.sub(b.apply(Max, {count, begin}), begin);
     attributes.isRagged = !attributes.isInner;
-    require(attributes.isInner || version.kernel.groupWidth == 0, "the counts of a loop on the grid differ");
+    require(attributes.isInner || version.kernel.groupWidth == 0 || nest.target.threads == ir::Target::Threads::Lanes,
+            "the counts of a loop on the grid differ");
   } else {
     begin = version.inKernel(version.onHost(begin), "first");
   }

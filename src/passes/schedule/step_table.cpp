@@ -11,6 +11,7 @@
 #include "passes/schedule/steps/hoist.h"
 #include "passes/schedule/steps/jam.h"
 #include "passes/schedule/steps/keep.h"
+#include "passes/schedule/steps/narrow.h"
 #include "passes/schedule/steps/occupy.h"
 #include "passes/schedule/steps/pack.h"
 #include "passes/schedule/steps/pad.h"
@@ -45,6 +46,7 @@ std::span<const StepKind> stepKinds() {
       {"jam", "LOOP...", steps::jam},
       {"keep", "LOOP LOOP...", steps::keep},
       {"occupy", "NUMBER", steps::occupy},
+      {"narrow", "", steps::narrow},
       {"pack", "ARRAY LOOP", steps::pack},
       {"pad", "LOOP [LOOP...]", steps::pad},
       {"partition", "LOOP LOOP NAME NAME", steps::partition},

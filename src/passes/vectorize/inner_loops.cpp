@@ -107,30 +107,43 @@ void peelUnchecked(Module& module, Region& code, Op& op, const CountedLoop& loop
   remark("checks before the loop");
 }
 
+// Takes only loads that the first iteration is sure to make.
+void hoistFrom(Module& module, Region& code, Op& op, const CountedLoop& loop) {
+  const MemorySet written = writtenIn(op.body());
+  ValueSet inside = definedIn({{&op}});
+  ValueMap before;
+  const auto stops = [](const Op& part) { return part.effect() == Effect::Fault || part.code == Opcode::Unreachable; };
+  bool isReached = true;
+  for (Op* load : std::exchange(op.body().ops, {})) {
+    isReached = isReached && (load == loop.exitTest || (!contains(*load, stops) && escapesFrom(*load).empty()));
+    Builder b(module, code, load->location);
+    const bool suits =
+        isReached && load->code == Opcode::Load && load->results.size() == 1 && !written.contains(load->memory);
+    Value* index = suits ? recompute(b, load->operands[0], inside, before) : nullptr;
+    if (!index) {
+      op.body().ops.push_back(load);
+      continue;
+    }
+    Op* runs = b.append(Opcode::If, {b.apply(loop.comparison, {loop.start, loop.bound})});
+    Builder yes = b.inside(runs);
+    yes.breakTo(runs, {yes.load(load->memory, index)});
+    b.inside(runs, 1).breakTo(runs, {b.zero(load->result()->type)});
+    runs->results = load->results;
+    runs->result()->op = runs;
+    inside.erase(runs->result());
+    remark("invariant loads");
+  }
+}
+
 }  // namespace
 
 void hoistInvariantLoads(Module& module, Region& code) {
   for (Op* op : std::exchange(code.ops, {})) {
     for (Region& nested : op->regions) hoistInvariantLoads(module, nested);
-    if (std::optional<WholeLoop> loop = matchWholeLoop(*op)) {
-      const MemorySet written = writtenIn(op->body());
-      ValueMap before;
-      std::erase_if(op->body().ops, [&](const Op* load) {
-        if (load->code != Opcode::Load || written.contains(load->memory)) return false;
-        Builder b(module, code, load->location);
-        Value* index = recompute(b, load->operands[0], loop->inside, before);
-        if (!index) return false;
-        Op* runs = b.append(Opcode::If, {b.apply(Opcode::Lt, {loop->start, loop->end})});
-        Builder yes = b.inside(runs);
-        yes.breakTo(runs, {yes.load(load->memory, index)});
-        b.inside(runs, 1).breakTo(runs, {b.zero(load->result()->type)});
-        runs->results = load->results;
-        runs->result()->op = runs;
-        loop->inside.erase(runs->result());
-        remark("invariant loads");
-        return true;
-      });
-    }
+    const auto waits = [](const Op& part) { return part.effect() == Effect::Sync; };
+    const bool suits = op->code == Opcode::Loop && !contains(*op, waits);
+    if (const std::optional<CountedLoop> loop = suits ? matchCountedLoop(*op, LoopInfo(*op)) : std::nullopt)
+      hoistFrom(module, code, *op, *loop);
     code.ops.push_back(op);
   }
 }
@@ -140,7 +153,8 @@ void hoistDivisions(Builder& before, Op& parallel) {
   ValueMap computed;
   ValueMap hoisted;
   walk(parallel.body(), [&](const Op& op) {
-    if ((op.code != Opcode::Div && op.code != Opcode::Rem) || !op.result()->type.isInteger() || op.operands[1]->isConstant())
+    if ((op.code != Opcode::Div && op.code != Opcode::Rem) || !op.result()->type.isInteger() ||
+        op.operands[1]->isConstant())
       return;
     if (Value* value = recompute(before, op.result(), inside, computed)) hoisted[op.result()] = value;
   });

@@ -6,7 +6,7 @@
 
 namespace tornado::passes {
 
-// Moves a load that is the same in every iteration in front of its whole loop, to where it happens only if that runs.
+// Moves a load that is the same in every iteration in front of its counted loop, to where it happens only if that runs.
 void hoistInvariantLoads(ir::Module& module, ir::Region& code);
 
 // Computes before a `parallel` op the quotients and remainders that all its iterations share. The C compiler would not,

@@ -66,6 +66,7 @@ class Vectorizer {
     if (op.code == Opcode::Require) return check(op);
     if (op.code == Opcode::Parallel) return runInEachLane(op);
     if (op.code == Opcode::If && !isUniform(op.operands[0]) && isChoice(op)) return choose(op);
+    if (op.code == Opcode::If && dependsOnData(op.operands[0]) && needsNoLane(op)) return runBothArms(op);
     if (op.effect() == Effect::Control) return control(op);
     if (!op.isTerminator()) return out_.translate(op);
     if (op.target && !divergence_.isDivergent({op.target, op.code})) return jump(op);
@@ -251,6 +252,10 @@ class Vectorizer {
     for (const Region& arm : branch.regions) {
       std::for_each(arm.ops.begin(), arm.ops.end() - 1, [&](Op* op) { emit(*op); });
     }
+    blendResults(branch);
+  }
+
+  void blendResults(const Op& branch) {
     const std::vector<Value*> ifTrue = formsFor(branch.results, branch.regions[0].terminator()->operands);
     const std::vector<Value*> ifFalse = formsFor(branch.results, branch.regions[1].terminator()->operands);
     for (size_t i = 0; i < ifTrue.size(); ++i) {
@@ -258,6 +263,45 @@ class Vectorizer {
       Value* condition = out_.form(branch.operands[0]);
       out_.define(branch.results[i], differ ? out_.blend(condition, ifTrue[i], ifFalse[i]) : ifTrue[i]);
     }
+  }
+
+  // Unlike a test of an index, such a branch is hard to predict.
+  bool dependsOnData(const Value* condition) const {
+    if (!divergence_.shape(condition).isVarying()) return false;
+    if (!condition->type.isBool() || condition->kind != Value::Kind::Result || !condition->op->isPure()) return true;
+    return std::ranges::any_of(condition->op->operands, [&](const Value* operand) { return dependsOnData(operand); });
+  }
+
+  // Whether the arms are short, and do no harm with no lane active.
+  bool needsNoLane(const Op& branch) const {
+    const auto isHarmless = [&](const Op* op) {
+      if (op->code == Opcode::If) return !isUniform(op->operands[0]) && needsNoLane(*op);
+      if (op->code != Opcode::Load && op->code != Opcode::Store) {
+        const bool divides = op->code == Opcode::Div || op->code == Opcode::Rem;
+        return op->isPure() && !isInexactFunction(op->code) && !divides;
+      }
+      if (op->memory->space == Space::Private) return divergence_.isVarying(op->memory) && op->operands[0]->is(0);
+      return divergence_.shape(op->operands[0]).stride == 1 && op->results.size() + op->operands.size() == 2;
+    };
+    return std::ranges::all_of(branch.regions, [&](const Region& arm) {
+      return arm.terminator()->target == &branch && arm.ops.size() <= kMostSpeculatedOps &&
+             std::all_of(arm.ops.begin(), arm.ops.end() - 1, isHarmless);
+    });
+  }
+
+  void runBothArms(const Op& branch) {
+    Value* active = out_.mask();
+    Value* condition = out_.form(branch.operands[0]);
+    for (const Region& arm : branch.regions) {
+      if (arm.ops.size() == 1) continue;
+      out_.setMask(out_.both(active, &arm == &branch.body() ? condition : out_.invert(condition)));
+      std::for_each(arm.ops.begin(), arm.ops.end() - 1, [&](Op* op) {
+        if (op->hasGuardedFacts()) op->forgetGuardedFacts();
+        emit(*op);
+      });
+    }
+    out_.setMask(active);
+    blendResults(branch);
   }
 
   void check(const Op& op) {

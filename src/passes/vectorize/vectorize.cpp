@@ -224,7 +224,8 @@ class KernelVectorizer {
       at = runWholeVectors(step, *fast, at, step.select(step.apply(Opcode::Ge, {at, interior.begin}), limit, at));
       if (kernel_.mapping == Mapping::Loops && interior.holes.empty() && mayRepeat(fast->code)) {
         const bool savesPass = fast->width.registers == 1 || masksAreSlow(fast->code, fast->divergence, fast->width);
-        overlapLastVector(step, *steps, {at, begin, end}, interior, fast->width.lanes(), savesPass ? 0 : general.width.lanes());
+        overlapLastVector(step, *steps, {at, begin, end}, interior, fast->width.lanes(),
+                          savesPass ? 0 : general.width.lanes());
       }
     }
     step.inside(step.guard(step.apply(Opcode::Ge, {at, end}))).breakTo(steps);

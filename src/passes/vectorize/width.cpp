@@ -209,13 +209,15 @@ Width chooseWidth(const Region& code, const Function& kernel, const Divergence& 
   const int registers = options.registers > 0 ? options.registers : registersFor(kernel, facts);
   Width width{registerLanes(divergence, options), registers, options.narrowLanes * kLaneBytes};
   // The threads of a user's group are few.
-  if (kernel.mapping == Mapping::UserGrid || facts.synchronizes) return width;
+  if (kernel.mapping == Mapping::UserGrid) return width;
 
   const Mix mix = mixOf(code, divergence);
   const bool isWide = 4 * mix.wide > mix.all;
   width.registerLanes = isWide ? options.wideLanes : options.narrowLanes;
   const bool fits = facts.privateBytes * width.registerLanes <= kMostPrivateBytes;
-  if (options.hasDoubleLength && fits && (facts.foldsRows ? isWide : 3 * mix.scattered < mix.all)) {
+  const bool isAllowed =
+      kernel.mapping != Mapping::Loops || kernel.groupWidth == 0 || kernel.groupWidth > options.narrowLanes;
+  if (options.hasDoubleLength && isAllowed && fits && (facts.foldsRows ? isWide : 3 * mix.scattered < mix.all)) {
     width.registerLanes *= 2;
     width.registerBytes *= 2;
     if (facts.stagesRows && !isWide && options.registers == 0) width.registers = 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <map>
 
 #include "passes/analysis/accumulators.h"
 #include "passes/vectorize/neighbours.h"
@@ -62,6 +63,33 @@ CpuCosts::Choice CpuCosts::withInnerLanes(std::span<Op* const> band) {
   Choice choice = ofOps(workOf(*band.back()), {nullptr, {band.begin(), band.end()}});
   for (const Op* loop : band) choice.cycles *= static_cast<double>(typical.count(*loop));
   return choice;
+}
+
+double CpuCosts::footprintBytes() {
+  std::map<uint32_t, double> arrays;
+  const auto visit = [&](const auto& self, const ir::Region& region, std::vector<const Op*> loops) -> void {
+    for (const Op* op : region.ops) {
+      if (op->code == For) loops.push_back(op);
+      for (const ir::Region& nested : op->regions) self(self, nested, loops);
+      if (op->code == For) loops.pop_back();
+      if (op->memory == nullptr || !op->memory->isGlobal() || op->operands.empty()) continue;
+      // Loops that overlap, as over a window, reach less far than they count.
+      double elements = 1;
+      double reach = 1;
+      for (const Op* loop : loops) {
+        if (!typical.uses(op->operands[0], *loop)) continue;
+        const auto count = static_cast<double>(typical.count(*loop));
+        elements *= count;
+        reach += count * static_cast<double>(std::abs(typical.stride(op->operands[0], *loop).value_or(INT32_MAX)));
+      }
+      double& bytes = arrays[op->memory->id];
+      bytes = std::max(bytes, std::min(elements, reach) * op->memory->element.bytes());
+    }
+  };
+  visit(visit, nest_.body(), {});
+  double sum = 0;
+  for (const auto& [id, bytes] : arrays) sum += bytes;
+  return sum;
 }
 
 bool CpuCosts::isRepeatedBy(const Op& load, const Op& loop, const Op& lanes, std::span<const Op* const> around) {

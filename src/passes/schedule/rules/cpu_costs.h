@@ -29,6 +29,9 @@ class CpuCosts {
   // The band is scalar, and loops inside it have lanes where that pays.
   Choice withInnerLanes(std::span<ir::Op* const> band);
 
+  // Of the arrays, as far as the nest touches them.
+  double footprintBytes();
+
   // Whether a loop inside `loop` makes this load alike in all its iterations, and it differs between the lanes.
   // `around` are the loops around the load.
   bool isRepeatedBy(const ir::Op& load, const ir::Op& loop, const ir::Op& lanes, std::span<const ir::Op* const> around);

@@ -51,7 +51,7 @@ void carryRecurrences(Scheduler& scheduler) {
   }
 }
 
-void unrollShortLoops(Scheduler& scheduler, const std::string& loop) {
+void unrollWindows(Scheduler& scheduler, const std::string& loop) {
   LoopNest& nest = scheduler.nest;
   std::vector<std::string> inner = namesOf(loopsIn(nest.loop(loop).body()));
   if (inner.empty() || unrolledWeightOf(nest.version, workOf(nest.loop(loop))).value_or(INT32_MAX) > kHeaviestBody ||

@@ -12,6 +12,6 @@ void carryRecurrences(Scheduler& scheduler);
 
 // Within that loop, and only if nothing else that repeats is left around them, as in a small window of an image. Their
 // tests then fold, and their neighbouring accesses join.
-void unrollShortLoops(Scheduler& scheduler, const std::string& loop);
+void unrollWindows(Scheduler& scheduler, const std::string& loop);
 
 }  // namespace tornado::passes::rules

@@ -78,6 +78,15 @@ std::vector<Plan> rankPlans(LoopNest& nest) {
   return plans;
 }
 
+// Whether the nest mostly waits for memory beyond the caches.
+void narrowIfStreaming(Scheduler& scheduler, double cycles) {
+  constexpr double kCachedBytes = 14 << 20;
+  constexpr double kBytesEachCycle = 4;
+  const double bytes = CpuCosts(scheduler.nest).footprintBytes();
+  const int streams = bytes > kCachedBytes && bytes > kBytesEachCycle * cycles ? 1 : 0;
+  if (scheduler.choose({streams, 1 - streams}) != 0) scheduler.apply("narrow");
+}
+
 // The last one goes along x.
 bool bindToGrid(Scheduler& scheduler, Names loops) {
   constexpr size_t kAxes = 3;
@@ -128,7 +137,7 @@ bool giveLanesToBand(Scheduler& scheduler, const Plan& plan) {
   if (!rows.empty() && !plan.reuses) nest.note("transposed tiles");
 
   reuseWithin(scheduler, plan.lanes);
-  unrollShortLoops(scheduler, rows.empty() ? plan.lanes : rows);
+  unrollWindows(scheduler, rows.empty() ? plan.lanes : rows);
   if (*isPadded) scheduler.apply("skip", rows.empty() ? plan.lanes : rows);
   return bindToGrid(scheduler, order);
 }
@@ -158,7 +167,7 @@ bool giveLanesInside(Scheduler& scheduler, Plan plan) {
   if (partials.empty()) reuseAround(scheduler, plan.band.back(), plan.innerLanes);
   for (const std::string& lanes : plan.innerLanes) reuseWithin(scheduler, lanes);
   for (const std::string& lanes : plan.innerLanes) {
-    unrollShortLoops(scheduler, lanes);
+    unrollWindows(scheduler, lanes);
     if (!scheduler.apply("bind", lanes, "lanes")) return false;
   }
   for (const std::string& lanes : partials) {
@@ -175,11 +184,12 @@ bool giveLanes(Scheduler& scheduler) {
   if (nest.band().empty() || reducesOrScans(nest.version.kernel)) return false;
   // The loops stay bound as they are written.
   if (!nest.hasFreeOrder() || !fitsCostModel(nest)) {
-    unrollShortLoops(scheduler, nameOf(*nest.band().back()));
+    unrollWindows(scheduler, nameOf(*nest.band().back()));
     return true;
   }
   carryRecurrences(scheduler);
   std::vector<Plan> plans = rankPlans(nest);
+  narrowIfStreaming(scheduler, plans.front().cycles);
   const size_t first = std::min<size_t>(scheduler.choose({0, 1, 2}), plans.size() - 1);
   std::rotate(plans.begin(), plans.begin() + first, plans.begin() + first + 1);
   for (const Plan& plan : plans) {

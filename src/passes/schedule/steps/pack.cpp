@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "passes/analysis/bounds.h"
+#include "passes/analysis/in_bounds.h"
 #include "passes/analysis/nest_dependence.h"
-#include "passes/analysis/nest_ranges.h"
 #include "passes/rewriting/emit.h"
 
 namespace tornado::passes::steps {
@@ -133,7 +132,7 @@ class Packer {
     runs.end();
     before.ops.push_back(&loop_);
     nest_.replace(loop_, before.ops);
-    if (!panel.isAlwaysRead) assumeInBounds(*read);
+    if (!panel.isAlwaysRead) allowExtraReads(*read);
 
     ir::Region use;
     Builder b(nest_.module, use, load.location);
@@ -162,17 +161,10 @@ class Packer {
     return read;
   }
 
-  void assumeInBounds(const Op& read) {
-    require(!nest_.target.isSanitized, "it might read elements that the kernel does not");
-    NestRanges ranges(version_);
-    const Polynomial index = ranges.subscripts.of(read.operands[0]);
-    std::vector<Value*> conditions;
-    Value* least = ranges.least(index, conditions);
-    Value* greatest = ranges.greatest(index, conditions);
-    require(least != nullptr && greatest != nullptr, "the host cannot tell which elements it would read");
-    conditions.push_back(version_.host(Ge, {least, version_.i64(0)}));
-    conditions.push_back(version_.host(Lt, {greatest, version_.convert(version_.lengthOf(&array_), ir::kI64)}));
-    require(ranges.assumeAll(conditions), "it might read past the ends of the array");
+  void allowExtraReads(const Op& read) {
+    BoundsAnalysis bounds(version_);
+    require(mayReadAnywhere(array_, nest_.target.isSanitized) && assumeInBounds(version_, bounds, read),
+            "it might read elements that the kernel may not");
   }
 
   LoopNest& nest_;

@@ -1,0 +1,10 @@
+#include "passes/schedule/steps/narrow.h"
+
+namespace tornado::passes::steps {
+
+void narrow(LoopNest& nest, const Arguments& /*arguments*/) {
+  require(nest.target.threads == ir::Target::Threads::Lanes, "the device has no SIMD lanes");
+  nest.version.kernel.groupWidth = nest.target.vectorBytes / ir::kF32.bytes();
+}
+
+}  // namespace tornado::passes::steps

@@ -4,9 +4,12 @@ import static tornado.tests.harness.Data.bytes;
 import static tornado.tests.harness.Data.doubles;
 import static tornado.tests.harness.Data.floats;
 import static tornado.tests.harness.Data.ints;
+import static tornado.tests.harness.Data.longs;
 import static tornado.tests.harness.Data.narrow;
 import static tornado.tests.harness.Data.range;
 import static tornado.tests.harness.Kernels.kernel;
+
+import java.util.Arrays;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,7 +39,7 @@ class CpuLoopTest {
     @CsvSource({"1, 40", "16, 32", "19, 55", "9, 3"})
     void rowsAreFoldedInOrder(int rows, int columns) {
         kernel(CpuLoopTest::foldRows, floats(rows * columns), bytes(rows * columns), floats(rows), columns)
-                .optimizedOnCpu(STAGED, rows > 1).check();
+                .optimizedOnCpu(STAGED, rows > 1 && columns > 7).check();
     }
 
     @Test
@@ -61,11 +64,38 @@ class CpuLoopTest {
     }
 
     @Test
-    void aRowThatReadsWhatItJustWroteIsLeftAlone() {
+    void recurrencesAreStagedBothWays() {
+        kernel((double[] data, Integer columns) -> {
+            for (@Parallel int i = 0; i < 21; i++) {
+                for (int j = 1; j < columns; j++) {
+                    data[i * columns + j] += data[i * columns + j - 1] / 3;
+                }
+                for (int j = columns - 2; j >= 0; j--) {
+                    data[i * columns + j] -= data[i * columns + j + 1] / 5;
+                }
+            }
+        }, doubles(21 * 39), 39).optimizedOnCpu(STAGED, true).check();
+    }
+
+    @Test
+    void rowsOfDifferentLengthsAreStaged() {
+        kernel((float[] matrix, float[] y) -> {
+            for (@Parallel int i = 0; i < y.length; i++) {
+                float sum = 0;
+                for (int j = i / 7; j <= i; j++) {
+                    sum += matrix[i * y.length + j] / (1 + sum * sum);
+                }
+                y[i] = sum;
+            }
+        }, floats(75 * 75), floats(75)).optimizedOnCpu(STAGED, true).check();
+    }
+
+    @Test
+    void aRowThatReadsWhatItWroteEarlierIsLeftAlone() {
         kernel((int[] data, Integer columns) -> {
             for (@Parallel int i = 0; i < 11; i++) {
-                for (int j = 1; j < columns; j++) {
-                    data[i * columns + j] += data[i * columns + j - 1];
+                for (int j = 2; j < columns; j++) {
+                    data[i * columns + j] += data[i * columns + j - 2];
                 }
             }
         }, ints(11 * 39), 39).optimizedOnCpu(STAGED, false).optimizedOnCpu(ALONG, false).check();
@@ -166,7 +196,82 @@ class CpuLoopTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"5, 123", "0, 0"})
+    @ValueSource(ints = {0, 37, 99, -1})
+    void aTestOfOneIndexLeavesAHoleInTheInterior(int pivot) {
+        kernel((int[] data, Integer skipped) -> {
+            for (@Parallel int i = 0; i < data.length; i++) {
+                if (i != skipped) {
+                    data[i] = 3 * data[i] + 1;
+                }
+            }
+        }, ints(100), pivot).optimizedOnCpu("interior vectors", true).check();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"150, 149", "150, 1", "40, 23", "1, 0"})
+    void indicesWrapAroundAtTheEdges(int period, int shift) {
+        kernel((byte[] in, byte[] out, Integer n, Integer by) -> {
+            for (@Parallel int i = 0; i < out.length; i++) {
+                out[i] = (byte) (in[(i + by) % n] - in[(i + n + 1) % n]);
+            }
+        }, bytes(period), bytes(150), period, shift).check();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {15, 33, 47})
+    void aLastVectorMayOverlapOnlyIfNothingIsUpdated(int length) {
+        kernel((float[] pairs, float[] sums, float[] totals) -> {
+            for (@Parallel int i = 0; i < sums.length; i++) {
+                sums[i] = pairs[2 * i] + pairs[2 * i + 1];
+            }
+            for (@Parallel int i = 0; i < totals.length; i++) {
+                totals[i] += pairs[2 * i];
+            }
+        }, floats(2 * length), floats(length), floats(length)).check();
+    }
+
+    @Test
+    void floatsAndDoublesHaveVectorsOfTheirOwnLengths() {
+        kernel((float[] matrix, long[] counts, double[] out) -> {
+            for (@Parallel int j = 0; j < out.length; j++) {
+                float sum = 0;
+                for (int i = 0; i < 20; i++) {
+                    sum += matrix[i * out.length + j];
+                }
+                double scaled = sum > 0 ? sum / 3.0 : counts[j] >> j;
+                out[j] = scaled < 1 ? (float) scaled : (int) scaled;
+            }
+        }, floats(20 * 77), longs(77), doubles(77)).check();
+    }
+
+    @Test
+    void shortArmsRunUnderAMaskThatMayBeEmpty() {
+        int[] keys = ints(100);
+        Arrays.fill(keys, 40, 100, -1);
+        kernel((int[] flags, double[] data, short[] out) -> {
+            for (@Parallel int i = 0; i < flags.length; i++) {
+                if (flags[i] > 0 && data[i] < 0.5) {
+                    out[i] = (short) (100 * data[i]);
+                }
+            }
+        }, keys, doubles(40), new short[40]).with("tornado.checks", "false").check();
+    }
+
+    @Test
+    void aShortArrayIsIndexedByTheData() {
+        kernel((int[] keys, int[] out) -> {
+            for (@Parallel int i = 0; i < out.length; i++) {
+                int[] counts = new int[4];
+                for (int k = 0; k < 9; k++) {
+                    counts[keys[k * out.length + i] & 3] += k;
+                }
+                out[i] = counts[0] * 1000 + counts[i & 3];
+            }
+        }, ints(9 * 45), ints(45)).check();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"15, 123", "0, 0"})
     void anInvariantLoadHappensOnlyIfItsLoopRuns(int steps, int length) {
         kernel((float[] points, float[] out, Integer count) -> {
             for (@Parallel int i = 0; i < out.length; i++) {

@@ -19,7 +19,8 @@ void bind(LoopNest& nest, const Arguments& arguments) {
   require(binding != Lanes || nest.target.threads == ir::Target::Threads::Lanes, "the device has no SIMD lanes");
   require(binding != Threads || constantCountOf(loop).value_or(0) > 0, "its count is not a constant");
   const auto isPrivate = [](const ir::Memory* memory) { return memory->space == ir::Space::Private; };
-  require(binding == Serial ||
+  // Lanes can share one (vectorize/inner_lanes.h).
+  require(binding == Serial || binding == Lanes ||
               std::ranges::count_if(writtenIn(loop.body()), isPrivate) == std::ssize(scratchOf(nest, loop)),
           "it writes a private array that is used outside it");
   require(!containsOp(loop, ir::Opcode::Barrier) || (binding != Threads && own.binding != Threads),

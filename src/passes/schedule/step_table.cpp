@@ -23,6 +23,7 @@
 #include "passes/schedule/steps/segments.h"
 #include "passes/schedule/steps/shape.h"
 #include "passes/schedule/steps/skip.h"
+#include "passes/schedule/steps/speculate.h"
 #include "passes/schedule/steps/split.h"
 #include "passes/schedule/steps/stage.h"
 #include "passes/schedule/steps/team.h"
@@ -57,6 +58,7 @@ std::span<const StepKind> stepKinds() {
       {"segments", "LOOP LOOP", steps::segments},
       {"shape", "NUMBER always|ungridded|exact", steps::shape},
       {"skip", "LOOP", steps::skip},
+      {"speculate", "LOOP", steps::speculate},
       {"split", "LOOP NAME NUMBER exact|short|guard|clamp|peel|branch|shift", steps::split},
       {"stage", "LOOP ARRAY...", steps::stage},
       {"team", "LOOP NUMBER NUMBER along|across|once LOOP...", steps::team},

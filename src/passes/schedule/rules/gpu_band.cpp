@@ -70,6 +70,15 @@ bool fitsGrid(const LoopNest& nest) {
   });
 }
 
+int weightWithoutIndexing(const Op& loop) {
+    int weight = 0;
+    ir::walk(loop.body(), [&](Op& op) {
+      const bool isTest = !op.regions.empty() || op.isTerminator() || (op.isPure() && op.result()->type.isBool());
+      if (!isTest && !op.is(&attr::Arithmetic::neverOverflows)) weight += weightOf({{&op}});
+    });
+    return weight;
+}
+
 bool hasSteadyBounds(const LoopNest& nest, const Op& loop) {
   return std::ranges::all_of(std::span(loop.operands).first(2), [&](ir::Value* bound) {
     const ir::Value* onHost = nest.version.onHost(bound);

@@ -26,6 +26,9 @@ bool bindToGrid(Scheduler& scheduler, std::vector<std::string> loops);
 // Whether each iteration of the bound loops is expected to be able to have a thread of its own.
 bool fitsGrid(const LoopNest& nest);
 
+// Of an iteration, without the indexing and the tests that jammed or unrolled copies will share or lose.
+int weightWithoutIndexing(const ir::Op& loop);
+
 // Unrolls the loops within this one that have few iterations, from the inside out.
 void unrollShortLoops(Scheduler& scheduler, const std::string& outer);
 bool isShort(const LoopNest& nest, const ir::Op& loop);

@@ -79,7 +79,8 @@ class Tiler {
 
   bool stageSlabs(const GroupTilePlan::Stage& stage, Names& slabs) {
     if (nest_.countOnHost(nest_.loop(stage.loop)) == nullptr && !s_.apply("pad", stage.loop)) return false;
-    s_.apply("hoist", stage.loop);
+    if (containsOp(nest_.loop(stage.loop), ir::Opcode::If)) s_.apply("speculate", stage.loop);
+s_.apply("hoist", stage.loop);
     const bool isOneSlab = nest_.expectedCount(nest_.loop(stage.loop)) <= stage.slab;
     slabs.push_back(split(stage.loop, stage.loop + "_step", stage.slab, "guard"));
     if (slabs.back().empty() || !s_.apply("stage", stage.loop, stage.arrays)) return false;
@@ -88,14 +89,14 @@ class Tiler {
   }
 
   void finishSlab(const std::string& slab) {
-    constexpr int kMostWeight = 8192;
+    constexpr int kMostWeight = 4096;
     constexpr int kMostSteps = 16;
     if (hasTests(nest_.loop(slab))) s_.apply("unswitch", slab);
     unrollShortLoops(s_, slab);
-    int weight = weightOf(workOf(nest_.loop(slab)));
+    int weight = weightWithoutIndexing(nest_.loop(slab));
     for (const GroupTilePlan::Side& side : plan_.sides) weight *= side.copies;
     int steps = kMostSteps;
-    while (steps > 1 && steps * weight > (copies_.empty() ? 1 : 4) * kMostWeight / 4) steps /= 2;
+    while (steps > 1 && steps * weight > kMostWeight / (copies_.empty() ? 4 : 1)) steps /= 2;
     s_.apply("unroll", slab, steps);
   }
 

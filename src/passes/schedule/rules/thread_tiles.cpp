@@ -64,15 +64,7 @@ class Planner {
     while (y.size > 1 && (weight() > kMostWeight || rows < int64_t{kLeastTiles} * y.size)) y.size /= 2;
   }
 
-  // Of a tile, without the indexing and the tests that its copies will share or lose.
-  int weight() const {
-    int weight = 0;
-    ir::walk(band_.back()->body(), [&](Op& op) {
-      const bool isTest = !op.regions.empty() || op.isTerminator() || (op.isPure() && op.result()->type.isBool());
-      if (!isTest && !op.is(&attr::Arithmetic::neverOverflows)) weight += weightOf({{&op}});
-    });
-    return weight * x.size * y.size;
-  }
+  int weight() const { return weightWithoutIndexing(*band_.back()) * x.size * y.size; }
 
   Side x;
   Side y;

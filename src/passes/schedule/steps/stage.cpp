@@ -1,7 +1,5 @@
 #include "passes/schedule/steps/stage.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
 #include <ranges>
@@ -74,7 +72,7 @@ class Stager {
     });
     const TileCounters counters{variance_, [&](const Value* value) { return rangeOf(value); }};
     const std::vector<TileFootprint> footprints = footprintsOf(loads, counters, staging_.subscripts);
-    if (footprints.empty()) refuse(fmt::format("no load of {} has a footprint of a fixed size", memory.name));
+    
     for (const TileFootprint& footprint : footprints) {
       Values results;
       for (const Op* load : footprint.loads) results.push_back(load->result());
@@ -86,6 +84,7 @@ class Stager {
   }
 
   void finish() {
+require(!tables_.empty(), "no load of those arrays has a footprint of a fixed size");
     ir::Region copy;
     ir::Builder b(nest_.module, copy, loop_.location);
     staging_.thread = b.i32(0);

@@ -1,5 +1,7 @@
 package tornado.tests.optimizations;
 
+import static tornado.tests.harness.Data.bytes;
+import static tornado.tests.harness.Data.doubles;
 import static tornado.tests.harness.Data.floats;
 import static tornado.tests.harness.Data.grid;
 import static tornado.tests.harness.Data.ints;
@@ -29,8 +31,8 @@ class CoarseningTest {
     }
 
     @Test
-    void aGridIsFollowed() {
-        kernel(CoarseningTest::scale, floats(2048), floats(2048), 0).on(grid(512, 64)).optimized(COARSE, false).check();
+    void aGridIsOnlyAHint() {
+        kernel(CoarseningTest::scale, floats(2048), floats(2048), 0).on(grid(512, 64)).optimizedOnGpu(COARSE).check();
     }
 
     private static void blur(float[] in, float[] out, int width, int height) {
@@ -88,5 +90,33 @@ class CoarseningTest {
     @Test
     void aReductionTakesEveryElementOnce() {
         kernel(CoarseningTest::sum, ints(20003), new int[1]).optimizedOnGpu(COARSE).check();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"48, 40", "47, 41"})
+    void bytesWrapRoundTheEdges(int width, int height) {
+        kernel((in, out, w, h) -> {
+            for (@Parallel int y = 0; y < h; y++) {
+                for (@Parallel int x = 0; x < w; x++) {
+                    int above = in[(y + h - 1) % h * w + x];
+                    int beside = in[y * w + (x + 1) % w];
+                    out[y * w + x] = (byte) (above + 3 * beside + in[y * w + x]);
+                }
+            }
+        }, bytes(width * height), new byte[width * height], width, height).optimizedOnGpu(COARSE).check();
+    }
+
+    @Test
+    void aStencilInThreeDimensions() {
+        kernel((in, out, n) -> {
+            for (@Parallel int z = 1; z < n - 1; z++) {
+                for (@Parallel int y = 1; y < n - 1; y++) {
+                    for (@Parallel int x = 1; x < n - 1; x++) {
+                        int at = (z * n + y) * n + x;
+                        out[at] = in[at - n * n] + in[at - n] + in[at - 1] - in[at] + in[at + 1] + in[at + n];
+                    }
+                }
+            }
+        }, doubles(21 * 21 * 21), new double[21 * 21 * 21], 21).optimizedOnGpu(COARSE).check();
     }
 }

@@ -1,5 +1,6 @@
 package tornado.tests.optimizations;
 
+import static tornado.tests.harness.Data.bytes;
 import static tornado.tests.harness.Data.doubles;
 import static tornado.tests.harness.Data.floats;
 import static tornado.tests.harness.Data.ints;
@@ -76,5 +77,133 @@ class TilingTest {
                 }
             }
         }, ints(5 * 70 * 70), new int[5 * 70 * 70]).optimizedOnGpu(TILING).check();
+    }
+
+    @Test
+    void onlyATriangleOfResults() {
+        kernel((a, c, n, m) -> {
+            for (@Parallel int i = 0; i < n; i++) {
+                for (@Parallel int j = 0; j <= i; j++) {
+                    float sum = c[i * n + j];
+                    for (int k = 0; k < m; k++) {
+                        sum += 0.5f * a[i * m + k] * a[j * m + k];
+                    }
+                    c[i * n + j] = sum;
+                }
+            }
+        }, floats(101 * 21), floats(101 * 101), 101, 21).optimizedOnGpu(TILING).check();
+    }
+
+    @Test
+    void onlyATriangleOfTerms() {
+        kernel((a, b, c, n) -> {
+            for (@Parallel int i = 0; i < n; i++) {
+                for (@Parallel int j = 0; j < n; j++) {
+                    float sum = 0;
+                    for (int k = i + 1; k < n; k++) {
+                        sum += a[k * n + i] * b[k * n + j];
+                    }
+                    c[i * n + j] = sum;
+                }
+            }
+        }, floats(71 * 71), floats(71 * 71), new float[71 * 71], 71).optimizedOnGpu(TILING).check();
+    }
+
+    @Test
+    void rowsOfBytesAreGathered() {
+        kernel((rows, a, b, c, n, depth) -> {
+            for (@Parallel int i = 0; i < rows.length; i++) {
+                for (@Parallel int j = 0; j < n; j++) {
+                    int sum = 0;
+                    for (int k = 0; k < depth; k++) {
+                        sum += a[(rows[i] & 31) * depth + k] * b[j * depth + k];
+                    }
+                    c[i * n + j] = sum;
+                }
+            }
+        }, ints(45), bytes(32 * 36), bytes(51 * 36 + 1), new int[45 * 51], 51, 36).optimizedOnGpu(TILING).check();
+    }
+
+    @Test
+    void convolutionOverChannelsWithAStride() {
+        kernel((image, weights, maps, channels, n) -> {
+            int side = 2 * n + 1;
+            for (@Parallel int f = 0; f < 9; f++) {
+                for (@Parallel int y = 0; y < n; y++) {
+                    for (@Parallel int x = 0; x < n; x++) {
+                        float sum = 0;
+                        for (int c = 0; c < channels; c++) {
+                            for (int v = 0; v < 3; v++) {
+                                for (int u = 0; u < 3; u++) {
+                                    float weight = weights[((f * channels + c) * 3 + v) * 3 + u];
+                                    sum += weight * image[(c * side + 2 * y + v) * side + 2 * x + u];
+                                }
+                            }
+                        }
+                        maps[(f * n + y) * n + x] = sum;
+                    }
+                }
+            }
+        }, floats(11 * 39 * 39), floats(9 * 11 * 9), new float[9 * 19 * 19], 11, 19).optimizedOnGpu(TILING).check();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2", "9"})
+    void aWindowIsGuardedOrClamped(int radius) {
+        kernel((in, out, width, height, r) -> {
+            for (@Parallel int y = 0; y < height; y++) {
+                for (@Parallel int x = 0; x < width; x++) {
+                    float sum = 0;
+                    for (int v = -r; v <= r; v++) {
+                        for (int u = -r; u <= r; u++) {
+                            int row = y + v;
+                            if (row >= 0 && row < height) {
+                                sum += in[row * width + Math.min(Math.max(x + u, 0), width - 1)];
+                            }
+                        }
+                    }
+                    out[y * width + x] = sum;
+                }
+            }
+        }, floats(45 * 67), new float[45 * 67], 45, 67, radius).optimizedOnGpu(TILING).check();
+    }
+
+    @Test
+    void aTransposeOfOddWidths() {
+        kernel((in, out, rows, columns) -> {
+            for (@Parallel int i = 0; i < rows; i++) {
+                for (@Parallel int j = 0; j < columns; j++) {
+                    out[j * rows + i] = in[i * columns + j];
+                }
+            }
+        }, doubles(37 * 71), new double[37 * 71], 37, 71).optimizedOnGpu(TILING).check();
+    }
+
+    @Test
+    void aLongFilterSlidesAlongASignal() {
+        kernel((signal, taps, out) -> {
+            for (@Parallel int i = 0; i < out.length; i++) {
+                float sum = 0;
+                for (int k = 0; k < taps.length; k++) {
+                    sum += taps[k] * signal[i + taps.length - 1 - k];
+                }
+                out[i] = sum;
+            }
+        }, floats(701 + 300), floats(301), new float[701]).check();
+    }
+
+    @Test
+    void everyBodyButOneIsVisited() {
+        kernel((x, force) -> {
+            for (@Parallel int i = 0; i < x.length; i++) {
+                double sum = 0;
+                for (int j = 0; j < x.length; j++) {
+                    if (j != i) {
+                        sum += 1 / (x[j] - x[i]);
+                    }
+                }
+                force[i] = sum;
+            }
+        }, doubles(301), new double[301]).optimizedOnGpu("common operands").check();
     }
 }

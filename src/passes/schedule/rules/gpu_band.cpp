@@ -71,12 +71,12 @@ bool fitsGrid(const LoopNest& nest) {
 }
 
 int weightWithoutIndexing(const Op& loop) {
-    int weight = 0;
-    ir::walk(loop.body(), [&](Op& op) {
-      const bool isTest = !op.regions.empty() || op.isTerminator() || (op.isPure() && op.result()->type.isBool());
-      if (!isTest && !op.is(&attr::Arithmetic::neverOverflows)) weight += weightOf({{&op}});
-    });
-    return weight;
+  int weight = 0;
+  ir::walk(loop.body(), [&](Op& op) {
+    const bool isTest = !op.regions.empty() || op.isTerminator() || (op.isPure() && op.result()->type.isBool());
+    if (!isTest && !op.is(&attr::Arithmetic::neverOverflows)) weight += weightOf({{&op}});
+  });
+  return weight;
 }
 
 bool hasSteadyBounds(const LoopNest& nest, const Op& loop) {
@@ -106,7 +106,8 @@ void unrollShortLoops(Scheduler& scheduler, const std::string& outer) {
   const std::vector<std::string> names = namesOf(loopsIn(nest.loop(outer).body()));
   for (const std::string& name : names | std::views::reverse) {
     const Op* loop = nest.find(name);
-    if (loop != nullptr && isShort(nest, *loop) && scheduler.apply("unroll", name)) nest.note("unrolling");
+    if (loop == nullptr || loop->get<attr::For>().unroll == 1) continue;
+if (isShort(nest, *loop) && scheduler.apply("unroll", name)) nest.note("unrolling");
   }
 }
 

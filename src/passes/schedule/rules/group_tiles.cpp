@@ -80,7 +80,7 @@ class Tiler {
   bool stageSlabs(const GroupTilePlan::Stage& stage, Names& slabs) {
     if (nest_.countOnHost(nest_.loop(stage.loop)) == nullptr && !s_.apply("pad", stage.loop)) return false;
     if (containsOp(nest_.loop(stage.loop), ir::Opcode::If)) s_.apply("speculate", stage.loop);
-s_.apply("hoist", stage.loop);
+    s_.apply("hoist", stage.loop);
     const bool isOneSlab = nest_.expectedCount(nest_.loop(stage.loop)) <= stage.slab;
     slabs.push_back(split(stage.loop, stage.loop + "_step", stage.slab, "guard"));
     if (slabs.back().empty() || !s_.apply("stage", stage.loop, stage.arrays)) return false;
@@ -89,15 +89,15 @@ s_.apply("hoist", stage.loop);
   }
 
   void finishSlab(const std::string& slab) {
-    constexpr int kMostWeight = 4096;
+    constexpr int kMostWeight = 8192;
     constexpr int kMostSteps = 16;
     if (hasTests(nest_.loop(slab))) s_.apply("unswitch", slab);
     unrollShortLoops(s_, slab);
     int weight = weightWithoutIndexing(nest_.loop(slab));
     for (const GroupTilePlan::Side& side : plan_.sides) weight *= side.copies;
     int steps = kMostSteps;
-    while (steps > 1 && steps * weight > kMostWeight / (copies_.empty() ? 4 : 1)) steps /= 2;
-    s_.apply("unroll", slab, steps);
+    while (steps > 1 && steps * weight > kMostWeight / (copies_.empty() ? 8 : 1)) steps /= 2;
+    if (const auto count = nest_.expectedCount(nest_.loop(slab)); count > 1) s_.apply("unroll", slab, std::min<int64_t>(steps, count));
   }
 
   void finishWindows() {
@@ -126,13 +126,11 @@ bool suitsGroups(const LoopNest& nest) {
                        [](const Op& op) { return op.code == ir::Opcode::Reduce || ir::isAtomic(op.code); });
 }
 
-}  // namespace
-
-bool groupTiles(Scheduler& scheduler) {
+bool tile(Scheduler& scheduler, bool onlyIfAllIsReused) {
   LoopNest& nest = scheduler.nest;
   if (!suitsGroups(nest)) return false;
   std::optional<GroupTilePlan> plan = planGroupTile(scheduler);
-  if (!plan) return false;
+  if (!plan || (onlyIfAllIsReused && !plan->reusesAll)) return false;
   const bool hasOneLoop = plan->sides.size() == 1;
   bool isTriangular = false;
   for (const std::string& loop : namesOf(nest.band())) {
@@ -145,6 +143,11 @@ bool groupTiles(Scheduler& scheduler) {
   nest.note(hasOneLoop ? "common operands" : "tiling");
   return true;
 }
+
+}  // namespace
+
+bool groupTiles(Scheduler& scheduler) { return tile(scheduler, false); }
+bool groupTilesForWindows(Scheduler& scheduler) { return tile(scheduler, true); }
 
 bool groupTilesForProducts(Scheduler& scheduler) {
   return suitsGroups(scheduler.nest) && reusesBothWays(scheduler.nest) && groupTiles(scheduler);

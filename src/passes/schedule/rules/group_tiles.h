@@ -8,6 +8,8 @@ namespace tornado::passes::rules {
 
 // Takes only nests that reuse operands along two loops, which no other rule serves as well.
 bool groupTilesForProducts(Scheduler& scheduler);
+// Takes only nests in which neighbouring iterations read much the same, as the windows of a filter do.
+bool groupTilesForWindows(Scheduler& scheduler);
 bool groupTiles(Scheduler& scheduler);
 
 }  // namespace tornado::passes::rules

@@ -72,7 +72,7 @@ class Stager {
     });
     const TileCounters counters{variance_, [&](const Value* value) { return rangeOf(value); }};
     const std::vector<TileFootprint> footprints = footprintsOf(loads, counters, staging_.subscripts);
-    
+
     for (const TileFootprint& footprint : footprints) {
       Values results;
       for (const Op* load : footprint.loads) results.push_back(load->result());
@@ -84,7 +84,7 @@ class Stager {
   }
 
   void finish() {
-require(!tables_.empty(), "no load of those arrays has a footprint of a fixed size");
+    require(!tables_.empty(), "no load of those arrays has a footprint of a fixed size");
     ir::Region copy;
     ir::Builder b(nest_.module, copy, loop_.location);
     staging_.thread = b.i32(0);

@@ -189,7 +189,7 @@ class TilingTest {
                 }
                 out[i] = sum;
             }
-        }, floats(701 + 300), floats(301), new float[701]).check();
+        }, floats(701 + 300), floats(301), new float[701]).optimizedOnGpu("common operands").check();
     }
 
     @Test

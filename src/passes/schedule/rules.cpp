@@ -13,9 +13,8 @@ std::vector<Rule> rulesFor(const ir::Target& target) {
     case ir::Target::Threads::Lanes: return {rules::giveLanes};
 
     case ir::Target::Threads::Groups:
-      return {rules::groupTilesForProducts, rules::shareRows,  rules::shareSegments,
-              rules::wideThreadTiles,       rules::groupTiles, rules::tallThreadTiles,
-              rules::threadForEach};
+      return {rules::groupTilesForProducts, rules::wideThreadTiles, rules::groupTilesForWindows, rules::shareRows,
+              rules::shareSegments,         rules::groupTiles,      rules::tallThreadTiles,      rules::threadForEach};
 
     case ir::Target::Threads::Plain: break;
   }

@@ -107,7 +107,7 @@ void unrollShortLoops(Scheduler& scheduler, const std::string& outer) {
   for (const std::string& name : names | std::views::reverse) {
     const Op* loop = nest.find(name);
     if (loop == nullptr || loop->get<attr::For>().unroll == 1) continue;
-if (isShort(nest, *loop) && scheduler.apply("unroll", name)) nest.note("unrolling");
+    if (isShort(nest, *loop) && scheduler.apply("unroll", name)) nest.note("unrolling");
   }
 }
 

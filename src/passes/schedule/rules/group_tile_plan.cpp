@@ -42,7 +42,7 @@ struct Traffic {
   Stream stream;
   double trips = 1;
   bool isReused = false;
-bool isStaged = false;
+  bool isStaged = false;
   const Op* site = nullptr;  // the loop in whose slabs it is staged; null for once
 };
 
@@ -74,8 +74,11 @@ class Planner {
     GroupTilePlan plan;
     for (size_t i = 0; i < band_.size(); i++) plan.sides.push_back(sideOf(i));
     plan.stages = stages();
-plan.reusesAll = std::ranges::all_of(traffic_, [](const Traffic& each) { return each.isReused || each.trips < kLeastTrips; }) &&
- std::ranges::any_of(traffic_, [&](const Traffic& each) { return each.isReused && each.site != nullptr && each.stream.strideAlong(x()) != 0; });
+    plan.reusesAll =
+        std::ranges::all_of(traffic_, [](const Traffic& each) { return each.isReused || each.trips < kLeastTrips; }) &&
+        std::ranges::any_of(traffic_, [&](const Traffic& each) {
+          return each.isReused && each.isStaged && each.stream.strideAlong(x()) != 0;
+        });
     return plan;
   }
 
@@ -133,7 +136,7 @@ plan.reusesAll = std::ranges::all_of(traffic_, [](const Traffic& each) { return 
           stream.strideAlong(x()) * bytes >= kSectorBytes && reach.run >= kTrialSize / 2.0 &&
           (isFrequent || std::ranges::count(band_, 1, [&](const Op* loop) { return stream.strideAlong(*loop); }) != 0);
       each.isReused = isFrequent && uses >= kLeastReuse * reach.elements;
-each.isStaged = isAcross || each.isReused;
+      each.isStaged = isAcross || each.isReused;
       each.site = siteOf(stream);
       // What no inner loop moves can stay in a register.
       each.isStaged &= each.site != nullptr || each.trips == 1;

@@ -27,8 +27,8 @@ struct GroupTilePlan {
 
   std::vector<Side> sides;  // one for each loop of the band, with the one along x last
   std::vector<Stage> stages;
-// All that is often accessed is used again within a tile, and some of it differs between threads.
-bool reusesAll = false;
+  // All that is often accessed is used again within a tile, and some of it differs between threads.
+  bool reusesAll = false;
 };
 
 // Whether two loops of the band each use operands again that the other steps through, as those of a product do.

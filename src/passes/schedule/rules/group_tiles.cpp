@@ -97,7 +97,8 @@ class Tiler {
     for (const GroupTilePlan::Side& side : plan_.sides) weight *= side.copies;
     int steps = kMostSteps;
     while (steps > 1 && steps * weight > kMostWeight / (copies_.empty() ? 8 : 1)) steps /= 2;
-    if (const auto count = nest_.expectedCount(nest_.loop(slab)); count > 1) s_.apply("unroll", slab, std::min<int64_t>(steps, count));
+    if (const auto count = nest_.expectedCount(nest_.loop(slab)); count > 1)
+      s_.apply("unroll", slab, std::min<int64_t>(steps, count));
   }
 
   void finishWindows() {

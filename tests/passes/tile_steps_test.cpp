@@ -10,7 +10,7 @@ const ir::Target kGpu = ir::Target::cuda(4);
 std::string sums(const std::string& end, const std::string& index) {
   return fmt::format(R"(
     for ^i [independent] i32 0, %m (%i: i32) {{
-      %next: i32 = add %i, i32 1
+      %next: i32 = add [no_overflow] %i, i32 1
       %total: f32 = for ^k i32 0, {}, f32 0.0 (%k: i32, %sum: f32) {{
         %near: i32 = add %i, %k
         %x: f32 = load @a {}
@@ -27,7 +27,7 @@ std::string sums(const std::string& end, const std::string& index) {
 std::string triangle(const std::string& index) {
   return fmt::format(R"(
     for ^i [independent] i32 0, %m (%i: i32) {{
-      %next: i32 = add %i, i32 1
+      %next: i32 = add [no_overflow] %i, i32 1
       for ^j [independent] i32 0, %next (%j: i32) {{
         %key: i32 = load @keys %j
         %x: f32 = load @a {}
@@ -100,7 +100,7 @@ TEST(Split, ShiftsTheLastTileBack) {
 TEST(Pad, KeepsWhatALoopCarriesThroughTheAddedIterations) {
   EXPECT_EQ(NestUnderTest(sums("%next", "%k")).after("pad k"), linesOf(R"(
     for ^0 [independent] i32 0, %m (%i: i32) {
-      %next: i32 = add %i, i32 1
+      %next: i32 = add [no_overflow] %i, i32 1
       %total: f32 = for ^1 i32 0, %m, f32 0 (%k: i32, %sum: f32) {
         %0: bool = lt %k, %next
         %x: f32 = load @a %k
@@ -120,7 +120,7 @@ TEST(Pad, RefusesLoadsThatMightLeaveTheArray) {
 TEST(Skip, LeavesOutTilesBeyondATriangle) {
   EXPECT_EQ(NestUnderTest(triangle("%j"), {}, 96).after("pad j; split j jj 8 exact; skip j"), linesOf(R"(
     for ^0 [independent] i32 0, %m (%i: i32) {
-      %next: i32 = add %i, i32 1
+      %next: i32 = add [no_overflow] %i, i32 1
       for ^1 [independent] i32 0, %tiles (%j: i32) {
         %0: i32 = mul %j, i32 8
         %1: bool = gt %next, %0

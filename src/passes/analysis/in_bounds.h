@@ -17,8 +17,6 @@ inline bool assumeInBounds(Version& version, BoundsAnalysis& bounds, const ir::O
   if (index.low == nullptr || index.high == nullptr) return false;
   ir::Memory* memory = access.memory;
   ir::Value* length = memory->isGlobal() ? version.lengthOf(memory) : version.i32(memory->length);
-  // The length of a buffer is not forecast, but an end that is expected to be unknown fails for any.
-  if (version.expected(index.high) == INT32_MAX) return false;
   return version.assume(version.host(Ge, {index.low, version.i64(0)})) &&
          version.assume(version.host(Lt, {index.high, version.convert(length, ir::kI64)}));
 }

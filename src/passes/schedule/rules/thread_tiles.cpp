@@ -85,6 +85,9 @@ class Planner {
     const int64_t stride = stream.strideAlong(x_);
     // Such as the channels of a pixel, which a run fetches in a few words.
     if (stride > 1 && stride <= kRun && stream.memory().element.isNarrow()) return keepsRowsAligned(stream, x_);
+    // A stride that is an argument only happens to be 1.
+    if (stride == 1 && !subscripts_.of(stream.first->operands[0]).splitAt(ir::counterOf(x_)->id).second.isConstant())
+      return false;
     if (stride == 1) return align(x, stream, x_) || (isLoad && keepsRowsAligned(stream, x_));
     const auto across = std::ranges::find(band_, 1, [&](const Op* loop) { return stream.strideAlong(*loop); });
     if (across == band_.end() || !hasSteadyBounds(nest_, **across)) return false;

@@ -152,11 +152,12 @@ class Stager {
     const std::array bounds{version.onHost(ir::beginOf(loop)), version.onHost(ir::endOf(loop))};
     if (!std::ranges::all_of(bounds, [&](const Value* bound) { return bound != nullptr && version.isSteady(bound); }))
       return std::nullopt;
-    const int64_t begin = version.assumeConstant(bounds[0]).value_or(0);
-    const int64_t end = version.assumeConstant(bounds[1]).value_or(0);
-    loop.operands[0] = version.i32(begin);
-    loop.operands[1] = version.i32(end);
-    return end > begin ? std::optional(TileCounters::Range{begin, end - begin}) : std::nullopt;
+    const std::optional<ir::Bits> begin = version.assumeConstant(bounds[0]);
+    const std::optional<ir::Bits> end = version.assumeConstant(bounds[1]);
+    if (!begin || !end || *end <= *begin) return std::nullopt;
+    loop.operands[0] = version.i32(*begin);
+    loop.operands[1] = version.i32(*end);
+    return TileCounters::Range{*begin, *end - *begin};
   }
 
   bool canRecompute(const Value* value) {

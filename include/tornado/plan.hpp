@@ -112,6 +112,8 @@ class ExecutionPlan {
   }
   /// Lets all tasks fuse multiplications with additions and reorder sums, which changes their rounding.
   ExecutionPlan& withFastMath(bool on = true) { return turn("tornado.fast.math", on); }
+  /// Times other schedules for each task before it first runs, and keeps the fastest in the kernel cache.
+  ExecutionPlan& withAutoTune(bool on = true) { return turn("tornado.autotune", on); }
   ExecutionPlan& withCudaGraph(bool on = true) { return turn("tornado.cuda.graph", on); }
   ExecutionPlan& withConcurrentTasks(bool on = true) { return turn("tornado.concurrent.tasks", on); }
   ExecutionPlan& withConcurrentDevices(bool on = true) { return turn("tornado.concurrent.devices", on); }

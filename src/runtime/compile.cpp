@@ -69,6 +69,12 @@ void lowerIfNeeded(ir::Module& module, const passes::PipelineOptions& pipeline, 
   for (const std::string& warning : passes::lower(module, pipeline)) say(warning, warnings);
 }
 
+bool mayBeTuned(const ir::Module& lowered, const passes::PipelineOptions& pipeline) {
+  const auto hasLoops = [](const ir::Function& kernel) { return kernel.dimensions > 0; };
+  return pipeline.specialize && pipeline.schedules.given.empty() && pipeline.schedules.seed == 0 &&
+         !lowered.isHandWritten() && std::ranges::any_of(lowered.kernels, hasLoops);
+}
+
 // Fits the lowered module to the device.
 std::vector<passes::NestReport> schedule(ir::Module& module, std::string_view task, passes::PipelineOptions pipeline,
                                          const Options& options, OnceWarnings* warnings) {
@@ -93,7 +99,8 @@ std::vector<passes::NestReport> schedule(ir::Module& module, std::string_view ta
 }  // namespace
 
 Compilation compile(ir::Module& module, std::string_view task, Device& device, const Options& options,
-                    const Words& compilerFlags, const passes::Expectation& expectation, OnceWarnings* warnings) {
+                    const Words& compilerFlags, const passes::Expectation& expectation, OnceWarnings* warnings,
+                    const Decider& decider) {
   const int64_t start = nowInNanos();
   passes::PipelineOptions pipeline = pipelineFor(task, device.info(), options, expectation);
   pipeline.schedules.given = schedulesGivenFor(options.schedule, task, module.entry.name);
@@ -104,6 +111,9 @@ Compilation compile(ir::Module& module, std::string_view task, Device& device, c
     lowerIfNeeded(module, pipeline, warnings);
     // Fusing would replace the nest that the user has scheduled.
     if (options.fusion && pipeline.schedules.given.empty()) result.elementwise = passes::copyIfElementwise(module);
+    if (!decider && mayBeTuned(module, pipeline)) result.records = TaskRecords::open(module, device.info(), options);
+    pipeline.schedules.tuned = decider;
+    if (result.records) pipeline.schedules.tuned = std::bind_front(&TaskRecords::decisionsFor, &*result.records);
     std::vector<passes::NestReport> nests;
     if (!module.isHandWritten()) nests = schedule(module, task, pipeline, options, warnings);
     result.access = passes::analyzeAccess(module);

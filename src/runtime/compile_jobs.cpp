@@ -7,6 +7,7 @@
 #include <future>
 #include <thread>
 
+#include "runtime/status_line.h"
 #include "support/large_stack.h"
 
 namespace tornado::runtime {
@@ -15,29 +16,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kRefreshInterval{200};
-
-// One line, which each text replaces and which is gone in the end. It bypasses the log, as it must not reach a file.
-class StatusLine {
- public:
-  explicit StatusLine(int descriptor) : descriptor_(descriptor) {}
-  StatusLine(const StatusLine&) = delete;
-  StatusLine& operator=(const StatusLine&) = delete;
-  ~StatusLine() {
-    if (isShown_) send(kErase);
-  }
-
-  void show(const std::string& text) {
-    if (isatty(descriptor_) != 0) isShown_ |= send(std::string(kErase) + text);
-  }
-
- private:
-  static constexpr std::string_view kErase = "\r\033[K";
-
-  bool send(std::string_view text) const { return write(descriptor_, text.data(), text.size()) > 0; }
-
-  int descriptor_;
-  bool isShown_ = false;
-};
 
 }  // namespace
 

@@ -10,6 +10,7 @@
 #include "passes/legalize/print_log.h"
 #include "runtime/grid.h"
 #include "runtime/kernel_fault.h"
+#include "runtime/tuning/autotune.h"
 #include "support/log.h"
 
 namespace tornado::runtime {
@@ -53,7 +54,7 @@ class FaultSearch final : public HostProgram::Effects {
 
 CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, const std::optional<Grid>& grid,
                            DeviceQueue& queue, MemoryBudget& budget, const Options& options, const Words& compilerFlags,
-                           OnceWarnings* warnings)
+                           OnceWarnings* warnings, const Decider& decider)
     : name_(std::move(name)),
       code_(std::move(code)),
       queue_(queue),
@@ -61,8 +62,8 @@ CompiledTask::CompiledTask(std::string name, std::shared_ptr<TaskCode> code, con
       options_(options),
       warnings_(warnings != nullptr ? *warnings : ownWarnings_),
       grid_(*code_, name_, queue.device().info(), grid),
-      compilation_(
-          compile(code_->module, name_, queue.device(), options, compilerFlags, grid_.expectation(), &warnings_)),
+      compilation_(compile(code_->module, name_, queue.device(), options, compilerFlags, grid_.expectation(),
+                           &warnings_, decider)),
       buffers_(code_->module.memories.size()) {
   const ir::Module& module = code_->module;
   for (const ir::Memory& memory : module.memories) {
@@ -112,6 +113,7 @@ bool CompiledTask::mayFault() {
 }
 
 void CompiledTask::run() {
+  if (options_.autoTune && !std::exchange(hasTriedTuning_, true)) hasFasterSchedule_ = autoTune(*this, warnings_);
   const DeviceQueue::TaskScope scope(queue_, name_, *code_, std::exchange(kernels().times, {}));
   grid_.announce(warnings_);
   for (const ir::Memory* memory : measured_) {
@@ -141,6 +143,7 @@ Buffer& CompiledTask::bufferOf(const ir::Memory& memory) {
 void CompiledTask::launch(int kernel, std::span<const ir::Bits, 3> extent, std::span<const ir::Bits> scalars) {
   const ir::Module& module = code_->module;
   const ir::Function& function = module.kernels[kernel];
+  if (beforeLaunch) beforeLaunch(function);
   Launch launch{.scalars = scalars, .canFault = canFault_[kernel]};
   // A loop of no iterations may have others around it, or a count that is only a guess: the kernel knows.
   std::ranges::transform(extent, launch.extent.begin(), [](ir::Bits count) { return std::max<int64_t>(count, 1); });

@@ -1,6 +1,7 @@
 // A task that is ready to run on one device: its host program, its kernels and its own buffers.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,18 +29,23 @@ class CompiledTask final : private HostProgram::Effects {
   // `name` is "graph.task". The budget, the options and the plan's warnings outlive the task.
   CompiledTask(std::string name, std::shared_ptr<TaskCode> code, const std::optional<Grid>& grid, DeviceQueue& queue,
                MemoryBudget& budget, const Options& options, const Words& compilerFlags,
-               OnceWarnings* warnings = nullptr);
+               OnceWarnings* warnings = nullptr, const Decider& decider = {});
 
   const std::string& name() const { return name_; }
   TaskCode& code() const { return *code_; }
   DeviceQueue& queue() const { return queue_; }
+  MemoryBudget& budget() const { return budget_; }
+  const Options& options() const { return options_; }
+  const std::optional<Grid>& grid() const { return grid_.wish(); }
+  // May be null.
+  const TaskRecords* records() const { return compilation_.records ? &*compilation_.records : nullptr; }
   const std::vector<Argument>& arguments() const { return arguments_; }
   // Compiling them is left to the caller, or else to the first launch.
   KernelSet& kernels() const { return *compilation_.kernels; }
   const std::shared_ptr<const passes::ElementwiseTask>& elementwise() const { return compilation_.elementwise; }
   void setGrid(const std::optional<Grid>& grid);
-  // False once the task has to be translated and compiled again, for its objects or for its grid.
-  bool isCurrent() const { return grid_.suitsCompilation() && code_->isCurrent(); }
+  // False once the task has to be translated and compiled again, for its objects, its grid or a faster schedule.
+  bool isCurrent() const { return !hasFasterSchedule_ && grid_.suitsCompilation() && code_->isCurrent(); }
   // Its kernels are then not worth compiling ahead of their launch.
   bool awaitsGrid() const { return grid_.isAwaited(); }
 
@@ -52,10 +58,13 @@ class CompiledTask final : private HostProgram::Effects {
   bool mayFault();
   void bind(const Argument& argument, Buffer& buffer) { buffers_[argument.memory->id] = &buffer; }
   Buffer* boundTo(const ir::Memory& memory) const { return buffers_[memory.id]; }
-  // Work may still be queued on return.
+  // Work may still be queued on return. The first time, it tunes the task if the options say so.
   void run();
 
   void releaseTemporaries();
+
+  // May end a run, by throwing.
+  std::function<void(const ir::Function& kernel)> beforeLaunch;
 
  private:
   struct Temporary {
@@ -88,6 +97,8 @@ class CompiledTask final : private HostProgram::Effects {
   std::vector<Buffer*> launchBuffers_;
   std::vector<const ir::Memory*> measured_;  // whose lengths the host program asks for
   std::vector<bool> canFault_;               // by place in Module::kernels
+  bool hasTriedTuning_ = false;
+  bool hasFasterSchedule_ = false;
 };
 
 }  // namespace tornado::runtime

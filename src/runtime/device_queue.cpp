@@ -54,6 +54,8 @@ DeviceQueue::DeviceQueue(DeviceId id, Device& device, const Options& options, Pr
 
 DeviceQueue::~DeviceQueue() = default;
 
+void DeviceQueue::addKernelTimesTo(int64_t* nanos) { dispatcher_->timeline().addKernelTimesTo(nanos); }
+
 void DeviceQueue::releaseIdleMemory() {
   dispatcher_->forgetRecordings();
   faultFlag_.reset();

@@ -42,6 +42,9 @@ class DeviceQueue {
   // Lets copies run beside kernels, whatever the options say. Only while idle.
   void setOverlapping(bool overlapping) { overlapping_ = overlapping; }
 
+  // For a queue with no profiler. Each finish() then adds the time that its kernels took, by the device's clock.
+  void addKernelTimesTo(int64_t* nanos);
+
   // As Queue has it.
   void useStream(void* stream) { queue_->useStream(stream); }
 

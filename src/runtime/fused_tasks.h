@@ -34,6 +34,11 @@ class FusedTasks {
   const std::vector<Intermediate>& intermediates() const { return intermediates_; }
   // Chooses those that run() need not store. Precondition: !owesStores().
   void chooseUnstored(const std::function<bool(const Intermediate&)>& isUnobserved);
+  // False once tuning has found a faster schedule for one of its kernels.
+  bool isCurrent() const {
+    return std::ranges::all_of(kernels_,
+                               [](const auto& kernel) { return !kernel.second || kernel.second->isCurrent(); });
+  }
   // What run() runs if it may omit them.
   CompiledTask& usualKernel();
 

@@ -26,6 +26,7 @@ class KernelSet {
   KernelSet(std::string task, ir::Module& module, std::vector<bool> likely, Device& device, const Options& options,
             Words compilerFlags);
 
+  const Words& compilerFlags() const { return compilerFlags_; }
   bool isLikely(size_t kernel) const { return likely_[kernel]; }
   bool hasLikelyKernels() const;
   bool hasAnyKernel() const {

@@ -14,7 +14,9 @@
 namespace tornado::runtime {
 namespace {
 
-bool isOutdated(const TaskState& task) { return task.compiled && !task.compiled->isCurrent(); }
+bool isOutdated(const TaskState& task) {
+  return task.compiled && (!task.compiled->isCurrent() || (task.fused && !task.fused->isCurrent()));
+}
 bool needsCompiling(const TaskState& task) { return !task.compiled && !task.fallsBack; }
 
 // Those of all graphs, so that no array that has been replaced seems to overlap its replacement.
@@ -24,7 +26,8 @@ void discardOutdatedTasks(PlanState& plan) {
     for (TaskState& task : graph.tasks) {
       if (!isOutdated(task)) continue;
       if (plan.options.debug) {
-        note("The task {} is translated again, as an object that it uses has changed.", task.name);
+        note("The task {} is translated again, as an object that it uses has changed, or it has been tuned.",
+             task.name);
       }
       task.compiled.reset();
     }

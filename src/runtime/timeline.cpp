@@ -30,7 +30,11 @@ void Timeline::report() {
       activity.start = first.activity.start + queue_.nanosBetween(first.begin, entry.begin);
       activity.nanos = queue_.nanosBetween(entry.begin, entry.end);
     }
-    profiler_->add(activity);
+    if (kernelNanos_ == nullptr) {
+      profiler_->add(activity);
+    } else if (activity.kind == Activity::Kind::Kernel) {
+      *kernelNanos_ += activity.nanos;
+    }
   }
   discard();
 }

@@ -14,7 +14,9 @@ class Timeline {
   Timeline(Queue& queue, DeviceId device, Profiler* profiler)
       : queue_(queue), device_(device), profiler_(profiler), hasClock_(queue.abilities().hasClock) {}
 
-  bool isOn() const { return profiler_ != nullptr && profiler_->isOn(); }
+  bool isOn() const { return kernelNanos_ != nullptr || (profiler_ != nullptr && profiler_->isOn()); }
+  // In place of telling a profiler.
+  void addKernelTimesTo(int64_t* nanos) { kernelNanos_ = nanos; }
   void issue(Command& command, size_t lane);
   // `enqueue()` gives the queue one piece of work.
   template <typename Enqueue>
@@ -42,6 +44,7 @@ class Timeline {
   Queue& queue_;
   DeviceId device_;
   Profiler* profiler_;
+  int64_t* kernelNanos_ = nullptr;
   bool hasClock_;
   std::vector<Entry> entries_;
 };

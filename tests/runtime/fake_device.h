@@ -22,6 +22,7 @@ struct FakeLaunch {
   std::optional<Grid> grid;
   std::vector<std::span<int32_t>> buffers;
   std::vector<ir::Bits> scalars;
+  size_t ops = 0;  // of the kernel
 };
 
 using FakeKernel = std::function<std::optional<Fault>(const FakeLaunch&)>;
@@ -38,12 +39,14 @@ class FakeDevice final : public Device {
   std::map<std::string, FakeKernel> kernels;  // by name; others do nothing
   bool sharesHostMemory = false;
   bool compilerFails = false;
-  std::function<void()> beforeCompiling;  // on several threads at once
+  std::function<void()> beforeCompiling;              // on several threads at once
+  std::function<int64_t(const FakeLaunch&)> nanosOf;  // if set, queues have a clock, which only launches move
+  DeviceInfo description{.name = "fake", .maxGroupThreads = 1024, .maxGroupSize = {1024, 1024, 64}};
   Traffic traffic;
   std::vector<FakeLaunch> launches;
   CompileOptions lastOptions;
 
-  const DeviceInfo& info() const override { return info_; }
+  const DeviceInfo& info() const override { return description; }
 
   std::unique_ptr<Buffer> allocate(size_t bytes) override {
     ++traffic.allocations;
@@ -66,7 +69,10 @@ class FakeDevice final : public Device {
     ++traffic.compilations;
     lastOptions = options;
     auto program = std::make_shared<FakeProgram>();
-    for (const ir::Function& kernel : module.kernels) program->names.push_back(kernel.name);
+    for (const ir::Function& kernel : module.kernels) {
+      program->names.push_back(kernel.name);
+      ir::walk(kernel.body, [&ops = program->ops.emplace_back()](const ir::Op&) { ++ops; });
+    }
     options.onSource(program->source(), program->sourceExtension());
     if (compilerFails) fail(ErrorKind::Device, "the fake compiler failed");
     return program;
@@ -86,6 +92,7 @@ class FakeDevice final : public Device {
     std::string_view sourceExtension() const override { return "fake"; }
     std::string text = "the fake source";
     std::vector<std::string> names;
+    std::vector<size_t> ops;
   };
 
   class FakeQueue final : public Queue {
@@ -105,13 +112,16 @@ class FakeDevice final : public Device {
     }
 
     LaunchShape launch(const Launch& launch) override {
-      FakeLaunch call{dynamic_cast<const FakeProgram&>(*launch.program).names[launch.kernel], launch.extent};
+      const auto& program = dynamic_cast<const FakeProgram&>(*launch.program);
+      FakeLaunch call{
+          .kernel = program.names[launch.kernel], .extent = launch.extent, .ops = program.ops[launch.kernel]};
       if (launch.grid != nullptr) call.grid = *launch.grid;
       call.scalars.assign(launch.scalars.begin(), launch.scalars.end());
       for (Buffer* buffer : launch.buffers) {
         call.buffers.emplace_back(reinterpret_cast<int32_t*>(dataOf(*buffer).data()), buffer->bytes() / 4);
       }
       device_.launches.push_back(call);
+      if (device_.nanosOf) clock_ += device_.nanosOf(call);
       work_.emplace_back([this, call, index = launchCount_++] {
         const FakeKernel& kernel = device_.kernels[call.kernel];
         if (!kernel || fault_) return;
@@ -127,17 +137,21 @@ class FakeDevice final : public Device {
       return std::exchange(fault_, std::nullopt);
     }
 
+    Abilities abilities() const override { return {.hasClock = device_.nanosOf != nullptr}; }
+    Event mark(bool /*timed*/) override { return static_cast<Event>(clock_); }
+    int64_t nanosBetween(Event first, Event second) override { return second - first; }
+
    private:
     static std::span<std::byte> dataOf(Buffer& buffer) { return dynamic_cast<FakeBuffer&>(buffer).data; }
 
     FakeDevice& device_;
     std::vector<std::function<void()>> work_;
     size_t launchCount_ = 0;
+    int64_t clock_ = 0;
     std::optional<Fault> fault_;
   };
 
   std::mutex compiler_;
-  DeviceInfo info_{.name = "fake", .maxGroupThreads = 1024, .maxGroupSize = {1024, 1024, 64}};
 };
 
 }  // namespace tornado::runtime

@@ -80,10 +80,11 @@ class PlanTest : public testing::Test {
     return {std::move(name), std::move(tasks), [transfers = std::move(transfers)] { return transfers; }};
   }
 
-  Task task(const std::string& text, const std::vector<Binding>& bindings, const Scalars& scalars = {}) {
+  Task task(const std::string& text, const std::vector<Binding>& bindings, const Scalars& scalars = {},
+            int textVersion = 1) {
     return {.translate = [=, this] {
       auto code = std::make_shared<Code>(*this, scalars);
-      code->module = ir::parse("tornado-ir 1\n" + text);
+      code->module = ir::parse(fmt::format("tornado-ir {}\n{}", textVersion, text));
       code->bindings = bindings;
       return code;
     }};

@@ -147,6 +147,7 @@ if(TORNADO_HAS_CPU AND TORNADO_HAS_CUDA)
   set(fuzz ${tornado} -cp ${TORNADO_SDK}/share/java/tests/* tornado.fuzz.Fuzz --seed 1)
   sdk_test(fuzz any ${fuzz} --count 300)
   sdk_test(fuzz_loops any ${fuzz} --suite loops --count 70)
+  sdk_test(fuzz_nests any ${fuzz} --suite nests --count 28)
   sdk_test(fuzz_graphs any ${fuzz} --suite graphs --count 40)
 endif()
 

@@ -73,6 +73,13 @@ class FuzzTest {
     }
 
     @Test
+    void countsTheStepsOfRandomSchedulesAndPrintsThoseOfAFailure() throws Exception {
+        fuzz("--suite nests --count 4 --schedules 100 --shrink 0" + sabotage("echo '#error planted' >> \"$file\""));
+        assertTrue(output.toString().matches("(?s).*with -Dtornado.schedule='g0.t0#0: \\w.*Steps on cpu: .\\w+=\\d.*"),
+                output::toString);
+    }
+
+    @Test
     void compileErrorIsAFailure() throws Exception {
         List<Job.Result> failures = fuzz("--count 1 --shrink 0" + sabotage("echo '#error planted' >> \"$file\""));
         assertEquals(Verdict.Kind.NOT_COMPILED, failures.get(0).verdict().kind());

@@ -40,6 +40,15 @@ class CompileTest {
     }
 
     @Test
+    void theReportSaysWhatKeepsANestInOrderAndWhyAStepDoesNotApply() {
+        assumeTrue(HAS_CUDA);
+        compile(KERNELS + "#gather", "-Dtornado.schedule=gather: split i ii 4 guard").exits(0)
+                .prints("Nest 0:\n  for i: parallel, about 1048576\n")
+                .prints("Kept in order by: the check of an index at tornado.samples.Kernels.gather(Kernels.java:23)")
+                .prints("Not applied: split i ii 4 guard: a check");
+    }
+
+    @Test
     void theArgumentsDecideWhatTheHostCanCheck() {
         assumeTrue(HAS_CUDA);
         String fill = KERNELS + "#fill(int[], int)";

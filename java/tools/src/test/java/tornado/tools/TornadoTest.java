@@ -43,6 +43,21 @@ class TornadoTest {
     }
 
     @Test
+    void tuneRunsTheProgramWithTuningOn() throws IOException {
+        Path source = Files.writeString(folder.resolve("Show.java"), """
+                public class Show {
+                    public static void main(String[] args) {
+                        System.out.println(System.getProperty("tornado.autotune") + " for "
+                                + System.getProperty("tornado.autotune.seconds") + " with " + args[0]);
+                    }
+                }""");
+        tornado("tune", "--seconds", "3", source.toString(), "tune").exits(0).prints("true for 3 with tune");
+        tornado("tune", "--seconds=soon", "Show").exits(2).prints("--seconds takes a whole number");
+        tornado("--seconds=3", "Show").exits(2).prints("--seconds is an option of 'tornado tune'");
+        tornado("tune").exits(2).prints("tornado tune [--seconds N]");
+    }
+
+    @Test
     void runsJars() {
         Path jar = folder.resolve("echo.jar");
         Launch.of(Map.of(), Path.of(System.getProperty("java.home"), "bin/jar"),

@@ -230,6 +230,20 @@ public class TornadoExecutionPlan implements AutoCloseable {
         return option("tornado.cuda.graph", true, "withCUDAGraph()");
     }
 
+    /**
+     * Times other schedules for each task's loops on its device, just before the task first runs, and uses the fastest
+     * from the next execution on. The kernel cache keeps it, where later runs find it without this call. Each task may
+     * take {@code tornado.autotune.seconds}. The trials work on copies, and no schedule changes a result.
+     */
+    public TornadoExecutionPlan withAutoTune() {
+        return option("tornado.autotune", true, "withAutoTune()");
+    }
+
+    /** Tunes no more tasks, as at first. What has been tuned stays so. */
+    public TornadoExecutionPlan withoutAutoTune() {
+        return option("tornado.autotune", false, "withoutAutoTune()");
+    }
+
     /** Sends large uploads through a ring of pinned buffers, and so spares their arrays being pinned. */
     public TornadoExecutionPlan withStagedTransfers() {
         return option("tornado.staged.transfers", true, "withStagedTransfers()");

@@ -36,6 +36,23 @@ std::string overRows(const std::string& body) {
   return "parallel ^i %m (%i: i32) {\n%row: i32 = mul %i, %n\n" + body + "\ncontinue ^i\n}";
 }
 
+TEST(Normalize, LetsASearchLookAtItsFirstElementAgain) {
+  const auto fold = [](const std::string& op, const std::string& begin) {
+    return normalized(overRows(fmt::format(R"(
+      %first: f32 = load @a %row
+      %total: f32 = for ^j i32 {}, %n, %first (%j: i32, %best: f32) {{
+        %at: i32 = add %row, %j
+        %x: f32 = load @a %at
+        %next: f32 = {} %best, %x
+        continue ^j %next
+      }}
+      store @c %i, %total)",
+                                           begin, op)));
+  };
+  EXPECT_EQ(fold("max", "1"), fold("max", "0"));
+  EXPECT_NE(fold("add", "1"), fold("add", "0"));
+}
+
 TEST(Normalize, CountsALoopThatGoesDownAndItsCursor) {
   EXPECT_EQ(normalized(overRows(R"(
     %total: f32 = loop ^k %n, %row, f32 0 (%k: i32, %at: i32, %sum: f32) {

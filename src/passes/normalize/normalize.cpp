@@ -8,6 +8,7 @@
 #include "passes/normalize/components.h"
 #include "passes/normalize/count_loops.h"
 #include "passes/normalize/delinearize.h"
+#include "passes/normalize/extend_searches.h"
 #include "passes/normalize/forward_elements.h"
 #include "passes/normalize/nesting.h"
 #include "passes/normalize/predicate.h"
@@ -67,6 +68,7 @@ void rewrite(LoopNest& nest) {
   findParallelLoops(nest);
   const bool unrolled = hasFreeOrder && run(unrollComponents, "");
   if (run(forwardElements, "") || unrolled) findParallelLoops(nest);
+  run(extendSearches, "");
   if (hasFreeOrder) {
     // One guard may hide another.
     for (int round = 0; round < 4 && run(normalizeBounds, ""); round++) findParallelLoops(nest);

@@ -31,7 +31,14 @@ struct Batch {
 struct Round {
   Value* first;
   std::function<Value*(Builder&, int)> existsAt;  // by the distance from the first
-  Value* isWhole;                                 // where this holds, none needs to be tested
+  Value* left = nullptr;  // unless null, the iterations from the round's start on, by which whole parts need no tests
+};
+
+// Some of a round's copies.
+struct Part {
+  int first;
+  int end;
+  bool isWhole = false;  // all members have all of them
 };
 
 class Dealer {
@@ -76,10 +83,8 @@ class Dealer {
         if (offset >= *most || offset + ((members_ - 1) * width_) < least) return b.boolean(offset < *most);
         return at.apply(Lt, {plus(at, own, offset), end});
       };
-      const bool isOftenWhole = !least && *most == span();
-      members.end(appendRound(each,
-                              {own, existsAt, isOftenWhole ? each.apply(Ge, {end, b.i32(*most)}) : b.boolean(false)},
-                              members.carried));
+
+      members.end(appendRound(each, {own, existsAt, least ? nullptr : end}, members.carried));
     } else {
       const bool isWhole = endsAtMultipleOf(span());
       Value* length = isWhole ? end : each.apply(Max, {end, b.i32(0)});
@@ -88,9 +93,10 @@ class Dealer {
       ForLoop rounds(each, nameOf(loop_), b.i32(0), count, members.carried, {.isIndependent = true, .unroll = 1});
       Value* done = times(rounds.body, rounds.counter, span());
       Value* left = rounds.body.sub(length, done);
-      const auto existsAt = [&](Builder& at, int offset) { return at.apply(Lt, {plus(at, own, offset), left}); };
-      const Round round{plus(rounds.body, done, own), existsAt,
-                        isWhole ? b.boolean(true) : rounds.body.apply(Ge, {left, b.i32(span())})};
+      const auto existsAt = [&](Builder& at, int offset) {
+        return isWhole ? b.boolean(true) : at.apply(Lt, {plus(at, own, offset), left});
+      };
+      const Round round{plus(rounds.body, done, own), existsAt, isWhole ? nullptr : left};
       members.end(rounds.end(appendRound(rounds.body, round, rounds.carried)));
     }
     nest_.replace(loop_, made.ops, members.op->results);
@@ -115,12 +121,12 @@ class Dealer {
 
   int offsetOf(int copy) const { return (copy / width_ * width_ * members_) + (copy % width_); }
 
-  std::vector<Batch> formBatches(Builder& b, const Round& round, bool isWhole) const {
+  std::vector<Batch> formBatches(Builder& b, const Round& round, Part part) const {
     const bool hasWholeRuns = width_ == 1 || endsAtMultipleOf(width_);
     std::vector<Batch> batches;
     Value* exists = b.boolean(true);
-    for (int copy = 0; copy < width_ * runs_; copy++) {
-      if (!isWhole && (copy % width_ == 0 || !hasWholeRuns)) exists = round.existsAt(b, offsetOf(copy));
+    for (int copy = part.first; copy < part.end; copy++) {
+      if (!part.isWhole && (copy % width_ == 0 || !hasWholeRuns)) exists = round.existsAt(b, offsetOf(copy));
       if (batches.empty() || batches.back().exists != exists) batches.push_back({exists});
       batches.back().copies.push_back(copy);
     }
@@ -140,10 +146,10 @@ class Dealer {
   }
 
   // Gives the values of all copies, one after the other.
-  Values appendLoads(Builder& outside, const Round& round, bool isWhole) const {
+  Values appendLoads(Builder& outside, const Round& round, Part part) const {
     const Values used = freeValues(loads_);
     Values loaded;
-    for (const Batch& batch : formBatches(outside, round, isWhole)) {
+    for (const Batch& batch : formBatches(outside, round, part)) {
       const auto load = [&](Builder& b) {
         Values results;
         for (const int copy : batch.copies) {
@@ -177,34 +183,52 @@ class Dealer {
     return carried;
   }
 
-  // Appends `make(builder, whether the round is whole)` for each of the two cases that can occur.
-  Values appendCases(Builder& b, const Round& round, const std::function<Values(Builder&, bool)>& make) const {
-    if (round.isWhole->isConstant()) return make(b, round.isWhole->is(1));
-    if (width_ * runs_ == 1) return make(b, false);
-    Op* choice = b.append(If, {round.isWhole});
-    for (const int arm : {0, 1}) {
-      Builder inside = b.inside(choice, arm);
-      inside.breakTo(choice, make(inside, arm == 0));
-    }
-    for (const Value* value : choice->body().terminator()->operands)
-      b.module.addResult(*choice, value->type, value->name);
+  std::vector<Part> partsOf(const Round& round) const {
+    constexpr int kRunsInPart = 4;
+    const int size = width_ * (round.left != nullptr ? kRunsInPart : runs_);
+    std::vector<Part> parts;
+    for (int first = 0; first < width_ * runs_; first += size)
+      parts.push_back({first, std::min(first + size, width_ * runs_)});
+    return parts;
+  }
+
+  // The part may be whole, cut short, or past the end, where it gives `otherwise`.
+  Values appendCases(Builder& b, const Round& round, Part part, const Values& otherwise,
+                     const std::function<Values(Builder&, Part)>& make) const {
+    if (round.left == nullptr || part.end - part.first == 1) return make(b, part);
+    Op* choice = b.append(If, {b.apply(Ge, {round.left, b.i32(part.end * members_)})});
+    Builder whole = b.inside(choice, 0);
+    whole.breakTo(choice, make(whole, {part.first, part.end, true}));
+    Builder cut = b.inside(choice, 1);
+    Guarded begun(cut, part.first == 0 ? b.boolean(true) : cut.apply(Gt, {round.left, b.i32(part.first * members_)}));
+    cut.breakTo(choice, begun.end(make(begun.body, part), otherwise));
+    for (const Value* value : otherwise) b.module.addResult(*choice, value->type, value->name);
     return choice->results;
   }
 
-  Values appendRound(Builder& outside, const Round& round, const Values& initial) const {
+  Values appendRound(Builder& outside, const Round& round, Values carried) const {
     Values loaded;
-    if (!loads_.empty())
-      loaded = appendCases(outside, round, [&](Builder& b, bool isWhole) { return appendLoads(b, round, isWhole); });
-    return appendCases(outside, round, [&](Builder& b, bool isWhole) {
-      Values carried = initial;
-      for (const Batch& batch : formBatches(b, round, isWhole)) {
-        if (batch.exists->is(1)) carried = appendBatch(b, round, batch, loaded, carried);
-        if (batch.exists->isConstant()) continue;
-        Guarded guarded(b, batch.exists);
-        carried = guarded.end(appendBatch(guarded.body, round, batch, loaded, carried), carried);
+    for (const Part part : loads_.empty() ? std::vector<Part>{} : partsOf(round)) {
+      Values zeros;
+      for (int copy = part.first; copy < part.end; copy++) {
+        for (const Op* load : loads_) zeros.push_back(outside.zero(load->result()->type));
       }
-      return carried;
-    });
+      const auto load = [&](Builder& b, Part present) { return appendLoads(b, round, present); };
+      std::ranges::copy(appendCases(outside, round, part, zeros, load), std::back_inserter(loaded));
+    }
+    for (const Part part : partsOf(round)) {
+      carried = appendCases(outside, round, part, carried, [&](Builder& b, Part present) {
+        Values running = carried;
+        for (const Batch& batch : formBatches(b, round, present)) {
+          if (batch.exists->is(1)) running = appendBatch(b, round, batch, loaded, running);
+          if (batch.exists->isConstant()) continue;
+          Guarded guarded(b, batch.exists);
+          running = guarded.end(appendBatch(guarded.body, round, batch, loaded, running), running);
+        }
+        return running;
+      });
+    }
+    return carried;
   }
 
   LoopNest& nest_;

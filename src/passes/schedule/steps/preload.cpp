@@ -35,7 +35,7 @@ class Preloader {
     Op* terminator = loop_.body().terminator();
     ir::Region body;
     Builder each(nest_.module, body, loop_.location);
-    ValueMap ready;
+
     for (auto first = work.begin(); first != work.end();) {
       const auto last = std::find_if(first + 1, work.end(), [](const Op* op) { return op->code == Barrier; });
       const std::span<Op* const> part(std::exchange(first, last), last);
@@ -44,7 +44,9 @@ class Preloader {
       if (loaded.empty()) continue;
       const auto fetch = [&](Builder& at, Value* counter) {
         Cloner cloner{nest_.module, {{ir::counterOf(loop_), counter}}};
-        appendEarly(at, {work.data(), part.data()}, cloner);
+        for (Op* op : std::span(work.data(), part.data())) {
+          if (early_.contains(op)) at.region->ops.push_back(cloner.copy(*op));
+        }
         return appendEarly(at, part, cloner);
       };
       const Values initial = appendOrZeros(b, runs, [&](Builder& at) { return fetch(at, ir::beginOf(loop_)); });
@@ -52,7 +54,7 @@ class Preloader {
       for (size_t i = 0; i < loaded.size(); i++) {
         loop_.operands.push_back(initial[i]);
         nest_.module.addResult(loop_, loaded[i]->type);
-        carried.push_back(ready[loaded[i]] = nest_.module.addArgument(loop_, loaded[i]->type, "next"));
+        carried.push_back(ready_[loaded[i]] = nest_.module.addArgument(loop_, loaded[i]->type, "next"));
       }
       Value* following = plus(each, ir::counterOf(loop_), 1);
       Guarded more(each, each.apply(Lt, {following, ir::endOf(loop_)}));
@@ -60,7 +62,7 @@ class Preloader {
     }
     body.ops.push_back(terminator);
     loop_.body().ops = body.ops;
-    substitute(body.ops, ready);
+    substitute(body.ops, ready_);
     before.ops.push_back(&loop_);
     nest_.replace(loop_, before.ops);
     nest_.simplify();
@@ -111,8 +113,10 @@ class Preloader {
         const Op* twin = b.region->ops.emplace_back(cloner.copy(*op));
         if (loads_.contains(op)) more = twin->results;
       } else if (op->code == If && !loadedIn({{op}}).empty()) {
-        more = appendOrZeros(b, lookUp(cloner.values, op->operands[0]),
-                             [&](Builder& guarded) { return appendEarly(guarded, op->body().ops, cloner); });
+        Guarded guarded(b, lookUp(cloner.values, op->operands[0]));
+        Values otherwise = loadedIn({{op}});
+        for (Value*& value : otherwise) value = ready_.contains(value) ? ready_.at(value) : b.zero(value->type);
+        more = guarded.end(appendEarly(guarded.body, op->body().ops, cloner), otherwise);
       }
       loaded.insert(loaded.end(), more.begin(), more.end());
     }
@@ -122,7 +126,8 @@ class Preloader {
   LoopNest& nest_;
   Op& loop_;
   const MemorySet written_;
-  ValueSet late_;  // what cannot be known an iteration early
+  ValueSet late_;   // what cannot be known an iteration early
+  ValueMap ready_;  // for each loaded value, the carried one that takes its place
   std::unordered_set<const Op*> early_;
   std::unordered_set<const Op*> loads_;  // the early ops that load
 };

@@ -187,7 +187,11 @@ class Teamer {
     Values copies;
     for (Value* result : results) copies.push_back(cloner.values.at(result));
     work_.jobs[owner.branch] = nullptr;
-    passOnFromOwners(track, results, owner.end(copies, zerosLike(module_, copies)));
+    Values otherwise = zerosLike(module_, copies);
+    for (size_t i = 0; i < results.size(); i++) {
+      if (!results[i]->type.isBool() && unchanged_.contains(results[i])) otherwise[i] = unchanged_.at(results[i]);
+    }
+    passOnFromOwners(track, results, owner.end(copies, otherwise));
   }
 
   // All rows go the same way.
@@ -270,6 +274,7 @@ class Teamer {
 
     Track body;
     passOnFromOwners(body, ir::carriedBy(loop), together.carried);
+    for (size_t i = 0; i < initial.size(); i++) unchanged_[nextValuesOf(loop)[i]] = together.carried[i];
     Reach inside = reach;
     if (isRagged) {
       inside.condition = compute(body, reach, [&](Builder& each) {
@@ -448,7 +453,8 @@ class Teamer {
   TeamValues values_;
   Seating owners_;
   Value* isOwner_ = nullptr;
-  ValueSet owned_;  // values that the owners make
+  ValueSet owned_;      // values that the owners make
+  ValueMap unchanged_;  // for what a loop carries on, what other threads can keep in its place at no cost
   std::deque<Region> regions_;
   std::vector<std::pair<Region*, Track>> tracks_;  // finished, each with the region that it is to fill
 };

@@ -189,7 +189,7 @@ TEST(Deal, GivesNeighboursNeighbouringElements) {
       %3: i32 = add [no_overflow] %m.1, %m
       %x: f32 = load @a %3
       %x.1: f32 = if ^1 %2 {
-        %4: i32 = add [no_overflow] %1, %m
+        %4: i32 = add [no_overflow] %3, i32 8
         %x.2: f32 = load @a %4
         break ^1 %x.2
       } else {
@@ -198,7 +198,7 @@ TEST(Deal, GivesNeighboursNeighbouringElements) {
       %z: f32 = add %x, %y
       store @c %3, %z
       if ^2 %2 {
-        %5: i32 = add [no_overflow] %1, %m
+        %5: i32 = add [no_overflow] %3, i32 8
         %z.1: f32 = add %x.1, %y
         store @c %5, %z.1
         break ^2

@@ -348,26 +348,25 @@ TEST(Team, PassesValuesToTheOwnersThroughSharedMemory) {
         %member: i32 = and %thread, i32 7
         %2: i32 = shr %thread, i32 3
         %i.1: i32 = add [no_overflow] %0, %2
-        %3: i32 = and %thread, i32 31
-        %i.2: i32 = add [no_overflow] %0, %3
+        %i.2: i32 = add [no_overflow] %0, %thread
         %row: i32 = mul %i.1, %n
-        %4: i32 = add %row, %member
-        %x: f32 = load @a %4
+        %3: i32 = add %row, %member
+        %x: f32 = load @a %3
         %y: f32 = load @b %member
         %term: f32 = mul %x, %y
-        %5: i32 = mul [no_overflow] %2, i32 9
-        %6: i32 = add [no_overflow] %5, %member
-        store @staged.1 %6, %term
+        %4: i32 = mul [no_overflow] %2, i32 9
+        %5: i32 = add [no_overflow] %4, %member
+        store @staged.1 %5, %term
         barrier
         if ^2 %1 {
-          %7: f32 = for ^3 [independent] i32 0, i32 8, f32 1 (%k: i32, %8: f32) {
-            %9: i32 = mul [no_overflow] %3, i32 9
-            %10: i32 = add [no_overflow] %9, %k
-            %term.1: f32 = load @staged.1 %10
-            %next: f32 = add %8, %term.1
+          %6: f32 = for ^3 [independent] i32 0, i32 8, f32 1 (%k: i32, %7: f32) {
+            %8: i32 = mul [no_overflow] %thread, i32 9
+            %9: i32 = add [no_overflow] %8, %k
+            %term.1: f32 = load @staged.1 %9
+            %next: f32 = add %7, %term.1
             continue ^3 %next
           }
-          store @c %i.2, %7
+          store @c %i.2, %6
           break ^2
         } else {
           break ^2

@@ -16,11 +16,13 @@ using ir::Op;
 using enum ir::Opcode;
 
 // Costs, in the time of one thread's multiplication.
-constexpr double kSectorCost = 128;
+constexpr double kSectorCost = 256;
 constexpr double kSharedLoadCost = 2;
 constexpr double kThreadCost = 40;  // of finding its place
 
 constexpr int kLeastThreads = 64;
+constexpr int kFewCopies = 16;
+constexpr int kRegisterBytes = 256;  // for what a thread's copies carry
 constexpr int kWideBytes = 16;
 constexpr size_t kMostTiledLoops = 3;
 constexpr int64_t kLeastTrips = 16;
@@ -74,6 +76,7 @@ class Planner {
     GroupTilePlan plan;
     for (size_t i = 0; i < band_.size(); i++) plan.sides.push_back(sideOf(i));
     plan.stages = stages();
+    plan.residentGroups = residentGroups();
     plan.reusesAll =
         std::ranges::all_of(traffic_, [](const Traffic& each) { return each.isReused || each.trips < kLeastTrips; }) &&
         std::ranges::any_of(traffic_, [&](const Traffic& each) {
@@ -177,7 +180,6 @@ class Planner {
 
   // Copies take registers, and leave fewer threads to fill the GPU with.
   void chooseCopyLimits() {
-    constexpr int kRegisterBytes = 256;
     constexpr int kLightWork = 30;
     constexpr int kMostWeight = 1000;
     constexpr double kThreadsToFill = 1024;  // a multiprocessor
@@ -191,6 +193,12 @@ class Planner {
       const double spare = iterations_ / (kThreadsToFill * nest_.target.processors);
       mostCopies_ = band_.size() > 1 || spare >= 4 ? scheduler_.choose({4, 8, 1}) : 1;
     }
+    // A result that is loaded first keeps its address in a register too.
+    const MemorySet written = writtenIn(nest_.body());
+    if (std::ranges::any_of(traffic_, [&](const Traffic& each) {
+          return each.stream.first->code == Load && written.contains(&each.stream.memory());
+        }))
+      carriedBytes_ += 4;
     while (mostCopies_ > 1 &&
            (mostCopies_ * carriedBytes_ > kRegisterBytes || mostCopies_ * innerWeight_ > 2 * kMostWeight))
       mostCopies_ /= 2;
@@ -241,13 +249,13 @@ class Planner {
   int64_t tileSize(const Op& loop) const { return isBand(loop) ? extentOf(loop)->size() : counts_.at(&loop); }
 
   double costOf(int threads, int copies) const {
-    constexpr int kFewCopies = 16;
     double groups = 1;
     for (size_t i = 0; i < band_.size(); i++)
       groups *= std::ceil(static_cast<double>(counts_.at(band_[i])) / tile_[i].size());
     const double processors = nest_.target.processors;
     if (copies > kFewCopies && groups < processors) return HUGE_VAL;
 
+    const int width = std::min(tile_.back().threads, nest_.target.warpThreads);
     double cost = threads * (kThreadCost + (copies * work_));
     for (const Traffic& each : traffic_) {
       // Copies, and the iterations of unrolled loops, share their loads.
@@ -261,11 +269,14 @@ class Planner {
                                          })
                                          .elements;
       if (each.isStaged) {
-        cost += threads * loads * kSharedLoadCost;
+        // A warp in which no two threads read the same run takes twice as long.
+        const bool isUnshared =
+            tile_.back().copies > 1 && width == nest_.target.warpThreads && each.stream.strideAlong(x()) != 0;
+        cost += threads * loads * kSharedLoadCost * (isUnshared ? 2 : 1);
         cost += kSectorCost * sectorsOf(each.stream, [&](const Op& loop) { return tileSize(loop); });
         continue;
       }
-      const int width = std::min(tile_.back().threads, nest_.target.warpThreads);
+
       cost += kSectorCost * loads * threads / width *
               sectorsOf(each.stream, [&](const Op& loop) { return &loop == &x() ? width : 1; });
     }
@@ -286,6 +297,35 @@ class Planner {
         std::ranges::all_of(band_, [&](const Op* other) { return counts_.at(other) % extentOf(*other)->size() == 0; });
     return {nameOf(loop), own.threads, own.copies,
             hasHalo(loop) ? own.copies : std::min(own.copies, kWideBytes / bytes), &loop == &x() && !hasWideStores};
+  }
+
+  // Some groups compute while others wait at their barriers, unless so few registers would spill.
+  int residentGroups() const {
+    constexpr int kResidentThreads = 512;
+    constexpr int kOperandBytes = 64;
+    double bytes = 0;
+    bool hasWindow = false;
+    for (const Traffic& each : traffic_) {
+      if (!each.isStaged || each.site == nullptr) continue;
+      const auto size = [&](const Op& loop) { return isBand(loop) ? extentOf(loop)->copies : 1; };
+      bytes += each.stream.reach(size).elements * each.stream.memory().element.widened().bytes();
+      hasWindow |= !loopsIn(each.site->body()).empty();
+    }
+    return copies() == 1
+               ? 0
+               : (bytes <= kOperandBytes && !hasWindow ? kResidentThreads : kResidentThreads * 3 / 4) / threads();
+  }
+
+  int copies() const {
+    int copies = 1;
+    for (const Extent& extent : tile_) copies *= extent.copies;
+    return copies;
+  }
+
+  int threads() const {
+    int threads = 1;
+    for (const Extent& extent : tile_) threads *= extent.threads;
+    return threads;
   }
 
   std::vector<GroupTilePlan::Stage> stages() {
@@ -311,14 +351,25 @@ class Planner {
     return stages;
   }
 
+  // Whether a short slab's rows would fill sectors only in part, as they are narrow or start anywhere.
+  bool wastesSectors(const Op& site) const {
+    return std::ranges::any_of(traffic_, [&](const Traffic& each) {
+      const int bytes = each.stream.memory().element.bytes();
+      const auto isOdd = [&](const Op* loop) { return each.stream.strideAlong(*loop) * bytes % kSectorBytes != 0; };
+      return each.isStaged && each.stream.strideAlong(site) == 1 && bytes <= 4 &&
+             (bytes == 1 || std::ranges::any_of(band_, isOdd));
+    });
+  }
+
   // Long enough to repay the barrier, and to give each thread a few elements to fetch.
   int slabOf(const Op& site, int mostBytes) {
     constexpr int kFetchesEach = 4;
-    const int leastSlab = loopsIn(site.body()).empty() ? scheduler_.choose({16, 8, 32}) : 1;
-    int threads = 1;
-    for (const Extent& extent : tile_) threads *= extent.threads;
+    int leastSlab = 1;
+    if (loopsIn(site.body()).empty())
+      leastSlab =
+          wastesSectors(site) && copies() <= kFewCopies ? scheduler_.choose({32, 16}) : scheduler_.choose({16, 8, 32});
     int slab = 1;
-    for (; slab < counts_.at(&site) && slab < threads; slab *= 2) {
+    for (; slab < counts_.at(&site) && slab < threads(); slab *= 2) {
       double elements = 0;
       double bytes = 0;
       for (const Traffic& each : traffic_) {
@@ -333,7 +384,7 @@ class Planner {
         elements += reach;
         bytes += reach * each.stream.memory().element.widened().bytes();
       }
-      if (bytes > mostBytes || (slab >= leastSlab && elements > kFetchesEach * threads)) break;
+      if (bytes > mostBytes || (slab >= leastSlab && elements > kFetchesEach * threads())) break;
     }
     return slab;
   }

@@ -27,6 +27,7 @@ struct GroupTilePlan {
 
   std::vector<Side> sides;  // one for each loop of the band, with the one along x last
   std::vector<Stage> stages;
+  int residentGroups = 0;
   // All that is often accessed is used again within a tile, and some of it differs between threads.
   bool reusesAll = false;
 };

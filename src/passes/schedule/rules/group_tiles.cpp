@@ -37,8 +37,7 @@ class Tiler {
     for (const std::string& slab : slabs) finishSlab(slab);
     if (slabs.empty()) finishWindows();
     if (!copies_.empty() && !s_.apply("jam", copies_)) return false;
-    // One group computes while the other waits at its barrier.
-    if (copies_.size() > 1) s_.apply("occupy", 2);
+    if (plan_.residentGroups > 1) s_.apply("occupy", plan_.residentGroups);
     return true;
   }
 
@@ -92,10 +91,12 @@ class Tiler {
     constexpr int kMostWeight = 8192;
     constexpr int kMostSteps = 16;
     if (hasTests(nest_.loop(slab))) s_.apply("unswitch", slab);
+    // The copies of a window are enough to keep a thread busy, and more would only take registers.
+    const bool hasWindow = !loopsIn(nest_.loop(slab).body()).empty();
     unrollShortLoops(s_, slab);
     int weight = weightWithoutIndexing(nest_.loop(slab));
     for (const GroupTilePlan::Side& side : plan_.sides) weight *= side.copies;
-    int steps = kMostSteps;
+    int steps = hasWindow ? 1 : kMostSteps;
     while (steps > 1 && steps * weight > kMostWeight / (copies_.empty() ? 8 : 1)) steps /= 2;
     if (const auto count = nest_.expectedCount(nest_.loop(slab)); count > 1)
       s_.apply("unroll", slab, std::min<int64_t>(steps, count));

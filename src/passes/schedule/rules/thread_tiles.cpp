@@ -59,7 +59,8 @@ class Planner {
       y.loop = nameOf(*loop);
     }
     if (y.loop.empty()) return;
-    y.size = accesses > kSmallWindow ? scheduler.choose({8, 4, 2}) : scheduler.choose({4, 8, 2});
+    y.size = accesses > (x.size > 1 ? kSmallWindow : kSmallWindow / 2) ? scheduler.choose({8, 4, 2})
+                                                                       : scheduler.choose({4, 8, 2});
     const int64_t rows = nest_.expectedCount(nest_.loop(y.loop));
     while (y.size > 1 && (weight() > kMostWeight || rows < int64_t{kLeastTiles} * y.size)) y.size /= 2;
   }

@@ -231,7 +231,11 @@ Value* SharedTable::lengthOf(ir::Memory& memory) {
 }
 
 Value* SharedTable::clamp(Builder& b, ir::Memory& memory, Value* index) {
-  return b.apply(Max, {b.apply(Min, {index, plus(b, lengthOf(memory), -1)}), b.i32(0)});
+  Version& version = staging_.nest.version;
+  Value* low = staging_.bounds.of(index).low;
+  Value* below = b.apply(Min, {index, plus(b, lengthOf(memory), -1)});
+  if (low != nullptr && version.assume(version.host(Ge, {low, version.i64(0)}))) return below;
+  return b.apply(Max, {below, b.i32(0)});
 }
 
 Value* SharedTable::compute(Builder& b, const Polynomial& sum, ValueMap& values) {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "passes/analysis/bounds.h"
 #include "passes/analysis/sample.h"
 #include "passes/analysis/tile_footprint.h"
 #include "passes/schedule/loop_nest.h"
@@ -20,6 +21,7 @@ struct Staging {
   int threadCount = 1;
   Subscripts subscripts;
   Sample sample{nest.version};
+  BoundsAnalysis bounds{nest.version};
 
   bool mustRecompute(const ir::Value* value) const { return variance.of(value) != 0 || later.contains(value); }
 };

@@ -66,7 +66,7 @@ class Stager {
     std::vector<Op*> loads;
     const Variance motion(workOf(loop_), innerCounters());
     ir::walk(loop_.body(), [&](Op& op) {
-      if (op.memory != &memory || op.code != Load || !canRecompute(op.result()) || isInStagedLoop(op)) return;
+      if (op.memory != &memory || op.code != Load || !canRecompute(op.result()) || movesWithStagedLoop(op)) return;
       // What a serial loop does not move is not worth a copy in each of its iterations.
       if ((isOnThreads(&loop_) ? variance_ : motion).of(op.result()) != 0) loads.push_back(&op);
     });
@@ -181,10 +181,13 @@ class Stager {
     return fits && std::ranges::all_of(users[0]->operands, isAtHand) ? lastDerived(derived) : value;
   }
 
-  bool isInStagedLoop(const Op& load) const {
+  bool movesWithStagedLoop(const Op& load) const {
     const std::vector<Op*> around = nest_.around(load);
-    return std::any_of(std::ranges::find(around, &loop_) + 1, around.end(),
-                       [](const Op* op) { return op->code == For && containsOp(*op, Barrier); });
+    return std::any_of(std::ranges::find(around, &loop_) + 1, around.end(), [&](const Op* op) {
+      if (op->code != For || !containsOp(*op, Barrier)) return false;
+      const auto place = std::ranges::find(covered_, ir::counterOf(*op)) - covered_.begin();
+      return (variance_.of(load.result()) >> place & 1) != 0;
+    });
   }
 
   bool alwaysRuns(const Op& load) const {

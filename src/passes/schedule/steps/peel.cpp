@@ -42,6 +42,9 @@ class Peeler {
     Op& innermost = *axes_.back().loop;
     std::vector<Op*> loops;
     for (const Axis& axis : axes_) loops.push_back(axis.loop);
+    // The tiles and the border each compute what they need, which takes fewer registers than keeping it for both.
+    if (ir::Region& around = nest_.regionOf(*loops.front()); soleLoopIn(around) == loops.front())
+      sinkIntoSoleLoop(nest_.module, around);
     if (loops.size() > 1) sinkIntoSoleLoop(nest_.module, loops.front()->body());
     Cloner whole{nest_.module};
     const Op* asWritten = whole.copy(innermost);

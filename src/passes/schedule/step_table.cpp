@@ -22,6 +22,7 @@
 #include "passes/schedule/steps/reorder.h"
 #include "passes/schedule/steps/segments.h"
 #include "passes/schedule/steps/shape.h"
+#include "passes/schedule/steps/sink.h"
 #include "passes/schedule/steps/skip.h"
 #include "passes/schedule/steps/speculate.h"
 #include "passes/schedule/steps/split.h"
@@ -57,6 +58,7 @@ std::span<const StepKind> stepKinds() {
       {"reorder", "LOOP LOOP...", steps::reorder},
       {"segments", "LOOP LOOP", steps::segments},
       {"shape", "NUMBER always|ungridded|exact", steps::shape},
+      {"sink", "LOOP LOOP", steps::sink},
       {"skip", "LOOP", steps::skip},
       {"speculate", "LOOP", steps::speculate},
       {"split", "LOOP NAME NUMBER exact|short|guard|clamp|peel|branch|shift", steps::split},

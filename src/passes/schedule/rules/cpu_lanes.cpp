@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "passes/reductions/combine.h"
+#include "passes/schedule/rules/cpu_columns.h"
 #include "passes/schedule/rules/cpu_costs.h"
 #include "passes/schedule/rules/cpu_inner_loops.h"
 #include "passes/schedule/rules/cpu_reuse.h"
@@ -136,6 +137,11 @@ bool giveLanesToBand(Scheduler& scheduler, const Plan& plan) {
   if (!rows.empty()) order.pop_back();
   if (!rows.empty() && !plan.reuses) nest.note("transposed tiles");
 
+  if (rows.empty() && nest.allows.tiling) {
+    Scheduler::Mark start = scheduler.mark();
+    if (walkByRows(scheduler, plan.lanes) && bindToGrid(scheduler, order)) return true;
+    scheduler.rollBack(std::move(start));
+  }
   reuseWithin(scheduler, plan.lanes);
   unrollWindows(scheduler, rows.empty() ? plan.lanes : rows);
   if (*isPadded) scheduler.apply("skip", rows.empty() ? plan.lanes : rows);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/schedule/arguments.h"
+#include "passes/schedule/steps/pack.h"
 
 namespace tornado::passes::rules {
 namespace {
@@ -12,6 +12,7 @@ using enum ir::Opcode;
 
 // Each value of a tile is this many registers wide.
 constexpr int kTileVectors = 2;
+constexpr int kDeepestPanel = 2048;
 constexpr int kHeaviestStep = 64;
 constexpr int kHeaviestTile = 1200;
 
@@ -69,10 +70,41 @@ void tileRegisters(Scheduler& scheduler, const std::string& name, int height) {
   }
 }
 
+const Op* onlyLoopIn(const Op& loop) {
+  const std::vector<Op*> inner = loopsIn(loop.body());
+  return inner.size() == 1 ? inner[0] : nullptr;
+}
+
+// All rows take a part of the inner loop before any takes the next, so that its panel stays in the cache.
+void blockDepth(Scheduler& scheduler, const std::string& rows) {
+  const std::string step = nameOf(*onlyLoopIn(scheduler.nest.loop(rows)));
+  Scheduler::Mark start = scheduler.mark();
+  const int depth = scheduler.choose({kDeepestPanel / 2, kDeepestPanel / 8});
+  if (scheduler.apply("split", step, scheduler.nest.unusedName(step + "_step"), depth, "short") &&
+      scheduler.apply("sink", rows, step)) {
+    return scheduler.nest.note("cache blocks");
+  }
+  scheduler.rollBack(std::move(start));
+}
+
+// With more than this for each lane, the vectoriser would do without lanes.
+void packIfItFits(Scheduler& scheduler, const std::string& array, const std::string& loop) {
+  Scheduler::Mark start = scheduler.mark();
+  if (!scheduler.apply("pack", array, loop)) return;
+  MemorySet arrays;
+  int64_t bytes = 0;
+  ir::walk(scheduler.nest.body(), [&](const Op& op) {
+    if (op.memory != nullptr && op.memory->space == ir::Space::Private && arrays.insert(op.memory).second)
+      bytes += int64_t{op.memory->length} * op.memory->element.bytes();
+  });
+  if (bytes > steps::kMostPackedBytes) scheduler.rollBack(std::move(start));
+}
+
 void reuseIn(Scheduler& scheduler, const std::string& name, const std::string& lanes, bool& isJammed) {
   LoopNest& nest = scheduler.nest;
   std::vector<std::string> arrays;
   int height = 1;
+  int64_t depth = 0;
   {
     CpuCosts costs(nest);
     const Op& loop = nest.loop(name);
@@ -83,9 +115,13 @@ void reuseIn(Scheduler& scheduler, const std::string& name, const std::string& l
         arrays.push_back(array);
     }
     if (!loads.empty() && isParallel(loop)) height = heightFor(costs, nest, loop, loads);
+    // A single tile reads each element once anyway.
+    if (costs.typical.count(loop) <= height) arrays.clear();
+    if (const Op* step = onlyLoopIn(loop); step != nullptr && isParallel(loop)) depth = costs.typical.count(*step);
   }
   if (!arrays.empty() && scheduler.choose({1, 0}) != 0) {
-    for (const std::string& array : arrays) scheduler.apply("pack", array, name);
+    if (depth > kDeepestPanel) blockDepth(scheduler, name);
+    for (const std::string& array : arrays) packIfItFits(scheduler, array, name);
   }
   tileRegisters(scheduler, name, height);
   isJammed = height > 1;

@@ -116,7 +116,7 @@ class Packer {
     Value* elements = measure(panel);
     require(version_.assume(version_.host(Le, {elements, version_.i64(capacity)})), "the copy would be too large");
     // Room to grow, so that other sizes find the same kernel.
-    constexpr uint64_t kLeastCapacity = 4096;
+    constexpr uint64_t kLeastCapacity = 1024;
     const uint64_t expected = version_.expected(elements).value_or(capacity);
     const uint64_t room = elements->isConstant() ? expected : std::max(std::bit_ceil(2 * expected), kLeastCapacity);
     capacity = static_cast<int>(std::min<uint64_t>(capacity, room));

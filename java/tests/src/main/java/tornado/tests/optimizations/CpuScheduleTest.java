@@ -49,6 +49,21 @@ class CpuScheduleTest {
     }
 
     @Test
+    void aDeepProductIsBlocked() {
+        kernel((float[] a, float[] b, float[] c, Integer depth) -> {
+            for (@Parallel int i = 0; i < 19; i++) {
+                for (@Parallel int j = 0; j < 35; j++) {
+                    float sum = c[i * 35 + j];
+                    for (int k = 0; k < depth; k++) {
+                        sum += a[i * depth + k] * b[k * 35 + j];
+                    }
+                    c[i * 35 + j] = sum;
+                }
+            }
+        }, floats(19 * 2500), floats(2500 * 35), floats(19 * 35), 2500).optimizedOnCpu("cache blocks", true).check();
+    }
+
+    @Test
     void aPointIsPackedOnceForAllCentres() {
         kernel((float[] points, float[] centres, int[] nearest, Integer features) -> {
             for (@Parallel int i = 0; i < nearest.length; i++) {

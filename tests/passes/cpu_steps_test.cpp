@@ -64,11 +64,46 @@ std::string scheduleOf(const std::string& body, ir::Bits m, ir::Bits n) {
 }
 
 TEST(Pack, CopiesWhatEveryIterationReads) {
-  EXPECT_EQ(NestUnderTest(product("%column")).after("pack b i"), linesOf(R"(@1)"));
+  EXPECT_EQ(NestUnderTest(product("%column")).after("pack b i"), linesOf(R"(
+    for ^0 i32 0, i32 9 (%k_pack: i32) {
+      %0: i32 = mul %k_pack, %n
+      %1: f32 = load @b %0
+      store @panel %k_pack, %1
+      continue ^0
+    }
+    for ^1 [independent] i32 0, i32 2 (%i: i32) {
+      %factor: f32 = load @a %i
+      %total: f32 = for ^2 i32 0, i32 9, f32 0 (%k: i32, %sum: f32) {
+        %x: f32 = load @panel %k
+        %term: f32 = mul %factor, %x
+        %next: f32 = add %sum, %term
+        continue ^2 %next
+      }
+      store @c %i, %total
+      continue ^1
+    })"));
 }
 
 TEST(Pack, CopiesAllOfATriangle) {
-  EXPECT_EQ(NestUnderTest(product("%column", "%bound")).after("pack b i"), linesOf(R"(@2)"));
+  EXPECT_EQ(NestUnderTest(product("%column", "%bound")).after("pack b i"), linesOf(R"(
+    for ^0 i32 0, i32 6 (%k_pack: i32) {
+      %0: i32 = mul %k_pack, %n
+      %1: f32 = load @b %0
+      store @panel %k_pack, %1
+      continue ^0
+    }
+    for ^1 [independent] i32 0, i32 2 (%i: i32) {
+      %factor: f32 = load @a %i
+      %bound: i32 = add %i, i32 5
+      %total: f32 = for ^2 i32 0, %bound, f32 0 (%k: i32, %sum: f32) {
+        %x: f32 = load @panel %k
+        %term: f32 = mul %factor, %x
+        %next: f32 = add %sum, %term
+        continue ^2 %next
+      }
+      store @c %i, %total
+      continue ^1
+    })"));
 }
 
 TEST(Pack, RefusesWhatDiffersOrChanges) {
@@ -80,7 +115,31 @@ TEST(Pack, RefusesWhatDiffersOrChanges) {
 }
 
 TEST(Sink, KeepsValuesInArrays) {
-  EXPECT_EQ(NestUnderTest(product("%column")).after("sink i k"), linesOf(R"(@3)"));
+  EXPECT_EQ(NestUnderTest(product("%column")).after("sink i k"), linesOf(R"(
+    for ^0 [independent] i32 0, i32 2 (%i_before: i32) {
+      %factor: f32 = load @a %i_before
+      store @kept %i_before, f32 0
+      store @kept.1 %i_before, %factor
+      continue ^0
+    }
+    for ^1 i32 0, i32 9 (%k: i32) {
+      for ^2 [independent] i32 0, i32 2 (%i: i32) {
+        %sum: f32 = load @kept %i
+        %factor.1: f32 = load @kept.1 %i
+        %column: i32 = mul %k, %n
+        %x: f32 = load @b %column
+        %term: f32 = mul %factor.1, %x
+        %next: f32 = add %sum, %term
+        store @kept %i, %next
+        continue ^2
+      }
+      continue ^1
+    }
+    for ^3 [independent] i32 0, i32 2 (%i_after: i32) {
+      %total: f32 = load @kept %i_after
+      store @c %i_after, %total
+      continue ^3
+    })"));
 }
 
 TEST(Sink, RefusesLongAndTriangularLoops) {

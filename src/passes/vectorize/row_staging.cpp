@@ -6,6 +6,7 @@
 
 #include "ir/loops.h"
 #include "passes/rewriting/rewrite.h"
+#include "passes/vectorize/inner_loops.h"
 #include "passes/vectorize/whole_loop.h"
 #include "support/remarks.h"
 
@@ -17,6 +18,7 @@ using namespace ir;
 // A cache line of floats: rows that are a power of two apart evict each other, so each line is visited only once.
 constexpr int kStripLength = 16;
 constexpr int kRunLength = 4;
+constexpr int kMostUnrolledOps = 32;
 
 // The accesses of a loop that have one memory and one index.
 struct Row {
@@ -79,6 +81,7 @@ void copy(Strips& strips, const WholeLoop& loop, std::vector<Row> rows, bool int
       at.store(row.strip, place(i), b.module.addResult(*run, row.memory->element.widened()));
     }
     endCountedLoop(runs, b.i32(kRunLength));
+    if (count->isConstant()) runs.loop->get<attr::Loop>().unroll = static_cast<int32_t>(count->bits);
 
     if (inRuns == count) continue;
     LoopBody rest = beginCountedLoop(b, inRuns, count);
@@ -93,7 +96,7 @@ void copy(Strips& strips, const WholeLoop& loop, std::vector<Row> rows, bool int
 }
 
 // Lanes whose loops have different lengths leave one by one, when they have no whole run left.
-void stage(Builder& b, const WholeLoop& loop, std::vector<Row> rows, bool inStep) {
+void stage(Builder& b, const WholeLoop& loop, std::vector<Row> rows, bool inStep, bool onlyWhole) {
   const int length = inStep ? kStripLength : kRunLength;
   ValueMap atStart{{loop.counter, loop.start}};
   ValueMap atEnd{{loop.counter, b.sub(loop.end, b.i32(1))}};
@@ -103,7 +106,7 @@ void stage(Builder& b, const WholeLoop& loop, std::vector<Row> rows, bool inStep
     const Type element = row.isWritten ? row.memory->element : row.memory->element.widened();
     row.strip = b.module.newMemory(row.memory->name + "_strip", element, Space::Private, length);
   }
-  Strips strips(b, loop, length, !inStep);
+  Strips strips(b, loop, length, onlyWhole);
   copy(strips, loop, rows, true);
   Value* place = strips.appendLoop();
   Region head;
@@ -120,27 +123,44 @@ void stage(Builder& b, const WholeLoop& loop, std::vector<Row> rows, bool inStep
   strips.finish();
 }
 
-}  // namespace
+bool isWorthUnrolling(const WholeLoop& loop) {
+  return opCount(loop.op->body()) <= kMostUnrolledOps && !contains(*loop.op, [&](const Op& op) {
+           return (op.code == Opcode::Loop && &op != loop.op) || isInexactFunction(op.code);
+         });
+}
 
-bool stageRows(Module& module, Region& code, const Divergence& divergence) {
+bool stageAll(Module& module, Region& code, const Divergence& divergence, bool onlyWhole) {
   bool found = false;
   for (Op* op : std::exchange(code.ops, {})) {
-    bool foundInside = false;
-    for (Region& nested : op->regions) foundInside |= stageRows(module, nested, divergence);
-    const std::optional<WholeLoop> loop = foundInside ? std::nullopt : matchWholeLoop(*op);
-    const bool isShort = loop && loop->constantCount().value_or(kRunLength) < kRunLength;
+    for (Region& nested : op->regions) found |= stageAll(module, nested, divergence, onlyWhole);
+    const bool isStagedInside = containsOp(*op, Opcode::LoadRun) || containsOp(*op, Opcode::StoreRun);
+    const std::optional<WholeLoop> loop = isStagedInside ? std::nullopt : matchWholeLoop(*op);
     const bool inStep = loop && divergence.shape(loop->counter).isUniform() && divergence.shape(loop->end).isUniform();
-    std::vector<Row> rows = loop && !isShort ? findRows(*loop, divergence, inStep) : std::vector<Row>();
-    found |= foundInside || !rows.empty();
+    const int length = onlyWhole && inStep ? kStripLength : kRunLength;
+    const bool isLight = loop && isWorthUnrolling(*loop);
+    const bool suits =
+        loop && loop->constantCount().value_or(length) >= length && (onlyWhole ? isLight || !inStep : inStep);
+    std::vector<Row> rows = suits ? findRows(*loop, divergence, inStep) : std::vector<Row>();
     if (rows.empty()) {
       code.ops.push_back(op);
       continue;
     }
     Builder b(module, code, op->location);
-    stage(b, *loop, std::move(rows), inStep);
+    stage(b, *loop, std::move(rows), inStep, onlyWhole);
     remark("staged rows");
+    found = true;
   }
   return found;
+}
+
+}  // namespace
+
+bool stageWholeStrips(Module& module, Region& code, const Divergence& divergence) {
+  return stageAll(module, code, divergence, true);
+}
+
+bool stageRows(Module& module, Region& code, const Divergence& divergence) {
+  return stageAll(module, code, divergence, false);
 }
 
 }  // namespace tornado::passes

@@ -7,8 +7,11 @@
 
 namespace tornado::passes {
 
-// Cuts such loops into strips, each of which works on a private copy of its part of the rows. Returns whether there
-// were any, in which case `divergence` is out of date.
+// Takes the whole strips off the front of such loops, if they are light or of different lengths. Those strips are
+// unrolled, and so stay in registers. Returns whether there were any, in which case `divergence` is out of date.
+bool stageWholeStrips(ir::Module& module, ir::Region& code, const Divergence& divergence);
+
+// Cuts the loops that are left into strips, the last of which may be short. It returns the same.
 bool stageRows(ir::Module& module, ir::Region& code, const Divergence& divergence);
 
 }  // namespace tornado::passes

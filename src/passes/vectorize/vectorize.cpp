@@ -113,7 +113,7 @@ class KernelVectorizer {
     hoistInvariantLoads(module_, code);
     version.divergence = Divergence(code);
     int mostLanes = splitAtQuotients(module_, code, version.divergence);
-    for (const auto& improve : {mapAlongRows, stageRows, peelWholeIterations}) {
+    for (const auto& improve : {mapAlongRows, stageWholeStrips, stageRows, peelWholeIterations}) {
       if (improve(module_, code, version.divergence)) version.divergence = Divergence(code);
     }
     // Now also in whole iterations.

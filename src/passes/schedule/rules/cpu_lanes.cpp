@@ -31,7 +31,7 @@ struct Plan {
   std::string lanes = {};  // empty if the band is scalar
   std::string tile = {};
   bool reuses = false;  // the tile's loop repeats loads
-  int blockRows = 0;
+  int blockRows = 0;    // 0 if the tile needs no blocks
   Names innerLanes = {};
 };
 
@@ -40,6 +40,7 @@ int blockRowsFor(CpuCosts& costs, const LoopNest& nest, std::span<Op* const> ban
                  int most) {
   constexpr int kColumnsAtOnce = 16;
   constexpr int kPiecesForEachCore = 2;
+  if (costs.typical.count(tile) <= kLeastBlockRows) return 0;
   int64_t pieces = 1;
   for (const Op* loop : band) {
     const int64_t count = costs.typical.count(*loop);
@@ -126,8 +127,8 @@ bool giveLanesToBand(Scheduler& scheduler, const Plan& plan) {
   const std::optional<bool> isPadded = padForOrder(scheduler, plan.band, order);
   if (!isPadded) return false;
 
-  std::string rows;
-  if (!plan.tile.empty()) {
+  std::string rows = plan.tile;
+  if (plan.blockRows != 0) {
     rows = order.back() = nest.unusedName(plan.tile + "_row");
     order.insert(order.end() - 2, plan.tile);
     const int size = scheduler.choose({plan.blockRows, 2 * kLeastBlockRows, 2 * plan.blockRows});

@@ -68,7 +68,8 @@ class Sinker {
   // Gives a later part what its ops need of the first, and the carried values under the names in `current`.
   Cloner enter(ForLoop& before, ForLoop& part, std::span<Op* const> ops, std::span<Value* const> current) {
     Cloner cloner{nest_.module, {{ir::counterOf(outer_), part.counter}}};
-    for (size_t i = 0; i < carried_.size(); i++) cloner.values[current[i]] = loadValue(part.body, carried_[i], part.counter, current[i]);
+    for (size_t i = 0; i < carried_.size(); i++)
+      cloner.values[current[i]] = loadValue(part.body, carried_[i], part.counter, current[i]);
     for (Value* value : freeValues(ops)) {
       if (!prologue_.contains(value) || recompute(part.body, value, inside_, cloner.values) != nullptr) continue;
       Memory*& array = kept_[value];

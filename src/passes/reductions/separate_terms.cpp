@@ -6,10 +6,10 @@
 
 #include "passes/outline/outline.h"
 #include "passes/reductions/combine.h"
+#include "passes/reductions/parallel_box.h"
 #include "passes/reductions/workload.h"
 #include "passes/rewriting/emit.h"
 #include "passes/rewriting/replace.h"
-#include "passes/specialize/nest.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -30,8 +30,8 @@ class Separator {
   bool storeTerms(ReductionTarget target) {
     target.copyBytes = 0;
     const Workload workload = surveyWorkload(version_, target);
-    const std::optional<Nest> nest =
-        workload.loopedLoads >= kLeastLoads ? makeNest(version_, version_.kernel) : std::nullopt;
+    const std::optional<ParallelBox> nest =
+        workload.loopedLoads >= kLeastLoads ? makeParallelBox(version_, version_.kernel) : std::nullopt;
     if (!nest || !reducesOnlyTotalsOnce(*nest->loops[0]) || !assumeFewTerms(*nest)) return false;
 
     ir::Region start;
@@ -83,9 +83,10 @@ class Separator {
     });
   }
 
-  bool assumeFewTerms(const Nest& nest) {
+  bool assumeFewTerms(const ParallelBox& nest) {
     Version& v = version_;
-    if (!assumeNotEmpty(v, nest)) return false;
+    const auto assumeItRuns = [&](Value* count) { return v.assume(v.host(Gt, {count, v.i32(0)})); };
+    if (!std::ranges::all_of(nest.counts, assumeItRuns)) return false;
     Value* count = v.i64(1);
     for (Value* factor : nest.counts)
       count = v.host(Min, {v.host(Mul, {count, v.convert(factor, ir::kI64)}), v.i64(kMostTerms + 1)});

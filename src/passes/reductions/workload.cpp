@@ -11,7 +11,7 @@
 #include "passes/parallelize/twin_launches.h"
 #include "passes/reductions/combine.h"
 #include "passes/rewriting/emit.h"
-#include "passes/specialize/nest.h"
+#include "passes/rewriting/for_loops.h"
 
 namespace tornado::passes {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "ir/tensor.h"
 #include "passes/specialize/hoist_checks.h"
-#include "passes/specialize/promote.h"
 #include "passes/specialize/swapped_arrays.h"
 #include "passes/tensor/align.h"
 #include "passes/tensor/warp_checks.h"
@@ -23,7 +22,6 @@ void specialize(ir::Module& module, const Expectation& expectation) {
       changed |= alignTensorAccesses(version);
       changed |= assumeWholeWarps(version);
     }
-    if (std::optional<Nest> nest = makeNest(version, version.kernel)) changed |= promoteAccumulators(version, *nest);
     return changed;
   };
   separateSwappedArrays(module, expectation);

@@ -1,4 +1,4 @@
-#include "passes/specialize/nest.h"
+#include "passes/reductions/parallel_box.h"
 
 #include <algorithm>
 
@@ -8,9 +8,9 @@ using ir::Op;
 using ir::Value;
 using enum ir::Opcode;
 
-std::optional<Nest> makeNest(Version& version, ir::Function& kernel) {
+std::optional<ParallelBox> makeParallelBox(Version& version, ir::Function& kernel) {
   if (kernel.mapping != ir::Mapping::Loops || kernel.body.ops[0]->code != Parallel) return std::nullopt;
-  Nest nest;
+  ParallelBox nest;
   std::vector<Op*> sunk;
   for (Op* loop = kernel.body.ops[0];;) {
     nest.loops.insert(nest.loops.begin(), loop);
@@ -32,25 +32,6 @@ std::optional<Nest> makeNest(Version& version, ir::Function& kernel) {
   }
   nest.body().insert(nest.body().begin(), sunk.begin(), sunk.end());
   return nest;
-}
-
-bool isPlain(std::span<Op* const> ops) {
-  return mayInterleave(ops) && std::ranges::none_of(ops, [](const Op* op) { return containsOp(*op, Reduce); });
-}
-
-bool mayInterleave(std::span<Op* const> ops) {
-  return std::ranges::none_of(ops, [](const Op* outer) {
-    return ir::contains(*outer, [](const Op& op) {
-      if (op.memory != nullptr)
-        return !op.memory->isGlobal() || (op.code != Load && op.code != Store && op.code != Reduce);
-      return op.code == Check || op.effect() == ir::Effect::Sync;
-    });
-  });
-}
-
-bool assumeNotEmpty(Version& version, const Nest& nest) {
-  return std::ranges::all_of(nest.counts,
-                             [&](Value* count) { return version.assume(version.host(Gt, {count, version.i32(0)})); });
 }
 
 }  // namespace tornado::passes

@@ -73,6 +73,7 @@ class Planner {
     search(band_.size(), 1, 1);
     if (best_.empty()) return std::nullopt;
     tile_ = best_;
+    stageWindowsOnce();
     GroupTilePlan plan;
     for (size_t i = 0; i < band_.size(); i++) plan.sides.push_back(sideOf(i));
     plan.stages = stages();
@@ -136,8 +137,9 @@ class Planner {
       const Stream::Reach reach = stream.reach(size);
       const int bytes = stream.memory().element.bytes();
       const bool isAcross =
-          stream.strideAlong(x()) * bytes >= kSectorBytes && reach.run >= kTrialSize / 2.0 &&
-          (isFrequent || std::ranges::count(band_, 1, [&](const Op* loop) { return stream.strideAlong(*loop); }) != 0);
+          stream.strideAlong(x()) * bytes > kWideBytes && reach.run >= kTrialSize / 2.0 &&
+          (stream.accesses * each.trips >= kLeastReuse ||
+           std::ranges::count(band_, 1, [&](const Op* loop) { return stream.strideAlong(*loop); }) != 0);
       each.isReused = isFrequent && uses >= kLeastReuse * reach.elements;
       each.isStaged = isAcross || each.isReused;
       each.site = siteOf(stream);
@@ -299,6 +301,36 @@ class Planner {
             hasHalo(loop) ? own.copies : std::min(own.copies, kWideBytes / bytes), &loop == &x() && !hasWideStores};
   }
 
+  // Slabs of a loop that slides over the tile would fetch much the same again and again.
+  bool slides(const Op& site) const {
+    return std::ranges::any_of(traffic_, [&](const Traffic& each) {
+      const auto elements = [&](int64_t slab) {
+        return each.stream.reach([&](const Op& loop) { return &loop == &site ? slab : tileSize(loop); }).elements;
+      };
+      return each.isStaged && each.site == &site && elements(2) < 1.5 * elements(1);
+    });
+  }
+
+  void stageWindowsOnce() {
+    constexpr int kMostFetches = 32;
+    double elements = 0;
+    double bytes = 0;
+    bool isWindow = false;
+    for (const Traffic& each : traffic_) {
+      if (!each.isStaged) continue;
+      const auto isFixed = [&](const Stream::Motion& motion) {
+        return isBand(*motion.loop) || hasSteadyBounds(nest_, *motion.loop);
+      };
+      if (!std::ranges::all_of(each.stream.motions, isFixed)) return;
+      const double reach = each.stream.reach([&](const Op& loop) { return tileSize(loop); }).elements;
+      elements += reach;
+      bytes += reach * each.stream.memory().element.widened().bytes();
+      isWindow |= each.site != nullptr && slides(*each.site);
+    }
+    if (!isWindow || elements > kMostFetches * threads() || 2 * bytes > nest_.target.sharedBytes) return;
+    for (Traffic& each : traffic_) each.site = nullptr;
+  }
+
   // Some groups compute while others wait at their barriers, unless so few registers would spill.
   int residentGroups() const {
     constexpr int kResidentThreads = 512;
@@ -365,7 +397,7 @@ class Planner {
   int slabOf(const Op& site, int mostBytes) {
     constexpr int kFetchesEach = 4;
     int leastSlab = 1;
-    if (loopsIn(site.body()).empty())
+    if (loopsIn(site.body()).empty() || slides(site))
       leastSlab =
           wastesSectors(site) && copies() <= kFewCopies ? scheduler_.choose({32, 16}) : scheduler_.choose({16, 8, 32});
     int slab = 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <ranges>
 
 #include "passes/analysis/in_bounds.h"
 #include "passes/legalize/gather_loads.h"
@@ -22,6 +23,9 @@ using enum ir::Opcode;
 
 constexpr int kWideBytes = 16;
 constexpr int kMostRounds = 64;
+constexpr int kBanks = 32;
+constexpr int kBankBytes = 4;
+constexpr int kSmallTable = 2048;  // elements, which can afford more padding
 
 Value* divide(Builder& b, Value* value, int64_t divisor) {
   if (std::has_single_bit(static_cast<uint64_t>(divisor))) return quotient(b, value, static_cast<int>(divisor));
@@ -56,6 +60,7 @@ SharedTable::SharedTable(Staging& staging, TileFootprint footprint, Value* kept,
     box_.base = box_.base + (side.unit * Polynomial::constant(side.low));
   }
   orderByAddress();
+  chooseRun();
   layOut();
   joinSides();
   chooseRun();
@@ -83,7 +88,7 @@ void SharedTable::chooseRun() {
 }
 
 // A thread's own few elements lie side by side, so that it reads them at once. Then come those of neighbouring threads,
-// so that they read different banks. Where that order departs from the source's, padding spreads the stores too.
+// so that they read different banks.
 void SharedTable::layOut() {
   const int64_t wide = kWideBytes / kept_->type.bytes();
   std::vector<size_t> order(box_.sides.size());
@@ -101,22 +106,93 @@ void SharedTable::layOut() {
   if (fields != order.end() && box_.sides[0].steps.empty() && wide % box_.sides[0].extent == 0)
     std::rotate(order.begin(), fields, fields + 1);
 
-  int64_t alignment = 1;
+  // A thread reads that many elements at once.
+  int64_t width = 1;
   if (!order.empty() && rankOf(box_.sides[order[0]], staging_.threads) == staging_.threads.size())
-    alignment = std::min<int64_t>(
-        wide, static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(box_.sides[order[0]].extent))));
-  size_t displaced = 0;
-  while (displaced < order.size() && order[displaced] == displaced) displaced++;
-  pitches_.resize(order.size());
-  int64_t pitch = 1;
-  for (const size_t side : order) {
-    if (side != order[0]) pitch = roundUp(pitch, alignment);
-    if (side == displaced && pitch >= 4 * wide && pitch % (2 * alignment) == 0) pitch += alignment;
-    pitches_[side] = pitch;
-    pitch *= box_.sides[side].extent;
+    width = std::gcd(wide, static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(box_.sides[order[0]].extent))));
+  int64_t length = padAgainstConflicts(order, width);
+  if (width == 1 && !std::ranges::is_sorted(order)) {
+    // The source's own order is the simplest to fill, if the banks allow it.
+    const int turns = turnsAtBanks(order, 1);
+    std::vector<size_t> plain = order;
+    std::ranges::sort(plain);
+    length = padAgainstConflicts(plain, 1);
+    if (turnsAtBanks(plain, 1) > turns) length = padAgainstConflicts(order, 1);
   }
+  length = roundUp(length, wide);
   table_ = staging_.nest.module.newMemory(source_.name + "_tile", kept_->type, ir::Space::Shared,
-                                          static_cast<int32_t>(roundUp(pitch, wide)));
+                                          static_cast<int32_t>(length));
+}
+
+// Pads each side in turn by whatever leaves a warp the fewest turns at the banks. Gives the table's length.
+int64_t SharedTable::padAgainstConflicts(const std::vector<size_t>& order, int64_t width) {
+  pitches_.resize(order.size());
+  std::vector<int64_t> padding(order.size());
+  const auto place = [&] {
+    int64_t pitch = 1;
+    for (const size_t side : order) {
+      pitches_[side] = side == order[0] ? 1 : roundUp(pitch, width) + padding[side];
+      pitch = pitches_[side] * box_.sides[side].extent;
+    }
+    return pitch;
+  };
+  const int64_t most = std::max(place() * 9 / 8, std::min<int64_t>(place() * 3 / 2, kSmallTable));
+
+  for (const size_t side : order | std::views::drop(1)) {
+    int least = turnsAtBanks(order, width);
+    int64_t best = 0;
+    for (padding[side] = width; padding[side] < kBanks && place() <= most; padding[side] += width) {
+      if (const int own = turnsAtBanks(order, width); own < least) {
+        least = own;
+        best = padding[side];
+      }
+    }
+    padding[side] = best;
+    place();
+  }
+  return place();
+}
+
+int SharedTable::turnsAtBanks(const std::vector<size_t>& order, int64_t width) const {
+  constexpr int kReadsForAStore = 4;
+  return (kReadsForAStore * turnsFor(readsOfAWarp(), width)) + turnsFor(storesOfAWarp(), order[0] == 0 ? run_ : 1);
+}
+
+std::vector<int64_t> SharedTable::readsOfAWarp() const {
+  std::vector<int64_t> places{0};
+  for (const Value* counter : staging_.threads) {
+    int64_t stride = 0;
+    for (size_t i = 0; i < pitches_.size(); i++)
+      stride +=
+          box_.sides[i].steps.contains(counter->id) ? std::abs(box_.sides[i].steps.at(counter->id)) * pitches_[i] : 0;
+    const size_t inner = places.size();
+    const size_t threads = std::min<size_t>(inner * constantCountOf(*counter->op).value_or(1), kBanks);
+    while (places.size() < threads) places.push_back(places[places.size() - inner] + stride);
+  }
+  return places;
+}
+
+std::vector<int64_t> SharedTable::storesOfAWarp() const {
+  std::vector<int64_t> places;
+  for (int64_t first = 0; first < std::min(elements_, int64_t{kBanks} * run_); first += run_) {
+    int64_t& place = places.emplace_back();
+    int64_t number = first;
+    for (size_t i = 0; i < pitches_.size(); number /= box_.sides[i++].extent)
+      place += number % box_.sides[i].extent * pitches_[i];
+  }
+  return places;
+}
+
+// The most different words that fall into one bank.
+int SharedTable::turnsFor(std::vector<int64_t> places, int64_t width) const {
+  const int64_t words = kept_->type.bytes() / kBankBytes;
+  std::ranges::sort(places);
+  places.erase(std::ranges::unique(places).begin(), places.end());
+  std::array<int, kBanks> turns{};
+  for (const int64_t place : places) {
+    for (int64_t word = 0; word < width * words; word++) turns[((place * words) + word) % kBanks]++;
+  }
+  return std::ranges::max(turns);
 }
 
 // Sides that continue each other both in the source and in the table need only one digit.

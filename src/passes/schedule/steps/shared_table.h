@@ -51,6 +51,11 @@ class SharedTable {
 
   void orderByAddress();
   void layOut();
+  int64_t padAgainstConflicts(const std::vector<size_t>& order, int64_t width);
+  int turnsAtBanks(const std::vector<size_t>& order, int64_t width) const;
+  std::vector<int64_t> readsOfAWarp() const;
+  std::vector<int64_t> storesOfAWarp() const;
+  int turnsFor(std::vector<int64_t> places, int64_t width) const;
   void joinSides();
   void chooseRun();
   Place placeOf(ir::Builder& b, int round) const;

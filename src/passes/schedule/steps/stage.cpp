@@ -104,8 +104,9 @@ class Stager {
         ir::Region read;
         ir::Builder at(nest_.module, read, results[i]->op->location);
         replaced[results[i]] = named(table.appendRead(at, i), results[i]->name);
-        std::vector<Op*>& ops = nest_.regionOf(*results[i]->op).ops;
-        ops.insert(std::ranges::find(ops, results[i]->op), read.ops.begin(), read.ops.end());
+        const Op& place = placeToRead(*results[i]->op);
+        std::vector<Op*>& ops = nest_.regionOf(place).ops;
+        ops.insert(std::ranges::find(ops, &place), read.ops.begin(), read.ops.end());
       }
     }
     substitute(loop_.body().ops, replaced);
@@ -188,6 +189,19 @@ class Stager {
       const auto place = std::ranges::find(covered_, ir::counterOf(*op)) - covered_.begin();
       return (variance_.of(load.result()) >> place & 1) != 0;
     });
+  }
+
+  // All of a table can be read, so a read need not stay under guards in which jammed copies differ.
+  const Op& placeToRead(const Op& op) const {
+    Variance::Mask copies = 0;
+    for (const Value* counter : staging_.copies) copies |= variance_.of(counter);
+    const Op* place = &op;
+    const std::vector<Op*> around = nest_.around(op);
+    for (const Op* outer : around | std::views::reverse) {
+      if (ir::repeats(*outer)) break;
+      if ((variance_.ofControl(*outer) & copies) != 0) place = outer;
+    }
+    return *place;
   }
 
   bool alwaysRuns(const Op& load) const {

@@ -12,8 +12,9 @@ class OnceWarnings {
  public:
   // `topic` stands for all the texts that count as the same.
   void say(const std::string& topic, const std::string& text) {
-    if (topics_.insert(topic).second) warn("{}", text);
+    if (isNew(topic)) warn("{}", text);
   }
+  bool isNew(const std::string& topic) { return topics_.insert(topic).second; }
 
  private:
   std::set<std::string> topics_;

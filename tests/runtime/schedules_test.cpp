@@ -156,7 +156,7 @@ TEST_F(Schedules, ARoundingReductionKeepsItsDefault) {
   EXPECT_TRUE(logHas("Nest 0") && !logHas("(random)")) << log();
   log().clear();
   sum(tune).execute(0);
-  EXPECT_EQ(log(), "");
+  EXPECT_EQ(log(), "[tornado] g.t0 has no schedule that could be tuned.\n");
 }
 
 TEST_F(Schedules, TheWinnerServesLaterExecutionsAndPlansOfThatSize) {
@@ -171,8 +171,11 @@ TEST_F(Schedules, TheWinnerServesLaterExecutionsAndPlansOfThatSize) {
   const int compilations = device().traffic.compilations;
   tuned.execute(0);
   EXPECT_EQ(device().traffic.compilations, compilations);
-  product(tune).execute(0);
   EXPECT_EQ(log(), "");
+  product(tune).execute(0);
+  EXPECT_TRUE(logHas("g.t0 has been tuned before") && !logHas("Tuning")) << log();
+  product({{"tornado.autotune", "true"}, {"tornado.autotune.seconds", "200000"}}).execute(0);
+  EXPECT_TRUE(logHas("none faster") && !ranDefault()) << log();
 
   const Settings print{{"tornado.print.schedule", "true"}};
   product(print).execute(0);

@@ -17,7 +17,7 @@ constexpr int64_t kRunsInBudget = 400;
 bool wantsTuning(const CompiledTask& task, const passes::NestReport& nest) {
   if (nest.tuningClass.empty()) return false;
   const std::optional<TuningRecord> record = task.records()->find(nest);
-  return !record || (record->cutShortAt != 0 && record->cutShortAt < task.options().autoTuneSeconds);
+  return !record || record->seconds < task.options().autoTuneSeconds;
 }
 
 // As another task of the same code has been tuned since this one was compiled.
@@ -59,7 +59,7 @@ bool searchAndRecord(CompiledTask& task) {
   }();
   for (const int number : nests) {
     const passes::NestReport& nest = state.best->nests()[number];
-    records.store(nest, {nest.decisions, state.isCutShort ? seconds : 0});
+    records.store(nest, {nest.decisions, seconds});
   }
   note("Tuned {} in {} s: {}.{}", task.name(), elapsed(), outcomeOf(state),
        state.isCutShort ? " With more tornado.autotune.seconds the search would go on." : "");
@@ -90,12 +90,19 @@ bool tuneIfPossible(CompiledTask& task, OnceWarnings& warnings) {
 }  // namespace
 
 bool autoTune(CompiledTask& task, OnceWarnings& warnings) {
-  if (task.records() == nullptr || task.records()->lowered().empty()) return false;
   const std::vector<passes::NestReport>& nests = task.kernels().nests;
-  const bool wants = task.options().autoTuneSeconds > 0 &&
-                     std::ranges::any_of(nests, [&](const auto& nest) { return wantsTuning(task, nest); });
-  return (wants && tuneIfPossible(task, warnings)) ||
-         std::ranges::any_of(nests, [&](const auto& nest) { return lacksItsRecord(task, nest); });
+  const bool isFirst = warnings.isNew("tuning " + task.code().module.entry.name);
+  if (std::ranges::all_of(nests, &std::string::empty, &passes::NestReport::tuningClass)) {
+    if (isFirst) note("{} has no schedule that could be tuned.", task.name());
+    return false;
+  }
+  if (task.options().autoTuneSeconds == 0) return false;
+  if (std::ranges::any_of(nests, [&](const auto& nest) { return wantsTuning(task, nest); })) {
+    if (tuneIfPossible(task, warnings)) return true;
+  } else if (isFirst) {
+    note("{} has been tuned before. More seconds than it had then would tune it again.", task.name());
+  }
+  return std::ranges::any_of(nests, [&](const auto& nest) { return lacksItsRecord(task, nest); });
 }
 
 }  // namespace tornado::runtime

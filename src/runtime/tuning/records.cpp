@@ -7,7 +7,7 @@
 namespace tornado::runtime {
 namespace {
 
-// An entry is a line with cutShortAt, and then the decisions. That for no nest marks the device as tuned.
+// An entry is a line with the seconds, and then the decisions. That for no nest marks the device as tuned.
 std::string keyOf(const DeviceInfo& device, const std::string& nest) {
   return KernelCache::key({"tuned decisions 1", device.platform, device.name, device.description,
                            std::to_string(device.computeUnits), nest});
@@ -25,17 +25,17 @@ bool TuningRecords::hasAnyFor(const DeviceInfo& device) { return read(keyOf(devi
 std::optional<TuningRecord> TuningRecords::find(const DeviceInfo& device, const std::string& nest) {
   const std::optional<std::string> text = read(keyOf(device, nest));
   if (!text) return std::nullopt;
-  int cutShortAt = 0;
+  int seconds = 0;
   const char* last = text->data() + text->size();
-  const auto [end, error] = std::from_chars(text->data(), last, cutShortAt);
+  const auto [end, error] = std::from_chars(text->data(), last, seconds);
   if (error != std::errc{} || end == last || *end != '\n') return std::nullopt;
   std::optional<passes::Decisions> decisions = passes::parseDecisions({end + 1, last});
   if (!decisions) return std::nullopt;
-  return TuningRecord{std::move(*decisions), cutShortAt};
+  return TuningRecord{std::move(*decisions), seconds};
 }
 
 void TuningRecords::store(const DeviceInfo& device, const std::string& nest, const TuningRecord& record) {
-  write(keyOf(device, nest), fmt::format("{}\n{}", record.cutShortAt, toString(record.decisions)));
+  write(keyOf(device, nest), fmt::format("{}\n{}", record.seconds, toString(record.decisions)));
   write(keyOf(device, ""), "tuned");
 }
 

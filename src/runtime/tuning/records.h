@@ -14,7 +14,7 @@ namespace tornado::runtime {
 
 struct TuningRecord {
   passes::Decisions decisions;
-  int cutShortAt = 0;  // the seconds that the search had, if they were too few
+  int seconds = 0;  // that the search was allowed
   bool operator==(const TuningRecord&) const = default;
 };
 

@@ -74,7 +74,9 @@ class TuningTest extends PlanFixture {
         } else if (device.getTornadoVMBackend() == TornadoVMBackendType.JAVA
                 || device.getDeviceType() == TornadoDeviceType.GPU) {
             assertMentions(first, "Tuning g.t on", "Tuned g.t in");
-            assertFalse(run().contains("Tuning"));
+            String second = run();
+            assertMentions(second, "g.t has been tuned before");
+            assertFalse(second.contains("Tuning"), second);
         }
     }
 }

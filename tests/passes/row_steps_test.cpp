@@ -318,6 +318,47 @@ TEST(Buffer, CopiesBlocksAsOneWindow) {
     })"));
 }
 
+TEST(Postpone, RunsTheLoopAgainIfACheckWouldFail) {
+  NestUnderTest test(R"(
+    %total: f32 = for ^k i32 0, %n, f32 0 (%k: i32, %sum: f32) {
+      %key: i32 = load @keys %k
+      %fits: bool = ult %key, %m
+      check %fits, %key, %m
+      %x: f32 = load @a %key
+      %next: f32 = add %sum, %x
+      continue ^k %next
+    }
+    store @c i32 0, %total)");
+  EXPECT_EQ(test.after("postpone k"), linesOf(R"(
+    %0: f32, %1: i32 = for ^0 [independent] i32 0, %n, f32 0, i32 0 (%k: i32, %2: f32, %3: i32) {
+      %key: i32 = load @keys %k
+      %fits: bool = ult %key, %m
+      %x: f32 = if ^1 %fits {
+        %x.1: f32 = load @a %key
+        break ^1 %x.1
+      } else {
+        break ^1 f32 0
+      }
+      %next: f32 = add %2, %x
+      %4: i32 = select %fits, i32 0, i32 1
+      %5: i32 = or %3, %4
+      continue ^0 %next, %5
+    }
+    %6: bool = ne %1, i32 0
+    if ^2 %6 {
+      for ^3 [unroll=1] i32 0, %n (%k2: i32) {
+        %key.1: i32 = load @keys %k2
+        %fits.1: bool = ult %key.1, %m
+        check %fits.1, %key.1, %m
+        continue ^3
+      }
+      break ^2
+    } else {
+      break ^2
+    }
+    store @c i32 0, %0)"));
+}
+
 TEST(Preload, LoadsAnIterationEarly) {
   EXPECT_EQ(NestUnderTest(kRecurrence).after("preload j"), linesOf(R"(
     %x: f32 = load @a i32 1

@@ -117,6 +117,15 @@ bool carry(LoopNest& nest, Op& loop, const Op& store) {
   const bool isStoredAnyway = std::any_of(siblings.begin(), std::find_if(place, siblings.end(), mayLeave), storesIt);
   if (!isStoredAnyway && std::ranges::none_of(loop.body().ops, storesIt)) return false;
 
+  // After a fault the element may hold its old value, but a check may be what keeps it in bounds.
+  const std::vector<Op*>& work = loop.body().ops;
+  const auto canFault = [](const Op* op) {
+    return ir::contains(*op, [](const Op& part) { return part.effect() == ir::Effect::Fault; });
+  };
+  if (!isStoredAnyway &&
+      std::none_of(work.begin(), std::ranges::find_if(work, canFault), [&](const Op* op) { return isSame(*op); }))
+    return false;
+
   const std::vector<Value*> initial(ir::initialValuesOf(loop).begin(), ir::initialValuesOf(loop).end());
   const std::vector<Value*> results = loop.results;
   std::optional<Guarded> runs;
@@ -137,7 +146,7 @@ bool carryElements(LoopNest& nest) {
   bool changed = false;
   const std::vector<Op*> loops = nest.loops();
   for (Op* loop : loops | std::views::reverse) {
-    const auto stops = [](const Op& op) { return op.effect() == ir::Effect::Fault || op.effect() == ir::Effect::Sync; };
+    const auto stops = [](const Op& op) { return op.effect() == ir::Effect::Sync; };
     if (loop->is(&attr::For::isIndependent) || ir::contains(*loop, stops)) continue;
     for (bool found = true; found && loop->results.size() < kMostCarried;) {
       std::vector<const Op*> stores;

@@ -18,6 +18,7 @@
 #include "passes/schedule/steps/partition.h"
 #include "passes/schedule/steps/peel.h"
 #include "passes/schedule/steps/pipeline.h"
+#include "passes/schedule/steps/postpone.h"
 #include "passes/schedule/steps/preload.h"
 #include "passes/schedule/steps/reorder.h"
 #include "passes/schedule/steps/segments.h"
@@ -47,13 +48,14 @@ std::span<const StepKind> stepKinds() {
       {"hoist", "LOOP", steps::hoist},
       {"jam", "LOOP...", steps::jam},
       {"keep", "LOOP LOOP...", steps::keep},
-      {"occupy", "NUMBER", steps::occupy},
       {"narrow", "", steps::narrow},
+      {"occupy", "NUMBER", steps::occupy},
       {"pack", "ARRAY LOOP", steps::pack},
       {"pad", "LOOP [LOOP...]", steps::pad},
       {"partition", "LOOP LOOP NAME NAME", steps::partition},
       {"peel", "LOOP NAME NUMBER any|0|1 [LOOP NAME NUMBER any|0|1]", steps::peel},
       {"pipeline", "LOOP", steps::pipeline},
+      {"postpone", "LOOP", steps::postpone},
       {"preload", "LOOP", steps::preload},
       {"reorder", "LOOP LOOP...", steps::reorder},
       {"segments", "LOOP LOOP", steps::segments},

@@ -51,6 +51,7 @@ class RowSharer {
   }
 
   bool run() {
+    postponeChecks();
     exposeRecurrences();
     if (!isWorthwhile()) return false;
     prepare();
@@ -110,12 +111,21 @@ class RowSharer {
     }
   }
 
+  void postponeChecks() {
+    const std::span<Op* const> work = workOf(row());
+    const auto first = std::ranges::find_if(work, [](const Op* op) { return steps::canFault(*op); });
+    if (first != work.end() && (*first)->code == For && writtenIn((*first)->body()).empty() &&
+        nest_.countOnHost(**first) != nullptr && nest_.expectedCount(**first) >= kShortestWalk) {
+      scheduler_.apply("postpone", nameOf(**first));
+    }
+  }
+
   void exposeRecurrences() {
     std::vector<Op*> loops = loopsIn(row().body());
     std::erase_if(loops, [&](const Op* loop) {
       return loop->is(&attr::For::isIndependent) || nest_.expectedCount(*loop) < kShortestWalk ||
              std::ranges::none_of(
-                 workOf(*loop), [](const Op* op) { return op->code == Store; }) ||
+                 workOf(*loop), [](const Op* op) { return op->code == Store && op->memory->isGlobal(); }) ||
              !loopsIn(loop->body()).empty();
     });
     for (const std::string& name : namesOf(loops)) scheduler_.apply("carry", name);
@@ -126,6 +136,8 @@ class RowSharer {
     constexpr int64_t kLargestBlock = 64;
     for (Op* op : region.ops) {
       const int64_t length = op->code == For ? nest_.expectedCount(*op) : op->code == Loop ? kShortestWalk : 1;
+      // Nothing can be shared after a check.
+      if (steps::canFault(*op)) return;
       if (op->is(&attr::For::isIndependent) && length >= kSmallTeam) {
         const RowTraffic traffic = rules::trafficOf(nest_, row(), *op);
         if (length * traffic.innerTrips >= kShortestWalk &&
@@ -221,7 +233,7 @@ class RowSharer {
     if (isAlong) {
       width = std::min(width, traffic.alignment);
       // A stretch that is not aligned touches one more sector than it fills, so it had better be long.
-      if (width * traffic.widestBytes < 2 * kRun) members = kWarpThreads;
+      if (width == 1 || width * traffic.widestBytes < 2 * kRun) members = kWarpThreads;
     }
     const int64_t length = most.value_or(nest_.expectedCount(loop));
     members = std::min(members, std::max(kSmallTeam, powerOfTwoFrom(length)));
@@ -286,6 +298,7 @@ class RowSharer {
     constexpr int kMostWeight = 12'000;
     if (walks.size() < 2 || std::ranges::any_of(walks, [&](const Walk& walk) {
           return walk.traffic.along < walk.traffic.own() || walk.traffic.innerTrips > 1 ||
+                 nest_.around(nest_.loop(walk.name)) != nest_.around(nest_.loop(walks[0].name)) ||
                  std::abs(walk.length - walks.back().length) > 1;
         })) {
       return false;
@@ -427,7 +440,7 @@ bool shareRows(Scheduler& scheduler) {
   const LoopNest& nest = scheduler.nest;
   const std::vector<Op*> band = nest.band();
   const auto isRectangular = [&](const Op* loop) { return nest.countOnHost(*loop) != nullptr; };
-  return !band.empty() && !loopsIn(band.back()->body()).empty() && nest.hasFreeOrder() &&
+  return !band.empty() && !loopsIn(band.back()->body()).empty() && (nest.hasFreeOrder() || band.size() == 1) &&
          !reducesOrScans(nest.version.kernel) && std::ranges::all_of(band, isRectangular) &&
          RowSharer(scheduler, band).run();
 }
@@ -435,10 +448,9 @@ bool shareRows(Scheduler& scheduler) {
 bool shareSegments(Scheduler& scheduler) {
   const std::vector<Op*> band = scheduler.nest.band();
   if (band.size() != 1) return false;
-  const std::span<Op* const> work = workOf(*band[0]);
-  const auto loop = std::ranges::find(work, For, &Op::code);
-  return loop != work.end() && !(*loop)->results.empty() && ir::beginOf(**loop)->producer(Load) != nullptr &&
-         scheduler.apply("segments", nameOf(*band[0]), nameOf(**loop));
+  const std::vector<Op*> loops = loopsIn(band[0]->body());
+  return !loops.empty() && !loops[0]->results.empty() && ir::beginOf(*loops[0])->producer(Load) != nullptr &&
+         scheduler.apply("segments", nameOf(*band[0]), nameOf(*loops[0]));
 }
 
 }  // namespace tornado::passes::rules

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "passes/rewriting/clone.h"
+#include "passes/rewriting/emit.h"
 #include "passes/schedule/steps/loop_parts.h"
 
 namespace tornado::passes::steps {
@@ -58,6 +60,52 @@ std::array<std::vector<Op*>, kParts> partsOf(const Op& loop) {
   return parts;
 }
 
+bool usesAny(Op* op, const ValueSet& values) {
+  return std::ranges::any_of(freeValues({{op}}), [&](const Value* value) { return values.contains(value); });
+}
+
+// Takes out of the arm what does not follow the chain, and gives it.
+std::vector<Op*> takeUnchained(ir::Region& arm, ValueSet& chained) {
+  std::vector<Op*> taken;
+  bool keepsOrder = false;  // an access has stayed, which no later one may pass
+  std::erase_if(arm.ops, [&](Op* op) {
+    const bool accesses = ir::contains(*op, [](const Op& part) { return part.memory != nullptr; });
+    if (!op->isTerminator() && !usesAny(op, chained) && !(keepsOrder && accesses)) {
+      taken.push_back(op);
+      return true;
+    }
+    keepsOrder |= accesses;
+    chained.insert(op->results.begin(), op->results.end());
+    return false;
+  });
+  return taken;
+}
+
+// `if (c) s += f(a[j])` becomes `x = c ? f(a[j]) : 0; if (c) s += x`, so that only the second half is on the chain.
+void splitGuards(ir::Module& module, ir::Region& region, ValueSet& chained) {
+  for (Op* op : std::exchange(region.ops, {})) {
+    const bool splits = op->code == ir::Opcode::If && usesAny(op, chained) && !chained.contains(op->operands[0]);
+    for (ir::Region& arm : std::span(op->regions).first(splits ? 2 : 0)) {
+      if (!runsToItsEnd(arm, *op)) continue;
+      splitGuards(module, arm, chained);
+      const std::vector<Op*> taken = takeUnchained(arm, chained);
+      if (taken.empty()) continue;
+      const ValueSet made = definedIn(taken);
+      std::vector<Value*> passed = freeValues(arm.ops);
+      std::erase_if(passed, [&](const Value* value) { return !made.contains(value); });
+      ir::Builder b(module, region, op->location);
+      Guarded ahead(b, &arm == &op->body() ? op->operands[0] : b.negate(op->operands[0]));
+      ahead.branch->body().ops = taken;
+      const std::vector<Value*> results = ahead.end(passed, zerosLike(module, passed));
+      ValueMap outside;
+      for (size_t i = 0; i < passed.size(); i++) outside[passed[i]] = results[i];
+      substitute(arm.ops, outside);
+    }
+    if (usesAny(op, chained)) chained.insert(op->results.begin(), op->results.end());
+    region.ops.push_back(op);
+  }
+}
+
 // An iteration may start a private array afresh, which it cannot do if others come between its parts.
 void requireScratchInOnePart(const Op& loop, const std::array<std::vector<Op*>, kParts>& parts) {
   for (const ir::Memory* memory : writtenIn(loop.body())) {
@@ -79,6 +127,8 @@ void distribute(LoopNest& nest, const Arguments& arguments) {
   require(!loop.results.empty(), "the loop carries nothing");
   require(loop.is(&attr::For::isIndependent), "its iterations meet in memory");
   const int most = requireShort(loop);
+  ValueSet chained(ir::carriedBy(loop).begin(), ir::carriedBy(loop).end());
+  splitGuards(nest.module, loop.body(), chained);
   auto parts = partsOf(loop);
   requireScratchInOnePart(loop, parts);
   // Each part computes the indices that it needs.

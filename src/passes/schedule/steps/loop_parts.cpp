@@ -27,13 +27,28 @@ int requireShort(const Op& loop) {
   return *most;
 }
 
-void requireSequential(const LoopNest& nest, const Op& loop) {
-  nest.requireFreeOrder();
-  const auto involvesOthers = [](const Op& op) {
-    return op.effect() == ir::Effect::Sync || op.code == Reduce ||
-           (op.code == For && bindingOf(op) != ir::Binding::Serial);
+void requireUnshared(const LoopNest& nest, const Op& loop) {
+  const auto involvesOthers = [&](const Op& op) {
+    return op.effect() == ir::Effect::Sync || op.code == Reduce || op.code == Scan ||
+           (op.memory != nullptr && op.memory == nest.module.printLog) ||
+           (op.code == For && &op != &loop && bindingOf(op) != ir::Binding::Serial);
   };
-  require(!ir::contains(loop, involvesOthers), "the loop is bound, or holds a bound loop, a barrier or a reduction");
+  require(!ir::contains(loop, involvesOthers), "the loop holds a bound loop, a barrier, a reduction or a print");
+}
+
+void requireSequential(const LoopNest& nest, const Op& loop) {
+  require(loop.code != For || bindingOf(loop) == ir::Binding::Serial, "the loop is bound");
+  require(!canFault(loop), "a check in the loop shows the order of its iterations");
+  requireUnshared(nest, loop);
+}
+
+bool canFault(const Op& op) {
+  return ir::contains(op, [](const Op& part) { return part.effect() == ir::Effect::Fault; });
+}
+
+bool runsToItsEnd(const ir::Region& arm, const Op& choice) {
+  return arm.terminator()->target == &choice &&
+         std::all_of(arm.ops.begin(), arm.ops.end() - 1, [](Op* op) { return escapesFrom(*op).empty(); });
 }
 
 bool onlyReads(Op& op, const std::function<bool(const ir::Memory*)>& mayRead) {

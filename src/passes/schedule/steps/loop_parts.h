@@ -18,8 +18,14 @@ std::optional<int> mostIterationsOf(const ir::Op& loop);
 // The same, or a refusal.
 int requireShort(const ir::Op& loop);
 
-// Refuses a loop that is bound, in which threads wait for each other, or whose order shows.
+// Refuses a loop that is bound, in which threads wait for each other, or in which the order of the iterations shows.
 void requireSequential(const LoopNest& nest, const ir::Op& loop);
+// The same, but it may hold checks.
+void requireUnshared(const LoopNest& nest, const ir::Op& loop);
+
+bool canFault(const ir::Op& op);
+// Whether the only jump out of an arm of the `if` is the `break` at its end.
+bool runsToItsEnd(const ir::Region& arm, const ir::Op& choice);
 
 // Whether the op only computes, and loads from memories that pass the test. It may be an `if` of such ops.
 bool onlyReads(ir::Op& op, const std::function<bool(const ir::Memory*)>& mayRead);

@@ -136,7 +136,7 @@ class Preloader {
 
 void preload(LoopNest& nest, const Arguments& arguments) {
   Op& loop = arguments.loop(0);
-  nest.requireFreeOrder();
+  require(!canFault(loop), "a check in the loop may be what keeps a load in bounds");
   require(bindingOf(loop) == ir::Binding::Serial, "the loop is bound");
   Preloader(nest, loop).run();
 }

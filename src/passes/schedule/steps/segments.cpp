@@ -1,6 +1,8 @@
 #include "passes/schedule/steps/segments.h"
 
 #include <algorithm>
+#include <unordered_set>
+#include <utility>
 
 #include "passes/analysis/subscripts.h"
 #include "passes/rewriting/clone.h"
@@ -21,6 +23,39 @@ constexpr int kInFlight = 8;  // elements of one thread, as a gather waits twice
 constexpr int kChunkBytes = 10 << 10;
 constexpr size_t kMostCarried = 8;
 
+// Gives an `if` that runs the op, and has taken over its results.
+Op& putUnderGuard(ir::Module& module, Op& op, Value* condition) {
+  ir::Region ignored;
+  Builder b(module, ignored, op.location);
+  Guarded guarded(b, condition);
+  guarded.body.region->ops.push_back(&op);
+  Values results = std::exchange(op.results, {});
+  for (Value* result : results) {
+    module.addResult(op, result->type);
+    result->op = guarded.branch;
+  }
+  guarded.end(op.results, zerosLike(module, results));
+  guarded.branch->results = std::move(results);
+  return *guarded.branch;
+}
+
+// A loop under the test that it runs at all does not need the test.
+void takeOutOfGuard(LoopNest& nest, Op& loop) {
+  Op& guard = *nest.around(loop).back();
+  const Op* test = guard.code == If ? guard.operands[0]->producer(Lt) : nullptr;
+  if (test == nullptr || test->operands != Values{ir::beginOf(loop), ir::endOf(loop)} ||
+      &nest.regionOf(loop) != &guard.body() || !runsToItsEnd(guard.body(), guard)) {
+    return;
+  }
+  std::vector<Op*>& arm = guard.body().ops;
+  std::vector<Op*> ops;
+  for (Op* op : std::span(arm.begin(), std::ranges::find(arm, &loop)))
+    ops.push_back(&putUnderGuard(nest.module, *op, guard.operands[0]));
+  ops.insert(ops.end(), {&loop, &guard});
+  arm.erase(arm.begin(), std::ranges::find(arm, &loop) + 1);
+  nest.replace(guard, ops);
+}
+
 class Segments {
  public:
   Segments(LoopNest& nest, Op& row, Op& loop)
@@ -35,17 +70,27 @@ class Segments {
     const auto onlyReads = [&](const Op* op) {
       return op->isPure() || (op->code == Load && op->memory->isGlobal() && !written.contains(op->memory));
     };
-    position_ = std::ranges::find_if_not(work, onlyReads) - work.begin();
-    require(position_ < work.size() && work[position_] == &loop, "the row does more than read before the loop");
+    position_ = std::ranges::find(work, &loop) - work.begin();
+    require(position_ < work.size(), "the loop is not directly in the row");
+    ValueSet own{ir::counterOf(row)};
+    for (Op* op : work.first(position_)) {
+      require(!canFault(*op) && escapesFrom(*op).empty(), "the row may stop before the loop");
+      const bool follows =
+          std::ranges::any_of(op->operands, [&](const Value* value) { return guarded_.contains(value->op); });
+      if (onlyReads(op) && !follows) continue;
+      guarded_.insert(op);
+      own.insert(op->results.begin(), op->results.end());
+    }
+    require(!own.contains(start_) && !own.contains(end_), "the row writes its own bounds");
     require(areNeighbours(start_->producer(Load), end_->producer(Load)),
             "a row does not end where the next one starts");
     require(loop.results.size() <= kMostCarried, "the loop carries too much");
 
     // What depends on the row other than through the counter is the row's own.
     const Variance byRow(work, {ir::counterOf(row)});
-    ValueSet own = definedIn(work.first(position_));
-    std::erase_if(own, [&](const Value* value) { return byRow.of(value) == 0; });
-    own.insert(ir::counterOf(row));
+    for (const Value* value : definedIn(work.first(position_))) {
+      if (byRow.of(value) != 0) own.insert(value);
+    }
     own.insert(ir::carriedBy(loop).begin(), ir::carriedBy(loop).end());
     for (Op* op : workOf(loop)) {
       const bool isOwn = std::ranges::any_of(op->operands, [&](const Value* value) { return own.contains(value); });
@@ -82,10 +127,13 @@ class Segments {
     Value* first = named(atRow(start_, top), "first");
     Value* last = named(atRow(end_, b.apply(Min, {plus(b, top, kRows - 1), lastRow})), "last");
     const std::span<Op* const> work = workOf(row_);
-    b.region->ops.insert(b.region->ops.end(), work.begin(), work.begin() + position_);
+    Value* isThere = b.apply(Le, {wanted, lastRow});
+    for (Op* op : work.first(position_)) {
+      b.region->ops.push_back(guarded_.contains(op) ? &putUnderGuard(b.module, *op, isThere) : op);
+    }
 
     const Values folded = appendChunks(b, first, last);
-    Guarded exists(b, b.apply(Le, {wanted, lastRow}));
+    Guarded exists(b, isThere);
     Builder& rest = exists.body;
     Guarded again(rest, rest.apply(Ne, {rest.load(failed_, b.i32(0)), b.i32(0)}));
     again.body.region->ops.push_back(&loop_);
@@ -222,9 +270,10 @@ class Segments {
   Value* start_;
   Value* end_;
   const ValueSet inRow_;
-  size_t position_ = 0;     // of the loop in the row's work
-  std::vector<Op*> map_;    // depends on the counter alone
-  std::vector<Op*> chain_;  // only computes
+  size_t position_ = 0;                    // of the loop in the row's work
+  std::unordered_set<const Op*> guarded_;  // before the loop: what a thread without a row must not do
+  std::vector<Op*> map_;                   // depends on the counter alone
+  std::vector<Op*> chain_;                 // only computes
   Values inputs_;
   std::vector<ir::Memory*> stages_;
   ir::Memory* failed_ = nullptr;
@@ -238,12 +287,11 @@ void segments(LoopNest& nest, const Arguments& arguments) {
   require(nest.target.isGpu(), "the device has no groups of threads");
   require(nest.band() == std::vector{&row}, "the rows are not the one parallel loop of the nest");
   // The threads are numbered as the rows were, which is all that the order of faults needs. A print needs more.
-  const auto isInTheWay = [&](const Op& op) {
-    return (op.memory != nullptr && op.memory == nest.module.printLog) || op.code == Reduce || op.code == Scan ||
-           op.effect() == ir::Effect::Sync || (op.code == For && &op != &row && bindingOf(op) != ir::Binding::Serial);
-  };
-  require(!ir::contains(row, isInTheWay), "the rows print, reduce or are shared among threads");
-  Segments(nest, row, arguments.loop(1)).rewrite();
+  requireUnshared(nest, row);
+  Op& loop = arguments.loop(1);
+  require(&loop != &row, "it names a loop twice");
+  takeOutOfGuard(nest, loop);
+  Segments(nest, row, loop).rewrite();
   nest.note("shared segments");
 }
 

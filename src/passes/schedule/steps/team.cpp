@@ -108,7 +108,7 @@ class Teamer {
   void appendOps(Track& track, std::span<Op* const> ops, Reach reach) {
     for (Op* op : ops) {
       require(op->regions.empty() || escapesFrom(*op).empty(), "a jump leaves out some of the shared loops");
-      if (op->code == Clear && arrays_.hasMoved(op->memory) && reach.condition->is(1)) {
+      if (op->code == Clear && arrays_.hasMoved(op->memory) && !hasChecked_ && reach.condition->is(1)) {
         flushOwners(track, reach);
         Builder b(module_, newPiece(track), op->location);
         arrays_.clearTogether(b, op->memory, thread_, plan_.threads);
@@ -141,7 +141,10 @@ class Teamer {
     const Values used = freeValues({{&op}});
     const auto usesAny = [&](const auto& test) { return std::ranges::any_of(used, test); };
     const bool loads = containsOp(op, Load);
-    if (!onlyReads(op, [&](const ir::Memory* memory) { return memory->isGlobal() && !written_.contains(memory); }) ||
+    // What follows a check may rely on it.
+    hasChecked_ |= canFault(op);
+    if (hasChecked_ ||
+        !onlyReads(op, [&](const ir::Memory* memory) { return memory->isGlobal() && !written_.contains(memory); }) ||
         usesAny([&](const Value* value) { return owned_.contains(value) || (loads && values_.isHandedDown(value)); })) {
       track.ownersWork.push_back(&op);
       owned_.insert(op.results.begin(), op.results.end());
@@ -365,10 +368,7 @@ class Teamer {
                             passes.size());
     };
     const auto endsItself = [](const Op& op) {
-      return std::ranges::all_of(op.regions, [&](const Region& arm) {
-        return arm.terminator()->target == &op &&
-               std::all_of(arm.ops.begin(), arm.ops.end() - 1, [](Op* part) { return escapesFrom(*part).empty(); });
-      });
+      return runsToItsEnd(op.regions[0], op) && runsToItsEnd(op.regions[1], op);
     };
     for (Op* op : ops) {
       if (passes.size() > 1 && op->code == If && isAlike(op->operands[0]) && endsItself(*op)) {
@@ -453,6 +453,7 @@ class Teamer {
   TeamValues values_;
   Seating owners_;
   Value* isOwner_ = nullptr;
+  bool hasChecked_ = false;
   ValueSet owned_;      // values that the owners make
   ValueMap unchanged_;  // for what a loop carries on, what other threads can keep in its place at no cost
   std::deque<Region> regions_;
@@ -494,13 +495,20 @@ void team(LoopNest& nest, const Arguments& arguments) {
   Op& row = arguments.loop(0);
   Version& version = nest.version;
   require(nest.target.isGpu(), "the device has no groups of threads");
-  requireSequential(nest, row);
+  requireUnshared(nest, row);
+  // The owners are numbered as the rows were, which is all that the order of faults needs.
+  require(nest.hasFreeOrder() ? bindingOf(row) == ir::Binding::Serial : nest.band() == std::vector{&row},
+          "the rows are bound, or are not alone in a nest whose order shows");
   require(isParallel(row), "the rows depend on each other");
   const auto isPrivate = [](const Op& op) { return op.memory != nullptr && op.memory->space == ir::Space::Private; };
   const MemorySet scratch = scratchOf(nest, row);
   require(!ir::contains(row, [&](const Op& op) { return isPrivate(op) && !scratch.contains(op.memory); }),
           "a private array is not the row's own");
   const TeamPlan plan = planOf(nest, arguments);
+  // A thread that faults ends its group at the next barrier, before an earlier row might have faulted too.
+  const auto firstFault = std::ranges::find_if(workOf(row), [](const Op* op) { return canFault(*op); });
+  require(std::none_of(firstFault, workOf(row).end(), [&](const Op* op) { return plan.holdsShared(*op); }),
+          "a check comes before a shared loop");
   Value* count = nest.countOnHost(row);
   require(count != nullptr && nest.assumeItRuns(row), "the host does not know how many rows there are");
   Value* end = version.onHost(ir::endOf(row));

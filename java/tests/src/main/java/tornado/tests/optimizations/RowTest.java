@@ -278,6 +278,68 @@ class RowTest {
                 .check();
     }
 
+    @Test
+    void aGuardedTermIsComputedByTheTeam() {
+        kernel((a, b, out) -> {
+            for (@Parallel int i = 0; i < out.length; i++) {
+                float sum = 0;
+                for (int j = 0; j < 203; j++) {
+                    if (a[i * 203 + j] > 0) {
+                        sum += b[i * 203 + j] / a[i * 203 + j];
+                        b[i * 203 + j] = 0;
+                    }
+                }
+                out[i] = sum;
+            }
+        }, floats(45 * 203), floats(45 * 203), new float[45]).optimizedOnGpu(SHARED).check();
+    }
+
+    @Test
+    void aGatherAlongARowFaultsInOrder() {
+        int[] columns = new int[70 * 150];
+        for (int k = 0; k < columns.length; k++) {
+            columns[k] = k * 7 % 100;
+        }
+        kernel((at, values, x, y) -> {
+            for (@Parallel int i = 0; i < y.length; i++) {
+                float sum = 0;
+                for (int j = 0; j < 150; j++) {
+                    sum += values[i * 150 + j] * x[at[i * 150 + j]];
+                }
+                y[i] = sum;
+            }
+        }, columns, floats(columns.length), floats(100), new float[70]).optimizedOnGpu(SHARED).withPlan(plan -> {
+            plan.check();
+            columns[41 * 150 + 3] = -4;
+            columns[40 * 150 + 149] = 101;
+            columns[40 * 150 + 140] = 100;
+            plan.checkFault();
+        });
+    }
+
+    @Test
+    void segmentsAreAddedToTheirElements() {
+        int[] starts = new int[202];
+        for (int row = 0; row < 201; row++) {
+            starts[row + 1] = starts[row] + row % 9;
+        }
+        int[] columns = new int[starts[201]];
+        for (int k = 0; k < columns.length; k++) {
+            columns[k] = k * 7 % 100;
+        }
+        kernel((from, at, x, y) -> {
+            for (@Parallel int row = 0; row < y.length; row++) {
+                for (int k = from[row]; k < from[row + 1]; k++) {
+                    y[row] += x[at[k]];
+                }
+            }
+        }, starts, columns, floats(100), floats(201)).optimizedOnGpu(SEGMENTS).withPlan(plan -> {
+            plan.check();
+            columns[starts[170] + 1] = 100;
+            plan.checkFault();
+        });
+    }
+
     private static void sparse(int[] starts, int[] columns, float[] values, float[] x, float[] y) {
         for (@Parallel int row = 0; row < y.length; row++) {
             float sum = 0;

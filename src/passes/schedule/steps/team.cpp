@@ -60,6 +60,11 @@ class Teamer {
   }
 
   void run() {
+    // The device's compiler may widen a load over the padding, which a sanitizer would take for a mistake.
+    if (nest_.target.isSanitized) {
+      for (const ir::Memory* array : arrays_.firstTenants())
+        arrays_.clearTogether(start_, array, thread_, plan_.threads);
+    }
     Track track{{&regions_.emplace_back()}};
     appendOps(track, workOf(plan_.row), {start_.boolean(true)});
     flushOwners(track, {start_.boolean(true)});

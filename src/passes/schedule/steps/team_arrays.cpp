@@ -167,6 +167,7 @@ TeamArrays::TeamArrays(ir::Module& module, const TeamPlan& plan) : module_(modul
     });
     if (room == tenancies.end()) {
       ir::Memory* memory = module.newMemory(array.name, array.element, ir::Space::Shared, static_cast<int>(length));
+      firstTenants_.push_back(&array);
       room = tenancies.insert(room, {{memory, pitch}, uses.front().time, uses.back().time});
     }
     room->first = std::min(room->first, uses.front().time);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <vector>
 
 #include "passes/schedule/steps/team_plan.h"
 
@@ -23,6 +24,9 @@ class TeamArrays {
   bool isCommon(const ir::Memory* array) const { return places_.contains(array) && places_.at(array).pitch == 0; }
   bool hasMoved(const ir::Memory* array) const { return places_.contains(array); }
 
+  // One of the arrays that have moved for each piece of shared memory.
+  const std::vector<const ir::Memory*>& firstTenants() const { return firstTenants_; }
+
  private:
   struct Place {
     ir::Memory* memory;
@@ -31,6 +35,7 @@ class TeamArrays {
 
   ir::Module& module_;
   std::unordered_map<const ir::Memory*, Place> places_;
+  std::vector<const ir::Memory*> firstTenants_;
 };
 
 }  // namespace tornado::passes::steps

@@ -157,6 +157,13 @@ class Execution {
       }
       asFarAsPossible([&] { graph.arrays.conclude(true); });
     }
+    // The user may correct one row of a matrix, and the others have to keep what the device has of them.
+    asFarAsPossible([&] {
+      plan_.arrays.forEach([](PlanArray& array) {
+        if (array.atFailure) array.array().split();
+      });
+      followSplitMatrices(plan_);
+    });
     return failure;
   }
 

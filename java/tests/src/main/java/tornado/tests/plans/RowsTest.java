@@ -108,6 +108,18 @@ class RowsTest extends PlanFixture {
     }
 
     @Test
+    void correctingOneRowAfterAFaultLeavesTheOthers() {
+        int[] divisor = {0};
+        TornadoExecutionPlan plan = plan(resident().transferToDevice(EVERY_EXECUTION, divisor)
+                .task("divide", by -> by[0] = 8 / by[0], divisor));
+        assertThrows(ArithmeticException.class, plan::execute);
+        divisor[0] = 1;
+        rows[1][0] = 1000;
+        plan.execute().transferToHost((Object) rows);
+        assertArrayEquals(new int[][] {{21, 22}, {1020, 24}, {65, 66}}, rows);
+    }
+
+    @Test
     void whatWentWithAClosedPlanIsMissedInEachRow() throws TornadoExecutionPlanException {
         TornadoExecutionPlan plan = plan(resident());
         plan.execute();

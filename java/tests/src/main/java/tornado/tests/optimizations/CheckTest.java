@@ -199,6 +199,6 @@ class CheckTest {
                     y[i] += x[columns[i * 100 + k]];
                 }
             }
-        }, new int[300 * 100], floats(1), floats(300)).optimized(AHEAD, false).withPlan(KernelRun.Execution::runCleanly);
+        }, new int[300 * 100], new float[] {1.5f}, floats(300)).optimized(AHEAD, false).check();
     }
 }

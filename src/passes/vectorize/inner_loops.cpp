@@ -108,29 +108,29 @@ void peelUnchecked(Module& module, Region& code, Op& op, const CountedLoop& loop
 }
 
 // Takes only loads that the first iteration is sure to make.
-void hoistFrom(Module& module, Region& code, Op& op, const CountedLoop& loop) {
+void hoistFrom(Module& module, Region& code, Op& op, Region& body, const Op* exitTest, Value* runs) {
   const MemorySet written = writtenIn(op.body());
   ValueSet inside = definedIn({{&op}});
   ValueMap before;
   const auto stops = [](const Op& part) { return part.effect() == Effect::Fault || part.code == Opcode::Unreachable; };
   bool isReached = true;
-  for (Op* load : std::exchange(op.body().ops, {})) {
-    isReached = isReached && (load == loop.exitTest || (!contains(*load, stops) && escapesFrom(*load).empty()));
+  for (Op* load : std::exchange(body.ops, {})) {
+    isReached = isReached && (load == exitTest || (!contains(*load, stops) && escapesFrom(*load).empty()));
     Builder b(module, code, load->location);
     const bool suits =
         isReached && load->code == Opcode::Load && load->results.size() == 1 && !written.contains(load->memory);
     Value* index = suits ? recompute(b, load->operands[0], inside, before) : nullptr;
     if (!index) {
-      op.body().ops.push_back(load);
+      body.ops.push_back(load);
       continue;
     }
-    Op* runs = b.append(Opcode::If, {b.apply(loop.comparison, {loop.start, loop.bound})});
-    Builder yes = b.inside(runs);
-    yes.breakTo(runs, {yes.load(load->memory, index)});
-    b.inside(runs, 1).breakTo(runs, {b.zero(load->result()->type)});
-    runs->results = load->results;
-    runs->result()->op = runs;
-    inside.erase(runs->result());
+    Op* guard = b.append(Opcode::If, {runs});
+    Builder yes = b.inside(guard);
+    yes.breakTo(guard, {yes.load(load->memory, index)});
+    b.inside(guard, 1).breakTo(guard, {b.zero(load->result()->type)});
+    guard->results = load->results;
+    guard->result()->op = guard;
+    inside.erase(guard->result());
     remark("invariant loads");
   }
 }
@@ -142,10 +142,20 @@ void hoistInvariantLoads(Module& module, Region& code) {
     for (Region& nested : op->regions) hoistInvariantLoads(module, nested);
     const auto waits = [](const Op& part) { return part.effect() == Effect::Sync; };
     const bool suits = op->code == Opcode::Loop && !contains(*op, waits);
-    if (const std::optional<CountedLoop> loop = suits ? matchCountedLoop(*op, LoopInfo(*op)) : std::nullopt)
-      hoistFrom(module, code, *op, *loop);
+    if (const std::optional<CountedLoop> loop = suits ? matchCountedLoop(*op, LoopInfo(*op)) : std::nullopt) {
+      Value* runs = Builder(module, code, op->location).apply(loop->comparison, {loop->start, loop->bound});
+      hoistFrom(module, code, *op, op->body(), loop->exitTest, runs);
+    }
     code.ops.push_back(op);
   }
+}
+
+void hoistCommonLoads(Builder& before, Op& parallel, Value* runs) {
+  // The work of an iteration along x stands in a block.
+  Region& body = parallel.body();
+  const auto work = std::ranges::find_if_not(body.ops, &Op::isPure);
+  const bool isBlock = work != body.ops.end() && (*work)->code == Opcode::Block;
+  hoistFrom(before.module, *before.region, parallel, isBlock ? (*work)->body() : body, nullptr, runs);
 }
 
 void hoistDivisions(Builder& before, Op& parallel) {

@@ -13,6 +13,10 @@ void hoistInvariantLoads(ir::Module& module, ir::Region& code);
 // as they might trap.
 void hoistDivisions(ir::Builder& before, ir::Op& parallel);
 
+// The same for the loads of arrays that it does not write, which the C compiler cannot tell from those that it does.
+// `runs` says whether it has any iteration.
+void hoistCommonLoads(ir::Builder& before, ir::Op& parallel, ir::Value* runs);
+
 // The lanes of `for (k = lane; k < n; k += step)` part ways only in its last iteration. A copy of the loop runs those
 // before it with no mask. Returns whether there were any, in which case `divergence` is out of date.
 bool peelWholeIterations(ir::Module& module, ir::Region& code, const Divergence& divergence);

@@ -1,4 +1,4 @@
-// Control flow under masks. Code only ever runs with at least one active lane, so uniform loads, checks and loops stay
+// Control flow under masks. Uniform loads, checks and loops only ever run with at least one active lane, so they stay
 // as they are. Lanes that jump to a divergent join are set aside in that join's variables, and when no lane is left,
 // control goes to the innermost place where some are waiting.
 #include "passes/vectorize/masks.h"
@@ -19,6 +19,8 @@ using namespace ir;
 
 // An arm of at most this many cheap ops is faster computed than branched around.
 constexpr int kMostSpeculatedOps = 16;
+// So many cost less than a branch that is mispredicted.
+constexpr int kMostUntestedOps = 32;
 
 // Whether the op only chooses between values that are cheap to compute.
 bool isChoice(const Op& op) {
@@ -66,7 +68,7 @@ class Vectorizer {
     if (op.code == Opcode::Require) return check(op);
     if (op.code == Opcode::Parallel) return runInEachLane(op);
     if (op.code == Opcode::If && !isUniform(op.operands[0]) && isChoice(op)) return choose(op);
-    if (op.code == Opcode::If && dependsOnData(op.operands[0]) && needsNoLane(op)) return runBothArms(op);
+    if (op.effect() == Effect::Control && !runsThrough_ && isBetterRunThrough(op)) return runThrough(op);
     if (op.effect() == Effect::Control) return control(op);
     if (!op.isTerminator()) return out_.translate(op);
     if (op.target && !divergence_.isDivergent({op.target, op.code})) return jump(op);
@@ -87,7 +89,7 @@ class Vectorizer {
 
   void goOnWith(Value* mask) {
     out_.setMask(mask);
-    when(out_.negate(out_.any(mask)), [&](Op*) { resumeOthers(); });
+    if (!runsThrough_) when(out_.negate(out_.any(mask)), [&](Op*) { resumeOthers(); });
   }
 
   // Fills a region of `op`, after which the waiting lanes take their turn.
@@ -236,7 +238,7 @@ class Vectorizer {
         });
       }
       if (arm.ops.size() > 1) {
-        when(out_.any(taking), [&](Op* guard) {
+        when(isWanted(taking), [&](Op* guard) {
           out_.setMask(taking);
           resumingAfter(guard, [&] { emit(arm); });
         });
@@ -252,10 +254,6 @@ class Vectorizer {
     for (const Region& arm : branch.regions) {
       std::for_each(arm.ops.begin(), arm.ops.end() - 1, [&](Op* op) { emit(*op); });
     }
-    blendResults(branch);
-  }
-
-  void blendResults(const Op& branch) {
     const std::vector<Value*> ifTrue = formsFor(branch.results, branch.regions[0].terminator()->operands);
     const std::vector<Value*> ifFalse = formsFor(branch.results, branch.regions[1].terminator()->operands);
     for (size_t i = 0; i < ifTrue.size(); ++i) {
@@ -272,37 +270,34 @@ class Vectorizer {
     return std::ranges::any_of(condition->op->operands, [&](const Value* operand) { return dependsOnData(operand); });
   }
 
-  // Whether the arms are short, and do no harm with no lane active.
-  bool needsNoLane(const Op& branch) const {
-    const auto isHarmless = [&](const Op* op) {
-      if (op->code == Opcode::If) return !isUniform(op->operands[0]) && needsNoLane(*op);
-      if (op->code != Opcode::Load && op->code != Opcode::Store) {
-        const bool divides = op->code == Opcode::Div || op->code == Opcode::Rem;
-        return op->isPure() && !isInexactFunction(op->code) && !divides;
-      }
-      if (op->memory->space == Space::Private) return divergence_.isVarying(op->memory) && op->operands[0]->is(0);
-      return divergence_.shape(op->operands[0]).stride == 1 && op->results.size() + op->operands.size() == 2;
-    };
-    return std::ranges::all_of(branch.regions, [&](const Region& arm) {
-      return arm.terminator()->target == &branch && arm.ops.size() <= kMostSpeculatedOps &&
-             std::all_of(arm.ops.begin(), arm.ops.end() - 1, isHarmless);
+  // Whether the op is short, branches on the data, and would do no harm with no lane active.
+  bool isBetterRunThrough(Op& outer) const {
+    int count = 0;
+    bool isUnpredictable = false;
+    const bool doesHarm = contains(outer, [&](const Op& op) {
+      if (op.isTerminator()) return op.code != Opcode::Break;
+      if (++count > kMostUntestedOps) return true;
+      isUnpredictable |= op.code == Opcode::If && dependsOnData(op.operands[0]);
+      if (op.code == Opcode::If || op.code == Opcode::Block) return false;
+      if (op.code != Opcode::Load && op.code != Opcode::Store)
+        return !op.isPure() || isInexactFunction(op.code) || op.code == Opcode::Div || op.code == Opcode::Rem;
+      if (op.memory->space == Space::Private) return !divergence_.isVarying(op.memory) || !op.operands[0]->is(0);
+      return divergence_.shape(op.operands[0]).stride != 1 || op.results.size() + op.operands.size() != 2;
     });
+    return !doesHarm && isUnpredictable && escapesFrom(outer).empty();
   }
 
-  void runBothArms(const Op& branch) {
-    Value* active = out_.mask();
-    Value* condition = out_.form(branch.operands[0]);
-    for (const Region& arm : branch.regions) {
-      if (arm.ops.size() == 1) continue;
-      out_.setMask(out_.both(active, &arm == &branch.body() ? condition : out_.invert(condition)));
-      std::for_each(arm.ops.begin(), arm.ops.end() - 1, [&](Op* op) {
-        if (op->hasGuardedFacts()) op->forgetGuardedFacts();
-        emit(*op);
-      });
-    }
-    out_.setMask(active);
-    blendResults(branch);
+  void runThrough(Op& op) {
+    walkFrom(op, [](Op& part) {
+      if (part.hasGuardedFacts()) part.forgetGuardedFacts();
+    });
+    runsThrough_ = true;
+    control(op);
+    runsThrough_ = false;
   }
+
+  // Whether there is any reason to run code for these lanes.
+  Value* isWanted(Value* mask) { return runsThrough_ ? out_.boolean(true) : out_.any(mask); }
 
   void check(const Op& op) {
     Value* condition = op.operands[0];
@@ -332,6 +327,7 @@ class Vectorizer {
   const Divergence& divergence_;
   LaneBuilder out_;
   int lanes_;
+  bool runsThrough_ = false;
   Op* resume_ = nullptr;  // the innermost op at whose end lanes wait
   std::unordered_map<const Op*, Op*> targets_;
   std::map<Join, WaitingLanes> waiting_;

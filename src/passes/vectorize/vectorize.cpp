@@ -193,6 +193,7 @@ class KernelVectorizer {
     }
 
     hoistDivisions(b, parallel);
+    if (kernel_.mapping == Mapping::Loops) hoistCommonLoads(b, parallel, b.apply(Opcode::Lt, {begin, end}));
     const bool isShort = opCount(parallel.body()) <= kMostCopiedOps;
     const Interior interior = isShort ? findInterior(b, parallel.body(), index, end) : Interior{};
     Version general = inLanes(parallel.body());

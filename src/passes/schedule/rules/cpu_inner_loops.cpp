@@ -12,6 +12,8 @@ using enum ir::Opcode;
 constexpr int kMostIterations = 7;
 // The vectoriser makes a copy without masks only of code that is about this short.
 constexpr int kHeaviestBody = 280;
+// Much of the index arithmetic folds away.
+constexpr int kHeaviestCopies = 3 * kHeaviestBody;
 
 // The weight of the ops without their loops. Nothing if one has to stay.
 std::optional<int64_t> unrolledWeightOf(Version& version, std::span<Op* const> ops) {
@@ -28,7 +30,7 @@ std::optional<int64_t> unrolledWeightOf(Version& version, std::span<Op* const> o
     if (op->regions.empty() && !op->isTerminator()) weight++;
     for (const ir::Region& region : op->regions) {
       const std::optional<int64_t> inner = unrolledWeightOf(version, region.ops);
-      if (!inner || *inner > kHeaviestBody) return std::nullopt;
+      if (!inner || *inner > kHeaviestCopies) return std::nullopt;
       weight += copies * *inner;
     }
   }
@@ -54,14 +56,18 @@ void carryRecurrences(Scheduler& scheduler) {
 void unrollWindows(Scheduler& scheduler, const std::string& loop) {
   LoopNest& nest = scheduler.nest;
   std::vector<std::string> inner = namesOf(loopsIn(nest.loop(loop).body()));
-  if (inner.empty() || unrolledWeightOf(nest.version, workOf(nest.loop(loop))).value_or(INT32_MAX) > kHeaviestBody ||
+  if (inner.empty() || unrolledWeightOf(nest.version, workOf(nest.loop(loop))).value_or(INT32_MAX) > kHeaviestCopies ||
       scheduler.choose({1, 0}) == 0) {
     return;
   }
+  Scheduler::Mark start = scheduler.mark();
   std::ranges::reverse(inner);
   for (const std::string& name : inner) {
     if (nest.find(name) != nullptr) scheduler.apply("unroll", name);
   }
+  const Op* rest = nest.find(loop);
+  if (rest == nullptr || unrolledWeightOf(nest.version, workOf(*rest)).value_or(INT32_MAX) > kHeaviestBody)
+    scheduler.rollBack(std::move(start));
 }
 
 }  // namespace tornado::passes::rules

@@ -22,8 +22,6 @@ constexpr int kLongestInnerBandLoop = 4;
 // height of a register tile divides it.
 constexpr int kProductBlockRows = 516;
 constexpr int kLeastBlockRows = 24;
-// A kilobyte of each row that is read, and no more written rows than the address translation cache holds.
-constexpr int kTransposeBlockRows = 256;
 
 struct Plan {
   double cycles = 0;
@@ -34,6 +32,20 @@ struct Plan {
   int blockRows = 0;    // 0 if the tile needs no blocks
   Names innerLanes = {};
 };
+
+// A kilobyte of each row that is read, and no more written rows than the address translation cache holds. Rows that are
+// whole pages apart compete for the same sets of the cache, so fewer fit.
+int transposeBlockRows(CpuCosts& costs, const Op& tile) {
+  constexpr int kRows = 256;
+  constexpr int kCompetingRows = 96;
+  constexpr int kPageBytes = 4096;
+  const bool competes = ir::contains(tile, [&](const Op& op) {
+    if (op.code != ir::Opcode::Store) return false;
+    const int64_t bytes = costs.typical.stride(op.operands[0], tile).value_or(0) * op.memory->element.bytes();
+    return bytes != 0 && bytes % kPageBytes == 0;
+  });
+  return competes ? kCompetingRows : kRows;
+}
 
 // Smaller blocks, until each core can have a few.
 int blockRowsFor(CpuCosts& costs, const LoopNest& nest, std::span<Op* const> band, const Op& lanes, const Op& tile,
@@ -67,10 +79,10 @@ std::vector<Plan> rankPlans(LoopNest& nest) {
     for (const Op* tile : band) {
       if (tile == lanes || !nest.allows.tiling) continue;
       const bool reuses = !repeatedLoads(costs, nest, *tile, *lanes).empty();
-      plans.push_back(
-          {doubt * (reuses ? 1 : kDoubt) * costs.withLanes(band, *lanes, tile), namesOf(band), nameOf(*lanes),
-           nameOf(*tile), reuses,
-           blockRowsFor(costs, nest, band, *lanes, *tile, reuses ? kProductBlockRows : kTransposeBlockRows)});
+      plans.push_back({doubt * (reuses ? 1 : kDoubt) * costs.withLanes(band, *lanes, tile), namesOf(band),
+                       nameOf(*lanes), nameOf(*tile), reuses,
+                       blockRowsFor(costs, nest, band, *lanes, *tile,
+                                    reuses ? kProductBlockRows : transposeBlockRows(costs, *tile))});
     }
   }
   const CpuCosts::Choice inner = costs.withInnerLanes(band);

@@ -178,8 +178,9 @@ const CCompiler& CCompiler::find(const Words& flags) {
 CCompiler::CCompiler(Words command) : command_(std::move(command)), identity_(predefinedMacros(command_)) {
   const bool avx2 = defines(identity_, "__AVX2__") && defines(identity_, "__FMA__") && defines(identity_, "__F16C__");
   // The processors before those with VBMI2 slow their clocks for long vectors.
-  const bool avx512 = avx2 && std::ranges::all_of(std::array{"__AVX512DQ__", "__AVX512VL__", "__AVX512VBMI2__"},
-                                                  [&](const char* macro) { return defines(identity_, macro); });
+  const bool avx512 =
+      avx2 && std::ranges::all_of(std::array{"__AVX512DQ__", "__AVX512VL__", "__AVX512VBMI__", "__AVX512VBMI2__"},
+                                  [&](const char* macro) { return defines(identity_, macro); });
   using enum codegen::c::Target;
   target_ = avx512 ? Avx512 : avx2 ? Avx2 : Portable;
 }

@@ -68,6 +68,7 @@ std::string placeholder(char letter, Type element) {
       return element.lanes == 4 ? "p[0], p[k], p[2 * k], p[3 * k]"
                                 : "p[0], p[k], p[2 * k], p[3 * k], p[4 * k], p[5 * k], p[6 * k], p[7 * k]";
     case 'R': return fmt::format("{}", fmt::join(std::views::iota(0, int{element.lanes}), ", "));
+    case 'h': return toString(Type{element.scalar, static_cast<uint8_t>(element.lanes / 2)});
     case 'D': return typeName({value.scalar, static_cast<uint8_t>(value.lanes / 2)});
     case 'd': return std::string(1, " bw d   q"[element.bytes()]);
     case '#': return fmt::format("_Pragma(\"GCC unroll {0}\") for (int i = 0; i < {0}; i++)", element.lanes);

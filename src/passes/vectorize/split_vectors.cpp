@@ -22,6 +22,9 @@ bool fillsRegister(const Op& op) {
     case Div: return op.result()->type.isFloat() || (op.operands[1]->isConstant() && op.operands[1]->bits > 0);
     case Rem: return op.result()->type.isInteger() && op.operands[1]->isConstant() && op.operands[1]->bits > 0;
     case Convert: return op.result()->type.scalar != Scalar::I64 || !op.operands[0]->type.isFloat();
+    case LoadFields:
+      return op.memory->element.isNarrow() ? op.operands[1]->bits * op.memory->element.bytes() <= 4
+                                           : op.operands[1]->is(2);
     case Splat:
     case LaneId:
     case Permute:

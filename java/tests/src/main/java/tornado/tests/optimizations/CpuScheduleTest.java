@@ -64,6 +64,25 @@ class CpuScheduleTest {
     }
 
     @Test
+    void theColumnsOfALargeMatrixAreWalkedByRows() {
+        // Wide enough that each of many cores gets whole blocks.
+        int columns = 256 * Math.max(Runtime.getRuntime().availableProcessors(), 64) + 5;
+        kernel((double[] table, double[] offsets, Integer rows) -> {
+            for (@Parallel int j = 0; j < offsets.length; j++) {
+                double offset = offsets[j];
+                double sum = 0;
+                for (int i = 0; i < rows; i++) {
+                    sum += table[i * offsets.length + j] - offset;
+                }
+                for (int i = 0; i < rows; i++) {
+                    table[i * offsets.length + j] -= sum;
+                }
+                offsets[j] = sum + offset;
+            }
+        }, doubles(67 * columns), doubles(columns), 67).optimizedOnCpu("columns by rows", true).check();
+    }
+
+    @Test
     void aPointIsPackedOnceForAllCentres() {
         kernel((float[] points, float[] centres, int[] nearest, Integer features) -> {
             for (@Parallel int i = 0; i < nearest.length; i++) {

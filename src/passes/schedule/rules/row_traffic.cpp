@@ -60,6 +60,7 @@ class Surveyor {
     if (!moves && inner == nullptr) return;
     traffic_.innerTrips = std::max(traffic_.innerTrips, trips);
     traffic_.widestBytes = std::max(traffic_.widestBytes, bytes);
+    traffic_.narrowestBytes = std::min(traffic_.narrowestBytes, bytes);
     if (byRow_.of(index) == 0 && constantCountOf(row_) != 1) {
       traffic_.common++;
       return;

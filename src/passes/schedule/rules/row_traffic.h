@@ -16,9 +16,10 @@ struct RowTraffic {
   int scattered = 0;  // none
   int common = 0;     // loads that are the same for all rows
 
-  int loadedBytes = 0;     // by an iteration, of the row's own
-  int blockBytes = 0;      // those of them that are in blocks
-  int widestBytes = 1;     // of an element
+  int loadedBytes = 0;  // by an iteration, of the row's own
+  int blockBytes = 0;   // those of them that are in blocks
+  int widestBytes = 1;  // of an element
+  int narrowestBytes = 8;
   int alignment = 4;       // in elements, of where the accesses along the row start: 1, 2 or 4
   int64_t innerTrips = 1;  // the most that an access is made in an iteration
   int mapWeight = 0;       // of an iteration, apart from the chain

@@ -403,7 +403,9 @@ class RowSharer {
     } else {
       foldPartials(walk.name, deal(inner));
     }
-    if (bytesInFlight_ <= kMostBytesInFlight && walk.length > step) preloaded_.push_back(walk.name);
+    // Bytes are unpacked as soon as they are loaded, which waits for them.
+    if (bytesInFlight_ <= kMostBytesInFlight && walk.length > step && traffic.narrowestBytes > 1)
+      preloaded_.push_back(walk.name);
   }
 
   // Leaves the combining of the members' results until the end of the walk.

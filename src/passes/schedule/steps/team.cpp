@@ -13,6 +13,7 @@
 #include "passes/schedule/steps/loop_parts.h"
 #include "passes/schedule/steps/surplus_iterations.h"
 #include "passes/schedule/steps/team_arrays.h"
+#include "passes/schedule/steps/team_passes.h"
 #include "passes/schedule/steps/team_values.h"
 
 namespace tornado::passes::steps {
@@ -35,12 +36,6 @@ struct Track {
 struct Reach {
   Value* condition;
   bool someRowComes = true;
-};
-
-// One of the times that a thread runs a shared loop's body.
-struct Pass {
-  Seating seating;
-  Cloner cloner;
 };
 
 class Teamer {
@@ -299,6 +294,8 @@ class Teamer {
       next.push_back(values_.in(owners_, nextValuesOf(loop)[i]));
       if (isRagged) next[i] = together.body.select(values_.in(owners_, inside.condition), next[i], together.carried[i]);
     }
+    // PoCL 7.1 takes a branch that follows a loop of barriers as if all threads agreed with the first.
+    if (nest_.target.backend == ir::Target::Backend::OpenCl) b.append(Barrier);
     passOnFromOwners(track, loop.results, together.end(next));
     tracks_.emplace_back(&together.op->body(), body);
   }
@@ -336,6 +333,7 @@ class Teamer {
     std::vector<Pass> passes;
     for (int number = 0; number < count; number++) {
       Pass& pass = passes.emplace_back(isAlong ? Seating{members, count, number} : Seating{}, Cloner{module_});
+      pass.slot = values_.slotIn(pass.seating);
       ValueMap& own = pass.cloner.values;
       own[ir::counterOf(loop)] = plus(start_, first, isAlong ? 0 : number * plan_.threads / plan_.rows);
       for (Value* value : used) own[value] = values_.in(pass.seating, value);
@@ -357,50 +355,6 @@ class Teamer {
            (end_ == nullptr || std::ranges::none_of(freeValues(workOf(loop)), isHandedDown));
   }
 
-  static Values inEach(std::span<const Pass> passes, const Values& values) {
-    Values all;
-    for (const Pass& pass : passes) {
-      for (Value* value : values) all.push_back(lookUp(pass.cloner.values, value));
-    }
-    return all;
-  }
-
-  // Side by side, an op at a time. They compute once what they have in common, and share the branches that they take
-  // alike.
-  void appendPasses(Region& region, std::span<Op* const> ops, std::span<Pass> passes) {
-    const auto isAlike = [&](Value* value) {
-      return std::cmp_equal(std::ranges::count(inEach(passes, {value}), lookUp(passes[0].cloner.values, value)),
-                            passes.size());
-    };
-    const auto endsItself = [](const Op& op) {
-      return runsToItsEnd(op.regions[0], op) && runsToItsEnd(op.regions[1], op);
-    };
-    for (Op* op : ops) {
-      if (passes.size() > 1 && op->code == If && isAlike(op->operands[0]) && endsItself(*op)) {
-        Builder b(module_, region, op->location);
-        Op* choice = b.append(If, {lookUp(passes[0].cloner.values, op->operands[0])});
-        for (const int arm : {0, 1}) {
-          const std::vector<Op*>& own = op->regions[arm].ops;
-          appendPasses(choice->regions[arm], std::span(own).first(own.size() - 1), passes);
-          b.inside(choice, arm).breakTo(choice, inEach(passes, own.back()->operands));
-        }
-        for (Pass& pass : passes) {
-          for (const Value* result : op->results)
-            pass.cloner.values[result] = module_.addResult(*choice, result->type, result->name);
-        }
-        continue;
-      }
-      const bool isShared = op->isPure() && std::ranges::all_of(op->operands, isAlike);
-      for (Pass& pass : passes.first(isShared ? 1 : passes.size())) {
-        Region copy{.ops = {pass.cloner.copy(*op)}};
-        arrays_.redirect(copy, values_.slotIn(pass.seating));
-        region.ops.insert(region.ops.end(), copy.ops.begin(), copy.ops.end());
-      }
-      for (Pass& pass : passes.first(isShared ? passes.size() : 0))
-        pass.cloner.values[op->result()] = passes[0].cloner.values.at(op->result());
-    }
-  }
-
   void appendShared(Track& track, Op& loop, Reach reach) {
     const int members = TeamPlan::membersOf(loop);
     const bool isAlong = plan_.shared.at(&loop) == Sharing::Along;
@@ -420,7 +374,7 @@ class Teamer {
       const std::span<Pass> some = std::span(passes).subspan(done, together);
       Guarded working(b, takesPart(b, isAmongFirst(plan_.rows * members), some[0].seating, reach));
       work_.jobs[working.branch] = &loop;
-      appendPasses(working.branch->body(), workOf(loop), some);
+      appendPasses(working.branch->body(), workOf(loop), some, arrays_);
       Values otherwise;
       for (size_t i = 0; i < together; i++) otherwise.insert(otherwise.end(), identities.begin(), identities.end());
       const Values partials = working.end(inEach(some, nextValuesOf(loop)), otherwise);

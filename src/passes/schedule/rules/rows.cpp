@@ -294,7 +294,8 @@ class RowSharer {
   // Rows that several loops visit stay in registers, if they fit.
   bool shareWhole(const std::vector<Walk>& walks) {
     constexpr int kFewElements = 32;
-    constexpr int kMostElements = 128;
+    constexpr int kMostRuns = 64;
+    constexpr int kMostBytes = 512;  // of a row, in one thread
     constexpr int kMostWeight = 12'000;
     if (walks.size() < 2 || std::ranges::any_of(walks, [&](const Walk& walk) {
           return walk.traffic.along < walk.traffic.own() || walk.traffic.innerTrips > 1 ||
@@ -306,11 +307,14 @@ class RowSharer {
     const int64_t length = std::ranges::max_element(walks, {}, &Walk::length)->length;
     int members = kSmallTeam;
     int width = kRun;
-    for (const Walk& walk : walks)
+    int bytes = ir::kI32.bytes();
+    for (const Walk& walk : walks) {
       width = std::min({width, walk.traffic.alignment, 4 * kRun / walk.traffic.widestBytes});
+      bytes = std::max(bytes, walk.traffic.widestBytes);
+    }
     while (members < kWarpThreads && (width == 1 || length > int64_t{members} * kFewElements)) members *= 2;
     const int runs = divideUp(length, members * width);
-    if (runs * width > kMostElements || runs * width * weightOf(workOf(row())) > kMostWeight ||
+    if (runs > kMostRuns || runs * width * bytes > kMostBytes || runs * width * weightOf(workOf(row())) > kMostWeight ||
         scheduler_.choose({1, 0}) == 0) {
       return false;
     }

@@ -129,6 +129,11 @@ const std::vector<Planted>& plantedKernels() {
           fresh[i ^ 1] += in[i];)",
        {"[unwritten-global] kernel planted reads byte 280 of parameter 3, which was never written",
         "read at test.cu:2 by thread (7,0,0) of block (1,0,0)"}},
+      {"only_paddingThatTheCompilerLoadsToo",
+       R"(__shared__ __align__(16) int records[4 * 64]; int* own = records + 4 * threadIdx.x;
+          own[0] = in[i]; own[1] = 1; if (!BUG || i != 70) own[2] = 2; __syncthreads();
+          const int* other = records + 4 * (threadIdx.x ^ 1); fresh[i] = other[0] + other[1] + other[2];)",
+       {"[unwritten-shared]"}},
       {"initcheck_atomicOnFreshMemory",
        R"(atomicAdd(BUG ? fresh : zeros, in[i]);)",
        {"[unwritten-global]", "at test.cu:1"}},

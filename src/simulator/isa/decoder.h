@@ -30,6 +30,7 @@ class Decoder {
   // what they mean to the sanitizer, as the traits of an accessDetail.
   uint32_t skipMemoryHints();
 
+  uint32_t usedBytes() const { return instruction_.usedBytes; }
   size_t operandCount() const { return instruction_.operands.size(); }
   const Operand& operand(size_t index);
   Symbol symbol(std::string_view name);

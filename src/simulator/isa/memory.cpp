@@ -102,7 +102,7 @@ struct Transfer {
     const Operand& data = d.operand(operand);
     elements = data.kind == Operand::Kind::kList ? std::span(data.items) : std::span(&data, 1);
     if (elements.size() != count || bytes() > 32 || type == kPred) Decoder::unsupported();
-    traits |= vectorOf(count);
+    traits |= vectorOf(count) | unusedBytes(~d.usedBytes());
   }
 
   uint32_t bytes() const { return type.bytes * elements.size(); }

@@ -16,13 +16,16 @@ constexpr uint32_t kBlockScope = 1 << 10;       // strong only among the threads
 constexpr uint32_t kShowsValue = 1 << 11;       // a store whose bytes are in KernelSanitizer::valueOf()
 constexpr uint32_t kIgnoresOldValue = 1 << 12;  // an exchange, which may well be the first write
 constexpr uint32_t vectorOf(uint32_t elements) { return (elements - 1) << 13; }
+// A bit for each of a load's first 16 bytes, which then need not have been written.
+constexpr uint32_t unusedBytes(uint32_t mask) { return mask << 16; }
 
 constexpr uint32_t accessDetail(Access access, uint32_t bytes, uint32_t traits = 0) {
   return traits | bytes << 2 | static_cast<uint32_t>(access);
 }
 constexpr Access accessOf(uint32_t detail) { return static_cast<Access>(detail & 3); }
 constexpr uint32_t bytesOf(uint32_t detail) { return detail >> 2 & 63; }
-constexpr uint32_t elementBytesOf(uint32_t detail) { return bytesOf(detail) / ((detail >> 13) + 1); }
+constexpr uint32_t elementBytesOf(uint32_t detail) { return bytesOf(detail) / ((detail >> 13 & 7) + 1); }
+constexpr bool isUnused(uint32_t detail, uint64_t byte) { return byte < 16 && (detail >> (16 + byte) & 1) != 0; }
 
 // in[0] + offset, in every lane.
 Addresses addressesOf(const Warp& warp, const Op& op);

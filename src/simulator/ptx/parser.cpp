@@ -300,7 +300,7 @@ class Parser {
   void parseBodyDirective(FunctionBuilder& builder) {
     const std::string_view directive = lexer_.next();
     if (directive == ".loc") return parseLocation();
-    if (directive == ".pragma") return lexer_.skipPast(";");
+    if (directive == ".pragma") return parsePragma();
     if (directive == ".reg" || directive.starts_with(".reg.")) {
       parseRegisters(builder, directive == ".reg" ? lexer_.word() : directive.substr(4));
     } else if (directive == ".local" || directive == ".param") {
@@ -313,6 +313,14 @@ class Parser {
       invalidPtx("unknown directive {}", directive);
     }
     lexer_.expect(";");
+  }
+
+  void parsePragma() {
+    constexpr std::string_view kUsedBytes = "\"used_bytes_mask ";
+    if (lexer_.peek().starts_with(kUsedBytes))
+      instruction_.usedBytes =
+          Lexer(lexer_.peek().substr(kUsedBytes.size(), lexer_.peek().size() - kUsedBytes.size() - 1)).integer();
+    lexer_.skipPast(";");
   }
 
   void parseRegisters(FunctionBuilder& builder, std::string_view typeName) {
@@ -361,6 +369,7 @@ class Parser {
         instruction_.operands.push_back(parseOperand(lexer_));
       }
       decode(instruction_, builder);
+      instruction_.usedBytes = ~0U;
     } catch (const Error& error) {
       invalidPtx("{}: {}", instruction_.spelling, error.what());
     }

@@ -55,6 +55,7 @@ struct Instruction {
   std::string_view spelling;  // such as "ld.global.f32"
   std::optional<Operand> guard;
   std::vector<Operand> operands;
+  uint32_t usedBytes = ~0U;  // a mask, for a load that the compiler has widened over what nothing reads
 };
 
 Operand parseOperand(Lexer& lexer);

@@ -129,7 +129,9 @@ void KernelSanitizer::checkWritten(Tracked& memory, const LaneAccess& access) {
   // Counting up from the zeros of a shared array is what they are for.
   const bool isZeroed = memory.region == nullptr && notes_.setupBarriers != 0;
   if (what == Access::kLoad || (what == Access::kAtomic && (access.detail & kIgnoresOldValue) == 0 && !isZeroed)) {
-    const uint64_t hole = memory.written.find(entry.offset, end, false);
+    uint64_t hole = memory.written.find(entry.offset, end, false);
+    while (hole != end && isUnused(access.detail, hole - entry.offset))
+      hole = memory.written.find(hole + 1, end, false);
     const Check check = memory.region == nullptr ? Check::kUnwrittenShared : Check::kUnwrittenGlobal;
     if (hole != end && isNews(check, entry.touch.position)) {
       owner_.report(check, text("kernel {} reads {}, which was never written\n  {}", names_.kernel(),

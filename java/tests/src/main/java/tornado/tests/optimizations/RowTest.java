@@ -229,7 +229,8 @@ class RowTest {
         for (int i = 0; i < weights.length; i++) {
             weights[i] = (byte) (i * 37 / 5);
         }
-        kernel(RowTest::multiplyBlocks, weights, floats(41 * 19), floats(19 * 32), new float[41]).optimizedOnGpu(SHARED).check();
+        kernel(RowTest::multiplyBlocks, weights, floats(41 * 19), floats(19 * 32), new float[41])
+                .optimizedOnGpu(SHARED).check();
     }
 
     @Test
@@ -274,8 +275,8 @@ class RowTest {
 
     @Test
     void aPrivateArrayPassesBetweenLoops() {
-        kernel(RowTest::attend, floats(70 * 24), floats(70 * 24), floats(70 * 24), new float[70 * 24], 70, 1).optimizedOnGpu(SHARED)
-                .check();
+        kernel(RowTest::attend, floats(70 * 24), floats(70 * 24), floats(70 * 24), new float[70 * 24], 70, 1)
+                .optimizedOnGpu(SHARED).check();
     }
 
     @Test

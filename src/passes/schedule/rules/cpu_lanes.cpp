@@ -1,6 +1,7 @@
 #include "passes/schedule/rules/cpu_lanes.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "passes/reductions/combine.h"
 #include "passes/schedule/rules/cpu_columns.h"
@@ -32,6 +33,15 @@ struct Plan {
   int blockRows = 0;    // 0 if the tile needs no blocks
   Names innerLanes = {};
 };
+
+// Whether some access goes along the tile's loop, and across the lanes.
+bool transposes(CpuCosts& costs, const Op& body, const Op& lanes, const Op& tile) {
+  return ir::contains(body, [&](const Op& op) {
+    if (op.memory == nullptr || op.operands.empty()) return false;
+    return std::abs(costs.typical.stride(op.operands[0], tile).value_or(0)) == 1 &&
+           std::abs(costs.typical.stride(op.operands[0], lanes).value_or(INT32_MAX)) > 1;
+  });
+}
 
 // A kilobyte of each row that is read, and no more written rows than the address translation cache holds. Rows that are
 // whole pages apart compete for the same sets of the cache, so fewer fit.
@@ -79,6 +89,7 @@ std::vector<Plan> rankPlans(LoopNest& nest) {
     for (const Op* tile : band) {
       if (tile == lanes || !nest.allows.tiling) continue;
       const bool reuses = !repeatedLoads(costs, nest, *tile, *lanes).empty();
+      if (!reuses && !transposes(costs, *band.back(), *lanes, *tile)) continue;
       plans.push_back({doubt * (reuses ? 1 : kDoubt) * costs.withLanes(band, *lanes, tile), namesOf(band),
                        nameOf(*lanes), nameOf(*tile), reuses,
                        blockRowsFor(costs, nest, band, *lanes, *tile,
@@ -147,6 +158,7 @@ bool giveLanesToBand(Scheduler& scheduler, const Plan& plan) {
     if (!scheduler.apply("split", plan.tile, rows, size, "short")) return false;
   }
   if (order != plan.band && !scheduler.apply("reorder", order)) return false;
+  if (plan.lanes != plan.band.back()) nest.note("loop interchange");
   if (!rows.empty()) order.pop_back();
   if (!rows.empty() && !plan.reuses) nest.note("transposed tiles");
 

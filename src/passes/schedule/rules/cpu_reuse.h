@@ -10,7 +10,10 @@
 
 namespace tornado::passes::rules {
 
-inline bool fitsCostModel(const LoopNest& nest) { return nest.loops().size() <= TypicalIteration::kMostLoops; }
+inline bool fitsCostModel(const LoopNest& nest) {
+  constexpr int kMostWeight = 4000;
+  return nest.loops().size() <= TypicalIteration::kMostLoops && weightOf(nest.body().ops) <= kMostWeight;
+}
 
 // The loads inside both loops that differ between the lanes, and that `loop` repeats.
 std::vector<const ir::Op*> repeatedLoads(CpuCosts& costs, const LoopNest& nest, const ir::Op& loop,

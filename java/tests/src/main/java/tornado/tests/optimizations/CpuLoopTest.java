@@ -151,7 +151,8 @@ class CpuLoopTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"6, 16, 8, true", "23, 43, 21, true", "523, 17, 3, true", "3, 40, 9, true", "7, 3, 16385, true", "1, 40, 9, false"})
+    @CsvSource({"6, 16, 8, true", "23, 43, 21, true", "523, 17, 3, true", "3, 40, 9, true", "7, 3, 16385, true",
+        "1, 40, 9, false"})
     void productsOfAnyShape(int m, int n, int depth, boolean tiled) {
         kernel(CpuLoopTest::multiply, floats(m * depth), floats(depth * n), floats(m * n), m, n, depth)
                 .optimizedOnCpu(TILES, tiled).check();

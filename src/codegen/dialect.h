@@ -26,6 +26,8 @@ struct Spelling {
   std::string_view unsignedLong = "unsigned long long";
   std::string_view longSuffix = "LL";
   std::string_view floatSuffix = "f";  // of a math function's name
+  // GCC 12 takes (double)(int)x for trunc(x), which keeps the sign of a zero, unless it cannot see the int.
+  bool hidesTruncation = false;
 
   std::string_view signedName(ir::Type type) const { return type.isWide() ? signedLong : "int"; }
   std::string_view unsignedName(ir::Type type) const { return type.isWide() ? unsignedLong : "unsigned"; }

@@ -191,7 +191,7 @@ class CDialect final : public Dialect {
 
   std::vector<Helper> helpers() const override {
     const auto build = [](Target target) {
-      std::vector<Helper> all = portableHelpers(kInline);
+      std::vector<Helper> all = portableHelpers(kInline, {.hidesTruncation = true});
       std::ranges::move(prelude(target), std::back_inserter(all));
       return new std::vector<Helper>(std::move(all));
     };

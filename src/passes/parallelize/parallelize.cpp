@@ -129,26 +129,24 @@ class Parallelizer {
   }
 
   // Every thread of an inner loop repeats the code around it, so that code must leave no trace and not see the loop's.
-  // If it has a `reduce`, the lowering of that takes care to run it once, and to order the checks after the loop.
+  // If it has a `reduce`, the lowering of that takes care to run it once.
   bool canJoin(const Nest& nest, Op& loop, const Plan& plan) const {
     MemorySet written = writtenIn(loop.body());
     for (const ir::Memory* memory : plan.scratch) written.erase(memory);
     bool isAfter = false;
-    bool checksAfter = false;
-    bool reduces = false;
     const auto isRepeatable = [&](const auto& self, const Op* op) -> bool {
       if (op == &loop) return isAfter = true;
       if (op->is(&attr::Loop::isMarked) || (op->code == Opcode::Loop && ir::contains(*op, isMarked))) return false;
-      if (op->code == Opcode::Reduce && op->memory->isGlobal() && !isComparison(combineOf(*op))) return reduces = true;
-      checksAfter |= isAfter && op->code == Opcode::Check;
+      if (op->code == Opcode::Reduce && op->memory->isGlobal() && !isComparison(combineOf(*op))) return true;
+      // Its fault would come before those of the loop's later iterations.
+      if (isAfter && op->code == Opcode::Check) return false;
       if (op->code == Opcode::Print || written.contains(op->memory)) return false;
       if (op->effect() == ir::Effect::Write && !privateArrays_.isMadeIn(*op->memory, *outermost_)) return false;
       return std::ranges::all_of(op->regions, [&](const Region& region) {
         return std::ranges::all_of(region.ops, [&](const Op* nested) { return self(self, nested); });
       });
     };
-    return nest.depth < kMaxDimensions && plan.totals.empty() && isRepeatable(isRepeatable, outermost_) &&
-           (reduces || !checksAfter);
+    return nest.depth < kMaxDimensions && plan.totals.empty() && isRepeatable(isRepeatable, outermost_);
   }
 
   // Nothing is taken on trust of a loop that has no annotation.
@@ -189,9 +187,10 @@ class Parallelizer {
       return false;
     }
     if (nest != nullptr && !canJoin(*nest, loop, plan)) {
-      warn(loop, nest->depth == kMaxDimensions
-                     ? "adds no threads, because a launch has three dimensions at most"
-                     : "adds no threads to the loop around it, because it is not that loop's only work");
+      // A launch has no more dimensions, but the scheduler can fold a further loop into them.
+      loop.get<attr::Loop>().isMarked = false;
+      if (nest->depth < kMaxDimensions)
+        warn(loop, "adds no threads to the loop around it, because it is not that loop's only work");
       return false;
     }
     const std::vector<Op*> replacement = convert(space, plan);

@@ -159,7 +159,10 @@ TEST_F(LesserDevice, UpdatesOfLongsByKeyNeedNoLongAtomics) {
         }
         return
       })");
-    const passes::PipelineOptions options{.specialize = false, .target = {.hasWideAtomics = wideAtomics}};
+    const passes::PipelineOptions options{.specialize = false,
+                                          .target = {.backend = ir::Target::Backend::OpenCl,
+                                                     .threads = ir::Target::Threads::Groups,
+                                                     .hasWideAtomics = wideAtomics}};
     passes::lower(module, options);
     passes::tune(module, options);
     expectStrictOpenClC(opencl::Program(target(), module, {}).source(), {});

@@ -127,7 +127,8 @@ final class NestSpellings {
     /** Launches whose bounds follow a loop on the host, as in an elimination. */
     private Node timeLoop() {
         Tensor out = sketch.output(type, rows, columns);
-        Node update = addTo(out, sketch.formula(type, out.load("t", "j"), sketch.input(type, rows).load("i")), "i", "j");
+        Node term = sketch.formula(type, out.load("t", "j"), sketch.input(type, rows).load("i"));
+        Node update = addTo(out, term, "i", "j");
         String inner = (dice.percent(50) ? "@Parallel " : "") + "int j = " + dice.pick("0", "t", "t + 1");
         return loop("int t = 0; t < Math.min(" + rows + ", " + dice.between(2, 5) + "); t++",
                 loop("@Parallel int i = t + 1; i < " + rows + "; i++",
@@ -198,7 +199,8 @@ final class NestSpellings {
         if (dice.percent(85)) {
             return all;
         }
-        String other = outer.isEmpty() || dice.percent(20) ? sketch.fixed(dice.between(0, 20)).text() : dice.pick(outer);
+        String other = outer.isEmpty() || dice.percent(20) ? sketch.fixed(dice.between(0, 20)).text()
+                : dice.pick(outer);
         String condition = name + dice.pick(" != ", " <= ", " < ", " > ", " >= ", " % 3 != 1 && 2 < ") + other;
         return dice.percent(75) ? when(condition, all)
                 : Node.block(List.of(when("!(" + condition + ")", Node.statement("continue;")), all));

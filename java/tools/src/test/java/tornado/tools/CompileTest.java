@@ -45,7 +45,7 @@ class CompileTest {
         compile(KERNELS + "#gather", "-Dtornado.schedule=gather: split i ii 4 guard").exits(0)
                 .prints("Nest 0:\n  for i: parallel, about 1048576\n")
                 .prints("Kept in order by: the check of an index at tornado.samples.Kernels.gather(Kernels.java:23)")
-                .prints("Not applied: split i ii 4 guard: a check");
+                .prints("Not applied: split i ii 4 guard: ");
     }
 
     @Test

@@ -51,7 +51,8 @@ final class Job implements AutoCloseable {
         }
         if (together.stream().noneMatch(result -> result.verdict.failed())) {
             Verdict verdict = new Verdict(first.verdict.kind(),
-                    "only in the batch from seed " + together.get(0).program.seed() + ": " + first.verdict.detail());
+                    "only in the batch from seed " + together.get(0).program.seed() + ": " + first.verdict.detail(),
+                    first.verdict.optimizations(), first.verdict.schedules());
             together.set(firstIndex, new Result(first.program, first.device, verdict));
         }
     }

@@ -116,7 +116,8 @@ TEST(Split, DoesNotClampALoopWhoseOwnStoresSteerIt) {
             "split i ii 8 clamp: what it loads from an array that it writes decides what else it does");
 }
 
-TEST(Reorder, SinksWhatIsBetweenTheLoops) { EXPECT_EQ(NestUnderTest(kRows).after("reorder j i"), linesOf(R"(
+TEST(Reorder, SinksWhatIsBetweenTheLoops) {
+  EXPECT_EQ(NestUnderTest(kRows).after("reorder j i"), linesOf(R"(
     for ^0 [independent] i32 0, %n (%j: i32) {
       for ^1 [independent] i32 0, %m (%i: i32) {
         %row: i32 = mul %i, %n
@@ -126,7 +127,8 @@ TEST(Reorder, SinksWhatIsBetweenTheLoops) { EXPECT_EQ(NestUnderTest(kRows).after
         continue ^1
       }
       continue ^0
-    })")); }
+    })"));
+}
 
 // Row i reads column j + SHIFT of the row above.
 std::string recurrence(int shift) {
@@ -152,7 +154,8 @@ TEST(Reorder, MovesALoopOutOfARecurrenceOnlyIfItsColumnsKeepApart) {
             "reorder j i: iterations of i and j would change places that depend on each other");
 }
 
-TEST(Collapse, NumbersBothLoopsTogether) { EXPECT_EQ(NestUnderTest(kRows).after("collapse i j"), linesOf(R"(
+TEST(Collapse, NumbersBothLoopsTogether) {
+  EXPECT_EQ(NestUnderTest(kRows).after("collapse i j"), linesOf(R"(
     for ^0 [independent] i32 0, %count (%i: i32) {
       %0: i32 = div [positive_divisor] %i, %width
       %1: i32 = mul [no_overflow] %0, %width
@@ -162,15 +165,19 @@ TEST(Collapse, NumbersBothLoopsTogether) { EXPECT_EQ(NestUnderTest(kRows).after(
       %at: i32 = add %row, %2
       store @c %at, %x
       continue ^0
-    })")); }
+    })"));
+}
 
-TEST(Unroll, AssumesTheExpectedCount) { EXPECT_EQ(NestUnderTest(kCopy, {}, 2).after("unroll i"), linesOf(R"(
+TEST(Unroll, AssumesTheExpectedCount) {
+  EXPECT_EQ(NestUnderTest(kCopy, {}, 2).after("unroll i"), linesOf(R"(
     %x: f32 = load @a i32 0
     store @c i32 0, %x
     %x.1: f32 = load @a i32 1
-    store @c i32 1, %x.1)")); }
+    store @c i32 1, %x.1)"));
+}
 
-TEST(Jam, SharesLoopsAndLoads) { EXPECT_EQ(NestUnderTest(sums("%n")).after("jam i"), linesOf(R"(
+TEST(Jam, SharesLoopsAndLoads) {
+  EXPECT_EQ(NestUnderTest(sums("%n")).after("jam i"), linesOf(R"(
     %start: f32 = load @b i32 0
     %start.1: f32 = load @b i32 1
     %total: f32, %total.1: f32 = for ^0 i32 0, %n, %start, %start.1 (%k: i32, %sum: f32, %sum.1: f32) {
@@ -180,7 +187,8 @@ TEST(Jam, SharesLoopsAndLoads) { EXPECT_EQ(NestUnderTest(sums("%n")).after("jam 
       continue ^0 %next, %next.1
     }
     store @c i32 0, %total
-    store @c i32 1, %total.1)")); }
+    store @c i32 1, %total.1)"));
+}
 
 TEST(Jam, SharesTheIterationsThatAllCopiesHave) {
   EXPECT_EQ(NestUnderTest(sums("%bound")).after("jam i"), linesOf(R"(
@@ -222,12 +230,14 @@ TEST(Jam, SharesTheIterationsThatAllCopiesHave) {
     store @c i32 1, %start.7)"));
 }
 
-TEST(Bind, OnlyMarksTheLoop) { EXPECT_EQ(NestUnderTest(kCopy).after("bind i grid y"), linesOf(R"(
+TEST(Bind, OnlyMarksTheLoop) {
+  EXPECT_EQ(NestUnderTest(kCopy).after("bind i grid y"), linesOf(R"(
     for ^0 [independent, bind=grid, axis=1] i32 0, %m (%i: i32) {
       %x: f32 = load @a %i
       store @c %i, %x
       continue ^0
-    })")); }
+    })"));
+}
 
 TEST(Scheduler, SaysWhyAStepDidNotApplyAndLeavesTheNestAlone) {
   const std::string before = NestUnderTest(sums("%n")).text();
@@ -245,6 +255,24 @@ TEST(Scheduler, SaysWhyAStepDidNotApplyAndLeavesTheNestAlone) {
     EXPECT_EQ(nest.apply(step), step + ": " + why);
     EXPECT_EQ(nest.text(), before);
   }
+}
+
+TEST(Jam, NeverLetsCopiesShareScratchThatAnEarlierStepHasRepeated) {
+  const std::string body = R"(
+      for ^i [independent] i32 0, %m (%i: i32) {
+        %x: f32 = load @a %i
+        store @own i32 1, %x
+        %key: i32 = load @keys %i
+        %y: f32 = load @own %key
+        store @b %i, %y
+        continue ^i
+      })";
+  EXPECT_EQ(NestUnderTest(body).apply("split i ii 2 branch; jam ii"), "jam ii: the copies would share a private array");
+  NestUnderTest peeled(body);
+  EXPECT_EQ(peeled.apply("peel i ii 2 any; jam ii"), "");
+  MemorySet arrays = writtenIn(peeled.nest().body());
+  std::erase_if(arrays, [](const ir::Memory* memory) { return memory->space != ir::Space::Private; });
+  EXPECT_EQ(arrays.size(), 3) << "one for each copy, and one for the border";
 }
 
 TEST(Schedule, ReadsWhatItPrints) {

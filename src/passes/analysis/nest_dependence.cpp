@@ -139,13 +139,17 @@ bool isFreshInEachIteration(const Version& version, const Op& loop, const ir::Me
 }  // namespace
 
 bool keepApart(Version& version, std::span<Op* const> scope, std::span<Op* const> loops) {
-  Prover prover(version, scope);
   MemorySet written;
   for (const Op* loop : loops) {
     for (const ir::Memory* memory : writtenIn(loop->body())) {
       if (!isFreshInEachIteration(version, *loop, memory)) written.insert(memory);
     }
   }
+  return keepApart(version, scope, loops, written);
+}
+
+bool keepApart(Version& version, std::span<Op* const> scope, std::span<Op* const> loops, const MemorySet& written) {
+  Prover prover(version, scope);
   std::vector<Access> accesses;
   bool isPlain = true;
   for (const Op* loop : loops) {

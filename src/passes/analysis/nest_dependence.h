@@ -16,6 +16,9 @@ namespace tornado::passes {
 // Within one run of the ops of `scope`: whether two accesses in `loops`, at least one of them a write, can touch the
 // same element only if their loops' counters are equal. With a loop as its own scope, that is its independence.
 bool keepApart(Version& version, std::span<ir::Op* const> scope, std::span<ir::Op* const> loops);
+// The same for the accesses to these memories alone.
+bool keepApart(Version& version, std::span<ir::Op* const> scope, std::span<ir::Op* const> loops,
+               const MemorySet& written);
 
 // Whether two accesses in `scope` touch different elements, in whatever iterations of one run of it.
 bool neverMeet(Version& version, std::span<ir::Op* const> scope, const ir::Op& first, const ir::Op& second);

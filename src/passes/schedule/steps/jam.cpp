@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "passes/analysis/nest_dependence.h"
 #include "passes/analysis/subscripts.h"
 #include "passes/analysis/variance.h"
 #include "passes/rewriting/clone.h"
@@ -227,6 +228,31 @@ class Jammer {
   std::map<std::pair<uint32_t, int>, ir::Memory*> arrays_;
 };
 
+// The private arrays that the loop reads, and that are written in the same way inside and outside it.
+MemorySet rewrittenOutside(const LoopNest& nest, const Op& loop) {
+  std::map<std::pair<const ir::Memory*, ir::Opcode>, int> inside;
+  ir::walk(loop.body(), [&](const Op& op) {
+    if (op.memory != nullptr && op.memory->space == ir::Space::Private) inside[{op.memory, op.code}]++;
+  });
+  MemorySet arrays;
+  ir::walk(nest.body(), [&](const Op& op) {
+    const auto left = inside.find({op.memory, op.code});
+    if (left != inside.end() && op.code != Load && left->second-- == 0 && inside.contains({op.memory, Load}))
+      arrays.insert(op.memory);
+  });
+  return arrays;
+}
+
+// The copies share a private array that is also used outside the loops. It may be scratch all the same, if an earlier
+// step has repeated their body, and then interleaving the copies would mix up their values.
+void requireOwnElements(LoopNest& nest, const std::vector<Op*>& loops) {
+  const MemorySet shared = rewrittenOutside(nest, *loops.back());
+  for (Op* loop : loops) {
+    require(shared.empty() || keepApart(nest.version, {{loop}}, {{loop}}, shared),
+            "the copies would share a private array");
+  }
+}
+
 }  // namespace
 
 void jam(LoopNest& nest, const Arguments& arguments) {
@@ -249,6 +275,7 @@ void jam(LoopNest& nest, const Arguments& arguments) {
   Op& innermost = *loops.back();
   require(count * weightOf(workOf(innermost)) <= kMostWeight, "the code would be too long");
   const MemorySet scratch = scratchOf(nest, innermost);
+  requireOwnElements(nest, loops);
   const auto addBytes = [](int64_t sum, const ir::Memory* array) {
     return sum + (int64_t{array->length} * array->element.bytes());
   };

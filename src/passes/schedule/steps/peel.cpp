@@ -7,6 +7,7 @@
 #include "passes/analysis/interior.h"
 #include "passes/rewriting/clone.h"
 #include "passes/rewriting/emit.h"
+#include "passes/schedule/steps/surplus_iterations.h"
 
 namespace tornado::passes::steps {
 namespace {
@@ -47,6 +48,13 @@ class Peeler {
       sinkIntoSoleLoop(nest_.module, around);
     if (loops.size() > 1) sinkIntoSoleLoop(nest_.module, loops.front()->body());
     Cloner whole{nest_.module};
+    // With arrays of its own in the border, those of the tiles are still seen to be scratch.
+    const MemorySet scratch = scratchOf(nest_, innermost);
+    ir::walk(innermost.body(), [&](const Op& op) {
+      const ir::Memory* array = op.memory;
+      if (scratch.contains(array) && !whole.memories.contains(array))
+        whole.memories[array] = nest_.module.newMemory(array->name, array->element, array->space, array->length);
+    });
     const Op* asWritten = whole.copy(innermost);
     const std::vector<Bounds> box = restrictToInterior(v_, loops);
     for (size_t i = 0; i < axes_.size(); i++) placeTiles(axes_[i], box[i], i + 1 == axes_.size());

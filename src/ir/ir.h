@@ -159,10 +159,7 @@ enum class Mapping : uint8_t {
 // What the optimiser did to a kernel, for reports. It is no part of the kernel's meaning, or of its text.
 struct Provenance {
   std::set<std::string> optimizations;
-  int nest = -1;                      // if it was scheduled: which of the task's nests, counting from 0
-  std::string loops;                  // an outline of that nest, with the names that steps use
-  std::string schedule;               // see passes/schedule/schedule.h
-  std::vector<std::string> refusals;  // the steps that were tried and did not apply, each with the reason
+  int nest = -1;  // if it was scheduled: which of the task's nests, counting from 0
 };
 
 struct Function {
@@ -175,7 +172,7 @@ struct Function {
   // that the extent along x is a multiple of, so that no thread is surplus.
   int groupSize = 0;
   // For Loops, unless 0: every iteration gets a thread of its own, in groups that are this wide if there are rows.
-  // For UserGrid on the CPU device, unless 0: the size of every group along x.
+  // On the CPU device, unless 0: for UserGrid, the size of every group along x; for Loops, the most floats in a vector.
   int groupWidth = 0;
   int residentGroups = 0;  // for FixedGroups, unless 0: how many should fit a multiprocessor together
   // For Loops: no thread may run two iterations, as that would hide a race between them from a sanitizer.

@@ -156,7 +156,7 @@ bool choosesUnchecked(const ir::Module& module, const Expectation& given) {
 
 TEST(Bounds, NeverHideAnIndexThatLeavesItsArray) {
   constexpr std::array<ir::Bits, 14> kArguments{0, 1, 2, 3, 4, 5, 6, 7, 9, -1, -3, 1 << 30, INT32_MAX, INT32_MIN};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   int fitting = 0;
   int proved = 0;
   for (unsigned seed = 0; seed < 400; seed++) {

@@ -252,7 +252,7 @@ TEST(Scheduler, SaysWhyAStepDidNotApplyAndLeavesTheNestAlone) {
            {"bind i threads", "the device has no groups of threads"},
            {"reorder k i", "i and k are not perfectly nested"}}) {
     NestUnderTest nest(sums("%n"));
-    EXPECT_EQ(nest.apply(step), step + ": " + why);
+    EXPECT_EQ(nest.apply(step), std::string(step).append(": ").append(why));
     EXPECT_EQ(nest.text(), before);
   }
 }

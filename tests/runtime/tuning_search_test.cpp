@@ -97,7 +97,7 @@ TEST(TuningSearch, LeavesOtherNestsAlone) {
 }
 
 TEST(TuningSearch, SeldomTakesNoiseForAGainAndSeldomMissesOneAboveIt) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same noise in every run
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same noise in every run
   int fooled = 0;
   int found = 0;
   for (int i = 0; i < 100; i++) {

@@ -32,7 +32,9 @@ int64_t factorOf(const LinearSum& sum, Value* variable) {
 
 LinearSum& LinearSum::add(const LinearSum& other, int64_t factor) {
   for (const auto& [value, own] : other.terms) {
-    if ((terms[value] += own * factor) == 0) terms.erase(value);
+    int64_t& sum = terms[value];
+    sum += own * factor;
+    if (sum == 0) terms.erase(value);
   }
   constant += other.constant * factor;
   conditions.insert(conditions.end(), other.conditions.begin(), other.conditions.end());

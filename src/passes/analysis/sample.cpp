@@ -42,6 +42,7 @@ Bits Sample::compute(Value* value, Values& values) {
   }
   if (ir::canEvaluate(op.code)) {
     std::vector<Bits> inputs;
+    inputs.reserve(op.operands.size());
     for (Value* operand : op.operands) inputs.push_back(evaluate(operand, values));
     return ir::evaluate(op.code, value->type, op.operands[0]->type, inputs);
   }

@@ -20,6 +20,7 @@ constexpr int64_t kWidestHalo = 16;
 bool join(Stream& stream, int64_t distance) {
   std::vector<Motion> motions = stream.motions;
   std::vector<Motion*> byStride;
+  byStride.reserve(motions.size());
   for (Motion& motion : motions) byStride.push_back(&motion);
   std::ranges::stable_sort(byStride, std::greater(), [](const Motion* motion) { return std::abs(motion->stride); });
   for (Motion* motion : byStride) {

@@ -213,6 +213,7 @@ std::vector<TileFootprint> footprintsOf(const std::vector<Op*>& loads, const Til
     if (!makers.emplace_back(counters, subscripts).start(*load)) makers.pop_back();
   }
   std::vector<TileFootprint> footprints;
+  footprints.reserve(makers.size());
   for (BoxMaker& maker : makers) footprints.push_back(maker.finish());
   return footprints;
 }

@@ -71,10 +71,10 @@ class Tightener {
       Op* subject = &loop;
       for (size_t outer = around.size();; subject = around[outer]) {
         if (tighten(*subject, wanted ? test->code : ir::inverted(test->code), test->operands)) return b.boolean(true);
-        if (outer-- == 0 || around[outer]->code != For || soleLoopIn(around[outer]->body()) != subject ||
-            !around[outer]->results.empty()) {
-          break;
-        }
+        if (outer == 0) break;
+        outer--;
+        if (around[outer]->code != For || soleLoopIn(around[outer]->body()) != subject) break;
+        if (!around[outer]->results.empty()) break;
       }
     }
     return wanted ? condition : b.negate(condition);

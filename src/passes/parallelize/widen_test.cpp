@@ -33,6 +33,7 @@ class Widener {
     body.pop_back();
 
     std::vector<std::pair<Op*, Value*>> opened;
+    opened.reserve(loops.size());
     for (const ir::CountedLoop* counted : loops) opened.push_back(open(*counted));
     ValueMap inTest;
     for (size_t i = 0; i < parameters.size(); i++) inTest[parameters[i]] = bring(arguments[i]);

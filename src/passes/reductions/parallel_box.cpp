@@ -5,7 +5,6 @@
 namespace tornado::passes {
 
 using ir::Op;
-using ir::Value;
 using enum ir::Opcode;
 
 std::optional<ParallelBox> makeParallelBox(Version& version, ir::Function& kernel) {

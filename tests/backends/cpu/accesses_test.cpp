@@ -321,7 +321,8 @@ TEST_P(Accesses, ASumOfHalvesIsRoundedAtEachStep) {
   EXPECT_TRUE(mentions(compiled, "tornado_load_halves_i16") && mentions(compiled, "tornado_round_to_half"));
   std::vector<int16_t> in(1001);
   // Of both signs and all sizes, but finite.
-  std::ranges::generate(in, [random = std::mt19937()]() mutable { return static_cast<int16_t>(random() & 0xefff); });
+  std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): the same values in every run
+  std::ranges::generate(in, [&] { return static_cast<int16_t>(random() & 0xefff); });
   std::vector<int> out(70);
   compiled.run({.extent = {70, 1, 1}, .buffers = {in, out}, .scalars = {70, 1001, 0}});
   const auto widen = [](ir::Bits bits) {

@@ -23,6 +23,7 @@ double tripsOf(const LoopNest& nest, const Stream& stream, const std::vector<Op*
 Op& loopAlongX(const LoopNest& nest, const std::vector<Op*>& band, const std::vector<Stream>& streams) {
   if (band.size() == 1) return *band.back();
   std::vector<double> weights;
+  weights.reserve(streams.size());
   for (const Stream& stream : streams) weights.push_back(stream.accesses * tripsOf(nest, stream, band));
   const auto sectorsAlong = [&](const Op* loop) {
     const int64_t warp = nest.target.warpThreads;
@@ -40,7 +41,7 @@ Op& loopAlongX(const LoopNest& nest, const std::vector<Op*>& band, const std::ve
 }
 
 std::vector<std::string> moveInwards(Scheduler& scheduler, const std::vector<std::string>& innermost) {
-  const std::vector<std::string> present = namesOf(scheduler.nest.band());
+  std::vector<std::string> present = namesOf(scheduler.nest.band());
   std::vector<std::string> wanted = present;
   for (const std::string& name : innermost) {
     std::erase(wanted, name);

@@ -109,8 +109,9 @@ class Planner {
   const Op* siteOf(const Stream& stream) const {
     const Op* site = nullptr;
     int64_t window = 1;
-    for (size_t i = stream.motions.size(); i-- > 0 && !isBand(*stream.motions[i].loop);) {
+    for (size_t i = stream.motions.size(); i-- > 0;) {
       const Op& loop = *stream.motions[i].loop;
+      if (isBand(loop)) break;
       if (stream.motions[i].stride == 0) continue;
       site = &loop;
       window *= counts_.at(&loop);

@@ -163,6 +163,7 @@ void distribute(LoopNest& nest, const Arguments& arguments) {
       }
     }
     std::vector<Value*> next;
+    next.reserve(each.carried.size());
     for (size_t i = 0; i < each.carried.size(); i++) next.push_back(lookUp(cloner.values, nextValuesOf(loop)[i]));
     each.end(next);
     if (part == kChain) results = each.op->results;

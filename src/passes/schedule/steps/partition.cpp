@@ -46,6 +46,7 @@ void partition(LoopNest& nest, const Arguments& arguments) {
     }
     ForLoop each(steps.body, nameOf(inner), b.i32(0), ir::endOf(inner), {}, inner.get<attr::For>());
     std::vector<Value*> sums;
+    sums.reserve(partials.size());
     for (ir::Memory* partial : partials) sums.push_back(each.body.load(partial, each.counter));
     const std::vector<Value*> next = appendIteration(each.body, inner, each.counter, sums);
     for (size_t i = 0; i < partials.size(); i++) each.body.store(partials[i], each.counter, next[i]);
@@ -58,6 +59,7 @@ void partition(LoopNest& nest, const Arguments& arguments) {
 
   ForLoop end(b, arguments.newName(3), b.i32(0), b.i32(members), ir::initialValuesOf(outer), kParallel);
   std::vector<Value*> next;
+  next.reserve(partials.size());
   for (size_t i = 0; i < partials.size(); i++)
     next.push_back(combined(end.body, combines[i], end.carried[i], end.body.load(partials[i], end.counter)));
   for (const Value* sum : next) sum->op->get<attr::Arithmetic>().isFast = sum->type.isFloat();

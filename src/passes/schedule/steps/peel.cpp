@@ -42,6 +42,7 @@ class Peeler {
   void run() {
     Op& innermost = *axes_.back().loop;
     std::vector<Op*> loops;
+    loops.reserve(axes_.size());
     for (const Axis& axis : axes_) loops.push_back(axis.loop);
     // The tiles and the border each compute what they need, which takes fewer registers than keeping it for both.
     if (ir::Region& around = nest_.regionOf(*loops.front()); soleLoopIn(around) == loops.front())

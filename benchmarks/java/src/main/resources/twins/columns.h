@@ -8,11 +8,13 @@
 #define BANDS 1
 #endif
 
+// clang-format off
 // Runs the statement that follows once for each band [from, to) of the columns [start, end).
 #define IN_BANDS(from, to, start, end)                                                                        \
   _Pragma("omp parallel for") for (int band = 0; band < BANDS; ++band)                                        \
     for (int from = (start) + ((end) - (start)) * band / BANDS,                                               \
              to = (start) + ((end) - (start)) * (band + 1) / BANDS, once = 1; once; once = 0)
+// clang-format on
 
 // Runs the statement for each row of each column.
 #define DOWN_COLUMNS(row, rows, column, columns, statement) \

@@ -15,7 +15,7 @@ void blur(int h, int w, int radius, const uint32_t image[restrict h][w], uint32_
       }
     }
     for (int x = 0; x < w; ++x)
-      blurred[y][x] = (image[y][x] & 0xff000000) | red[x] / count[x] << 16 | green[x] / count[x] << 8 |
-                      blue[x] / count[x];
+      blurred[y][x] =
+          (image[y][x] & 0xff000000) | red[x] / count[x] << 16 | green[x] / count[x] << 8 | blue[x] / count[x];
   }
 }

@@ -1,8 +1,8 @@
 #include "applications/applications.h"
 
 static inline float cell(float power, float here, float north, float south, float west, float east) {
-  return here + 0.3f * (power + (north + south - 2 * here) * 0.2f + (west + east - 2 * here) * 0.25f +
-                        (80 - here) * 0.001f);
+  return here +
+         0.3f * (power + (north + south - 2 * here) * 0.2f + (west + east - 2 * here) * 0.25f + (80 - here) * 0.001f);
 }
 
 static void step(int h, int w, const float power[restrict h][w], float from[restrict h][w], float to[restrict h][w]) {

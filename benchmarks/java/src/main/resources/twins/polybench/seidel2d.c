@@ -6,7 +6,8 @@ void seidel2d(int n, int steps, double a[restrict n][n]) {
       for (int i = first; i <= last; ++i) {
         const int j = wave - 2 * i;
         a[i][j] = (a[i - 1][j - 1] + a[i - 1][j] + a[i - 1][j + 1] + a[i][j - 1] + a[i][j] + a[i][j + 1] +
-                   a[i + 1][j - 1] + a[i + 1][j] + a[i + 1][j + 1]) / 9;
+                   a[i + 1][j - 1] + a[i + 1][j] + a[i + 1][j + 1]) /
+                  9;
       }
     }
 }

@@ -4,7 +4,6 @@
 
 #include "ir/loops.h"
 #include "passes/analysis/bounds.h"
-#include "passes/specialize/check_ahead.h"
 #include "support/remarks.h"
 
 namespace tornado::passes {
@@ -79,9 +78,6 @@ class Hoister {
 
 }  // namespace
 
-bool hoistChecks(Version& version) {
-  const bool changed = Hoister(version).changed;
-  return checkAhead(version) || changed;
-}
+bool hoistChecks(Version& version) { return Hoister(version).changed; }
 
 }  // namespace tornado::passes

@@ -1,4 +1,4 @@
-// Moves a kernel's checks to the host, which makes each once for all threads, or else to a launch before it.
+// Moves a kernel's checks to the host, which makes each once for all threads.
 #pragma once
 
 #include "passes/specialize/version.h"

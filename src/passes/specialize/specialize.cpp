@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/tensor.h"
+#include "passes/specialize/check_ahead.h"
 #include "passes/specialize/hoist_checks.h"
 #include "passes/specialize/swapped_arrays.h"
 #include "passes/tensor/align.h"
@@ -18,6 +19,7 @@ void specialize(ir::Module& module, const Expectation& expectation) {
   };
   const auto rewrite = [&](Version& version) {
     bool changed = hoistChecks(version);
+    changed |= checkAhead(version);
     if (ir::hasTensorOps(version.kernel)) {
       changed |= alignTensorAccesses(version);
       changed |= assumeWholeWarps(version);

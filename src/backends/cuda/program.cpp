@@ -6,6 +6,7 @@
 #include "backends/cuda/toolkit_headers.h"
 #include "codegen/cuda.h"
 #include "passes/arithmetic/multiply_add.h"
+#include "passes/legalize/exact_exits.h"
 #include "passes/legalize/hide_counters.h"
 #include "passes/legalize/sincos.h"
 #include "passes/legalize/wide_access.h"
@@ -55,6 +56,7 @@ codegen::Source sourceOf(ir::Module& module, const Limits& limits, const runtime
   passes::widenAccesses(module);
   passes::pairSinesAndCosines(module);
   passes::hideComparedCounters(module);
+  passes::makeExitsExact(module);
   return codegen::generateCuda(module);
 }
 

@@ -1,6 +1,7 @@
 package tornado.tests;
 
 import static tornado.tests.harness.Data.N;
+import static tornado.tests.harness.Data.bytes;
 import static tornado.tests.harness.Data.ints;
 import static tornado.tests.harness.Data.range;
 import static tornado.tests.harness.Kernels.kernel;
@@ -22,6 +23,25 @@ class ControlFlowTest {
 
     private static void check(IntUnaryOperator function) {
         kernel(ControlFlowTest::map, function, ints(N), new int[N]).check();
+    }
+
+    private static void keepRecent(byte[] bytes, int[] places, long[] out) {
+        int[] recent = new int[8];
+        for (int i = 0; i < 23; i++) {
+            int top = 0;
+            for (int k = 0; k < 8; k++) {
+                if (bytes[i + k] > 0) {
+                    recent[top++] = i - k;
+                }
+            }
+            out[i] += recent[places[i] & 7];
+        }
+    }
+
+    /** NVRTC 13.0 ended this loop after one iteration. */
+    @Test
+    void aFixedLoopWithACheckAndNegativeOffsetsRunsToItsEnd() {
+        kernel(ControlFlowTest::keepRecent, bytes(N), ints(N), new long[N]).check();
     }
 
     @Test

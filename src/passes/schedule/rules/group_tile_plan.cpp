@@ -256,7 +256,9 @@ class Planner {
     for (size_t i = 0; i < band_.size(); i++)
       groups *= std::ceil(static_cast<double>(counts_.at(band_[i])) / tile_[i].size());
     const double processors = nest_.target.processors;
-    if (copies > kFewCopies && groups < processors) return HUGE_VAL;
+    // So many copies leave a multiprocessor too few threads to hide their waits, unless each gets a large group.
+    constexpr int kBusyThreads = 256;
+    if (copies > kFewCopies && groups * threads < processors * kBusyThreads) return HUGE_VAL;
 
     const int width = std::min(tile_.back().threads, nest_.target.warpThreads);
     double cost = threads * (kThreadCost + (copies * work_));

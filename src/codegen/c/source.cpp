@@ -242,6 +242,7 @@ class CDialect final : public Dialect {
   void defineResults(const Op& op, Printer& printer) const {
     const Type type = op.result()->type;
     std::vector<Expression> arguments;
+    arguments.reserve(op.operands.size());
     for (const ir::Value* operand : op.operands) arguments.push_back(printer.value(operand));
     std::vector<Expression> destinations;
     for (const ir::Value* result : op.results | std::views::drop(1)) {

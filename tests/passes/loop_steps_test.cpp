@@ -244,7 +244,7 @@ TEST(Scheduler, SaysWhyAStepDidNotApplyAndLeavesTheNestAlone) {
   for (const auto& [step, why] : std::vector<std::pair<std::string, std::string>>{
            {"tile i", "there is no such step"},
            {"jam x", "there is no loop x"},
-           {"split i", "it needs more words"},
+           {"collapse i", "its words are LOOP LOOP"},
            {"split i k 4 short", "there is a loop k already"},
            {"split i ii four short", "four is not a number from 1 to 1048576"},
            {"split k kk 4 exact", "its count is not expected to be a multiple of the size"},

@@ -354,6 +354,26 @@ TEST(Distribute, GivesATileableLoopANestOfItsOwn) {
     })"));
 }
 
+// if (a[k] < c[INDEX]) c[INDEX] = a[k]
+bool carriesMinimumInto(const std::string& index) {
+  return outlineOf(overRows(loop("k", "i32 0", "%n",
+                                 fmt::format(R"(
+    %x: f32 = load @a %k
+    %old: f32 = load @c {0}
+    %less: bool = lt %x, %old
+    if ^guard %less {{
+      store @c {0}, %x
+      break ^guard
+    }} else {{ break ^guard }})",
+                                             index))))
+             .find("carries values") != std::string::npos;
+}
+
+TEST(Normalize, CarriesAGuardedStoreOnlyToAnElementOfItsOwn) {
+  EXPECT_TRUE(carriesMinimumInto("%i"));
+  EXPECT_FALSE(carriesMinimumInto("%m"));
+}
+
 // c[TO] = c[FROM], for j from START
 std::string kindOfCopy(const std::string& start, const std::string& indices) {
   const std::string outline =

@@ -85,6 +85,13 @@ bool assumeAlwaysRuns(Version& version, const Op& loop) {
          ranges.isAtLeast(end - begin, 1, conditions) && ranges.assumeAll(conditions);
 }
 
+// Whichever way the guards go, no other iteration of a parallel loop around this one touches those elements.
+bool ownsWhatItStores(LoopNest& nest, const Op& loop) {
+  return std::ranges::all_of(nest.around(loop), [&](Op* outer) {
+    return !outer->is(&attr::For::isIndependent) || keepApart(nest.version, {{outer}}, {{outer}});
+  });
+}
+
 bool carry(LoopNest& nest, Op& loop, const Op& store) {
   ir::Region made;
   Builder b(nest.module, made, store.location);
@@ -115,7 +122,7 @@ bool carry(LoopNest& nest, Op& loop, const Op& store) {
   const auto place = std::ranges::find(siblings, &loop);
   const auto mayLeave = [](Op* op) { return !escapesFrom(*op).empty() || containsOp(*op, Check); };
   const bool isStoredAnyway = std::any_of(siblings.begin(), std::find_if(place, siblings.end(), mayLeave), storesIt);
-  if (!isStoredAnyway && std::ranges::none_of(loop.body().ops, storesIt)) return false;
+  if (!isStoredAnyway && std::ranges::none_of(loop.body().ops, storesIt) && !ownsWhatItStores(nest, loop)) return false;
 
   // After a fault the element may hold its old value, but a check may be what keeps it in bounds.
   const std::vector<Op*>& work = loop.body().ops;

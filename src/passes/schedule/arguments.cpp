@@ -29,7 +29,7 @@ std::map<std::string, ir::Memory*> memoriesByWord(const LoopNest& nest) {
 }  // namespace
 
 const std::string& Arguments::word(size_t place) const {
-  require(place < words_.size(), "it needs more words");
+  if (place >= words_.size()) refuse(fmt::format("its words are {}", usage_));
   return words_[place];
 }
 

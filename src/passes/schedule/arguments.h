@@ -15,7 +15,8 @@ namespace tornado::passes {
 
 class Arguments {
  public:
-  Arguments(const LoopNest& nest, std::span<const std::string> words) : nest_(nest), words_(words) {}
+  Arguments(const LoopNest& nest, std::span<const std::string> words, std::string_view usage)
+      : nest_(nest), words_(words), usage_(usage) {}
 
   size_t size() const { return words_.size(); }
   const std::string& word(size_t place) const;
@@ -38,6 +39,7 @@ class Arguments {
 
   const LoopNest& nest_;
   std::span<const std::string> words_;
+  std::string_view usage_;
 };
 
 // What a step calls a memory that the kernel uses: its name, numbered if an earlier one has that too.

@@ -19,7 +19,7 @@ bool Scheduler::apply(const Step& step) {
   Mark before = mark();
   const Remarks remarks;  // of the passes that the step uses, to be taken back with it
   try {
-    kind->apply(nest, Arguments(nest, step.words));
+    kind->apply(nest, Arguments(nest, step.words, kind->usage));
   } catch (const Refusal& refusal) {
     rollBack(std::move(before));
     explain(toString(step), refusal.what());

@@ -44,7 +44,16 @@ bool hasLoop(const Op& op) {
 }
 
 // The vectoriser runs such a loop along its rows, whichever loop has the lanes.
-bool isMap(const Op& loop) { return loop.is(&attr::For::isIndependent) && !hasLoop(loop) && containsOp(loop, Store); }
+// It has no proof of independence but that each array which the loop writes has one subscript.
+bool isMap(const Op& loop) {
+  if (!loop.is(&attr::For::isIndependent) || hasLoop(loop)) return false;
+  const MemorySet written = writtenIn(loop.body());
+  std::unordered_map<const ir::Memory*, const Value*> indices;
+  return !written.empty() && !ir::contains(loop, [&](const Op& op) {
+    if (!written.contains(op.memory) || op.operands.empty()) return false;
+    return indices.emplace(op.memory, op.operands[0]).first->second != op.operands[0];
+  });
+}
 
 void add(CpuCosts::Choice& sum, const CpuCosts::Choice& part, double times) {
   sum.cycles += times * part.cycles;

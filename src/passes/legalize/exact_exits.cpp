@@ -1,5 +1,7 @@
 #include "passes/legalize/exact_exits.h"
 
+#include <algorithm>
+
 #include "ir/loops.h"
 
 namespace tornado::passes {
@@ -7,6 +9,19 @@ namespace {
 
 using ir::Op;
 using enum ir::Opcode;
+
+// Nothing else moves evenly with the counter, so there is nothing to count in its place.
+bool countsAlone(const Op& loop, const ir::CountedLoop& counted) {
+  const auto isOtherInteger = [&](const ir::Value* value) {
+    return value != counted.variable && value->type.isInteger();
+  };
+  return std::ranges::none_of(loop.body().arguments, isOtherInteger) && !ir::contains(loop, [&](const Op& op) {
+           if (op.isTerminator() || &op == counted.increment || &op == counted.exitTest->operands[0]->op) return false;
+           return std::ranges::any_of(op.operands, [&](const ir::Value* value) {
+             return value == counted.variable || value == counted.increment->result();
+           });
+         });
+}
 
 void makeExitExact(ir::Module& module, const Op& loop) {
   const ir::LoopInfo info(loop);
@@ -16,6 +31,7 @@ void makeExitExact(ir::Module& module, const Op& loop) {
   if (!counted->start->isConstant() || !counted->bound->isConstant() || !step->isConstant()) return;
   const auto canFault = [](const Op& op) { return op.effect() == ir::Effect::Fault; };
   if (info.exits().size() == 1 && !ir::contains(loop, canFault)) return;
+  if (countsAlone(loop, *counted)) return;
 
   const auto isSmall = [](const ir::Value* value) { return value->bits >= INT32_MIN && value->bits <= INT32_MAX; };
   if (!isSmall(counted->start) || !isSmall(counted->bound) || !isSmall(step)) return;

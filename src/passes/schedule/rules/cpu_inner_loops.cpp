@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include "passes/vectorize/inner_loops.h"
 
 namespace tornado::passes::rules {
 namespace {
@@ -60,14 +61,17 @@ void unrollWindows(Scheduler& scheduler, const std::string& loop) {
       scheduler.choose({1, 0}) == 0) {
     return;
   }
-  Scheduler::Mark start = scheduler.mark();
+  // From the inside out, for as long as the vectoriser will still make a copy of the body for the interior.
   std::ranges::reverse(inner);
   for (const std::string& name : inner) {
-    if (nest.find(name) != nullptr) scheduler.apply("unroll", name);
+    if (nest.find(name) == nullptr) continue;
+    Scheduler::Mark before = scheduler.mark();
+    scheduler.apply("unroll", name);
+    const Op* rest = nest.find(loop);
+    if (rest != nullptr && opCount(rest->body()) <= kHeaviestBody) continue;
+    scheduler.rollBack(std::move(before));
+    return;
   }
-  const Op* rest = nest.find(loop);
-  if (rest == nullptr || unrolledWeightOf(nest.version, workOf(*rest)).value_or(INT32_MAX) > kHeaviestBody)
-    scheduler.rollBack(std::move(start));
 }
 
 }  // namespace tornado::passes::rules

@@ -12,14 +12,14 @@ using ir::Op;
 using ir::Value;
 using enum ir::Opcode;
 
-Copies::Copies(ir::Module& module, Op& launch, const std::vector<Window>& windows) {
+Copies::Copies(ir::Module& module, Op& launch, const std::vector<KeyWindow>& windows) {
   ir::Function& kernel = module.kernels[launch.get<attr::Launch>().kernel];
   const auto pass = [&](Value*& value, std::string name) {
     if (value->isConstant()) return;
     launch.operands.push_back(value);
     value = kernel.parameters.emplace_back(module.newValue(ir::kI32, Value::Kind::Parameter, nullptr, std::move(name)));
   };
-  for (Window window : windows) {
+  for (KeyWindow window : windows) {
     const std::string& name = window.memory->name;
     pass(window.first, name + "_first");
     pass(window.length, name + "_count");

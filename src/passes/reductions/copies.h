@@ -14,7 +14,7 @@ namespace tornado::passes {
 class Copies {
  public:
   // Passes the windows to the launch's kernel.
-  Copies(ir::Module& module, ir::Op& launch, const std::vector<Window>& windows);
+  Copies(ir::Module& module, ir::Op& launch, const std::vector<KeyWindow>& windows);
 
   // The whole group runs these three, in this order.
   void begin(ir::Builder& builder, const Partition& partition);
@@ -22,7 +22,7 @@ class Copies {
   void merge(ir::Builder& builder) const;
 
  private:
-  struct Copy : Window {  // with the kernel's values
+  struct Copy : KeyWindow {  // with the kernel's values
     ir::Memory* own;
   };
 

@@ -66,7 +66,7 @@ class Surveyor {
 
  private:
   struct Candidate {
-    Window window;
+    KeyWindow window;
     Bounds bounds;
     std::vector<Value*> indices;
     double updates = 0;  // in one iteration
@@ -108,9 +108,9 @@ class Surveyor {
       workload_.hasTotals = true;
       return;
     }
-    const Window window{op.memory, combineOf(op), op.operands[1]->type};
+    const KeyWindow window{op.memory, combineOf(op), op.operands[1]->type};
     const Bounds bounds = bounds_.of(op.operands[0]);
-    const auto key = [](const Window& own) { return std::tie(own.memory, own.combine, own.type); };
+    const auto key = [](const KeyWindow& own) { return std::tie(own.memory, own.combine, own.type); };
     const auto found =
         std::ranges::find_if(candidates_, [&](const auto& own) { return key(own.window) == key(window); });
     Candidate& candidate = found != candidates_.end() ? *found : candidates_.emplace_back(window, bounds);
@@ -146,7 +146,7 @@ class Surveyor {
     std::ranges::stable_sort(candidates_, {}, &Candidate::length);
     int64_t room = target_.copyBytes;
     for (Candidate& candidate : candidates_) {
-      Window& window = candidate.window;
+      KeyWindow& window = candidate.window;
       const int64_t most = room / window.type.bytes();
       if (!repaysCopy(candidate) || candidate.length > most) continue;
       // Some slack lets one version serve for similar lengths.

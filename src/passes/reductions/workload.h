@@ -11,7 +11,7 @@
 namespace tornado::passes {
 
 // The elements of an array that a launch can update by key with one operator.
-struct Window {
+struct KeyWindow {
   ir::Memory* memory = nullptr;
   ir::Opcode combine = ir::Opcode::Add;
   ir::Type type;               // of the terms
@@ -23,7 +23,7 @@ struct Window {
 };
 
 struct Workload {
-  std::vector<Window> windows;  // those that are worth a copy for each group
+  std::vector<KeyWindow> windows;  // those that are worth a copy for each group
   GroupLayout layout;
   int64_t iterationsPerGroup = 1;
   bool hasTotals = false;

@@ -35,6 +35,23 @@ class RowTest {
         kernel(RowTest::multiply, floats(rows * columns), floats(columns), floats(rows)).optimizedOnGpu(SHARED).check();
     }
 
+    /** NVRTC reads the last three weights with one load of four, which ends beyond the array. */
+    @Test
+    void aLoadThatIsWidenedOverTheEndIsNoFault() {
+        kernel((matrix, weights, out) -> {
+            for (@Parallel int i = 0; i < 93; i++) {
+                int total = 0;
+                for (int j = 0; j < weights.length; j++) {
+                    total += matrix[i * weights.length + j] + 1 + weights[j];
+                }
+                for (int j = 0; j < weights.length; j++) {
+                    total += out[j * 93 + i];
+                    out[j * 93 + i] = total;
+                }
+            }
+        }, ints(93 * 15), ints(15), ints(93 * 15)).check();
+    }
+
     @Test
     void aSumMayBeReassociated() {
         kernel(RowTest::multiply, wholeFloats(37 * 300), wholeFloats(300), new float[37])

@@ -8,7 +8,8 @@ CudaBuffer::CudaBuffer(const std::shared_ptr<Context>& context, size_t bytes) : 
   if (bytes == 0) return;  // which the driver refuses
   const Context::Scope scope(*context);
   const Driver& driver = context->driver();
-  const size_t padded = (bytes + 3) / 4 * 4;  // an atomic on the last byte takes its whole word
+  // An atomic on the last byte takes its whole word, and NVRTC may widen the last loads to one of 16 aligned bytes.
+  const size_t padded = (bytes + 15) / 16 * 16;
   // The caller makes room, as it does on every device.
   const CUresult result = memory_.createOnce([&](CUdeviceptr* made) { return driver.memAlloc(made, padded); });
   size_t free = 0;

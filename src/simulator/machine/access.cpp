@@ -68,16 +68,9 @@ class Resolver {
     }
   }
 
-  // NVRTC may widen a load over the end of an array. It is aligned, so it stays in a sector that hardware has.
-  uint32_t usedBytes() const {
-    uint32_t used = bytes_;
-    while (used > 1 && isUnused(detail_, used - 1)) used--;
-    return used;
-  }
-
   const Region& regionAt(int lane, uint64_t address) const {
     const Region* region = block_.memory.find(address);
-    if (region == nullptr || !region->holds(address, usedBytes())) outOfBounds(lane, block_.memory.describe(address));
+    if (region == nullptr || !region->holds(address, bytes_)) outOfBounds(lane, block_.memory.describe(address));
     if (!region->mapped || (!region->onHost() && region->device != block_.launch.device)) {
       fault(CUDA_ERROR_ILLEGAL_ADDRESS, lane, "unreachable", block_.memory.describe(address));
     }
@@ -105,7 +98,7 @@ class Resolver {
     const Region* region = &regionAt(first, addresses[first]);
     if (!resolveTogether(addresses, lanes, region->base, region->bytes, region->data)) {
       for (const int lane : LanesOf(lanes)) {
-        if (!region->holds(addresses[lane], usedBytes())) region = &regionAt(lane, addresses[lane]);
+        if (!region->holds(addresses[lane], bytes_)) region = &regionAt(lane, addresses[lane]);
         warp_.pointers[lane] = region->data + (addresses[lane] - region->base);
       }
     }

@@ -132,6 +132,10 @@ void KernelSanitizer::checkWritten(Tracked& memory, const LaneAccess& access) {
     uint64_t hole = memory.written.find(entry.offset, end, false);
     while (hole != end && isUnused(access.detail, hole - entry.offset))
       hole = memory.written.find(hole + 1, end, false);
+    // NVRTC widens a load of an array's last three elements over the padding after them, and does not always say so.
+    const uint64_t lastElement = end - elementBytesOf(access.detail);
+    const bool isFour = entry.bytes == 4 * elementBytesOf(access.detail);
+    if (isFour && hole == lastElement && memory.region != nullptr && end == memory.region->bytes) hole = end;
     const Check check = memory.region == nullptr ? Check::kUnwrittenShared : Check::kUnwrittenGlobal;
     if (hole != end && isNews(check, entry.touch.position)) {
       owner_.report(check, text("kernel {} reads {}, which was never written\n  {}", names_.kernel(),

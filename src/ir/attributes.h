@@ -55,12 +55,16 @@ struct Arithmetic {
   bool hasPositiveDivisor = false;  // integer div and rem
   bool neverRounds = false;         // a floating-point mul, which may therefore be fused
   bool isFast = false;              // the program lets it be fused with, or reordered among, others that are fast
+  // After legalisation, the machine's bare instruction will do: a divisor is neither 0 nor -1, a shift's count is below
+  // the width, and a float that is cast fits the integer, or else the result is not used.
+  bool isInRange = false;
   void fields(auto& visit) {
     visit("opaque", isOpaque);
     visit("no_overflow", neverOverflows);
     visit("positive_divisor", hasPositiveDivisor);
     visit("no_rounding", neverRounds);
     visit("fast", isFast);
+    visit("in_range", isInRange);
   }
 };
 
@@ -72,7 +76,15 @@ struct Axis {
 struct Atomic {
   // It stands for part of a plain update, and so tells its thread nothing of the others. Only while races are ordered.
   bool isPartOfUpdate = false;
-  void fields(auto& visit) { visit("part_of_update", isPartOfUpdate); }
+  // After legalisation: the index counts ints, and the op is on a whole int, though the memory has another element.
+  bool isOnWords = false;
+  // After legalisation: the machine's addition of floats will do, though it takes subnormals for zero.
+  bool mayFlush = false;
+  void fields(auto& visit) {
+    visit("part_of_update", isPartOfUpdate);
+    visit("words", isOnWords);
+    visit("may_flush", mayFlush);
+  }
 };
 
 struct Combine {
@@ -128,7 +140,11 @@ struct Wait {
 
 struct If {
   bool choosesVersion = false;  // both regions do the same work, the first faster
-  void fields(auto& visit) { visit("chooses_version", choosesVersion); }
+  bool isRare = false;          // the condition seldom holds, so the first region may lie out of the way
+  void fields(auto& visit) {
+    visit("chooses_version", choosesVersion);
+    visit("rare", isRare);
+  }
 };
 
 struct Loop {
@@ -182,12 +198,22 @@ struct Lanes {
   void fields(auto& visit) { visit("offset", offset); }
 };
 
+struct Call {
+  int32_t routine = 0;  // in Module::routines
+  void fields(auto& visit) { visit("routine", routine); }
+};
+
+struct Offset {
+  int32_t bytes = 0;
+  void fields(auto& visit) { visit("bytes", bytes); }
+};
+
 }  // namespace attr
 
-using Attributes =
-    std::variant<attr::None, attr::Arithmetic, attr::Axis, attr::Atomic, attr::Combine, attr::Fault, attr::Print,
-                 attr::Barrier, attr::Shuffle, attr::Product, attr::MatrixLoad, attr::Copy, attr::Wait, attr::If,
-                 attr::Loop, attr::For, attr::Parallel, attr::Launch, attr::Test, attr::Lanes>;
+using Attributes = std::variant<attr::None, attr::Arithmetic, attr::Axis, attr::Atomic, attr::Combine, attr::Fault,
+                                attr::Print, attr::Barrier, attr::Shuffle, attr::Product, attr::MatrixLoad, attr::Copy,
+                                attr::Wait, attr::If, attr::Loop, attr::For, attr::Parallel, attr::Launch, attr::Test,
+                                attr::Lanes, attr::Call, attr::Offset>;
 
 // Of the op's own type, and all zero.
 Attributes defaultAttributes(Opcode code);

@@ -16,8 +16,16 @@ inline bool isFaultFlag(const Memory* memory) {
   return memory->space == Space::Temporary && memory->name == kFaultFlagName;
 }
 
+// A GPU's runtime::FaultRecord, once checks are legalised. It is none of a kernel's buffers, but passed after them.
+inline constexpr std::string_view kFaultRecordName = "fault record";
+
+inline bool isFaultRecord(const Memory* memory) {
+  return memory->space == Space::Temporary && memory->name == kFaultRecordName;
+}
+
+// Also of a legalised kernel for a GPU, which then takes the fault record and the launch's number.
 inline bool canFault(const Function& kernel) {
-  const auto isCheck = [](const Op& op) { return op.effect() == Effect::Fault; };
+  const auto isCheck = [](const Op& op) { return op.effect() == Effect::Fault || op.code == Opcode::LaunchNumber; };
   return std::ranges::any_of(kernel.body.ops, [&](const Op* op) { return contains(*op, isCheck); });
 }
 

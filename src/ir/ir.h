@@ -179,6 +179,13 @@ struct Function {
   bool keepsIterationsApart = false;
   // Of a hand-written kernel: each of its parameters, as an index into `buffers` followed by `parameters`.
   std::vector<int> signature;
+  // Of a routine. It has at most one buffer, of any space, for which each call names a memory of that space and
+  // element.
+  std::vector<Type> results;
+  bool isRare = false;  // seldom called, so never inlined
+  // Once vectorised: the most threads along x that run at once, and whether neighbours gather from different rows.
+  int lanes = 1;
+  bool gathersAcrossRows = false;
   Provenance provenance;
   Region body;
 };
@@ -235,6 +242,8 @@ class Module {
   std::deque<Function> kernels;
   // Kernels that never run: `independent` ops analyse them.
   std::deque<Function> tests;
+  // What legalised kernels call. None calls itself, not even through others.
+  std::deque<Function> routines;
   std::deque<Memory> memories;
   std::vector<FaultSite> faultSites;
   std::vector<PrintSite> printSites;

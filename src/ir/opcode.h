@@ -52,6 +52,8 @@ enum class Signature : uint8_t {
   Parallel,
   Launch,
   Jump,
+  Call,
+  Return,
   Nothing,
   Any
 };

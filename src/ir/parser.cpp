@@ -15,8 +15,8 @@
 namespace tornado::ir {
 namespace {
 
-// The vectoriser's ops and types follow rules of its own, which the verifier does not know, so text cannot have them.
-constexpr Opcode kFirstLaneOp = Opcode::RangeBegin;
+// What legalisation makes is trusted more than a user's text can be.
+constexpr Opcode kFirstLegalizedOp = Opcode::RangeBegin;
 
 // "%i.2" was made from the hint "i", and "%7" from none.
 std::string hintOf(std::string_view name) {
@@ -24,16 +24,20 @@ std::string hintOf(std::string_view name) {
   return std::string(name.substr(1, name.find('.') - 1));
 }
 
-std::optional<Type> typeNamed(std::string_view name) {
-  for (const Type type : {kBool, kI8, kI16, kU16, kI32, kI64, kF32, kF64}) {
-    if (name == toString(type)) return type;
+std::optional<Type> typeNamed(std::string_view name, bool mayBeVector) {
+  constexpr int kMostLanes = 128;
+  for (Type type : {kBool, kI8, kI16, kU16, kI32, kI64, kF32, kF64}) {
+    for (int lanes = 1; lanes <= (mayBeVector ? kMostLanes : 1); lanes *= 2) {
+      type.lanes = static_cast<uint8_t>(lanes);
+      if (name == toString(type)) return type;
+    }
   }
   return std::nullopt;
 }
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : in_(text) {}
+  Parser(std::string_view text, bool isLegalized) : in_(text), isLegalized_(isLegalized) {}
 
   Module run() {
     in_.accept("\n");
@@ -45,7 +49,7 @@ class Parser {
     for (in_.endLine(); !in_.peek().empty(); in_.endLine()) declaration();
     if (module_.entry.body.ops.empty()) in_.expected("an entry function");
     std::optional<Violation> violation = findViolation(module_);
-    if (!violation) violation = findMisplacedOp(module_);
+    if (!violation && !isLegalized_) violation = findMisplacedOp(module_);
     if (violation) {
       Scanner::failAt(violation->op != nullptr ? lines_[violation->op] : in_.line(), violation->description);
     }
@@ -88,7 +92,7 @@ class Parser {
   }
 
   Type type() {
-    const auto named = typeNamed(in_.peek());
+    const auto named = typeNamed(in_.peek(), isLegalized_);
     if (!named) in_.expected("a type");
     in_.take();
     return *named;
@@ -141,6 +145,8 @@ class Parser {
       function(module_.kernels.emplace_back(), true);
     } else if (in_.accept("test")) {
       function(module_.tests.emplace_back(), true);
+    } else if (isLegalized_ && in_.accept("routine")) {
+      routine(module_.routines.emplace_back());
     } else {
       in_.expected("a declaration");
     }
@@ -171,14 +177,27 @@ class Parser {
     return enter(values_, name, module_.newValue(type(), kind, op, hintOf(name)));
   }
 
-  void function(Function& function, bool isKernel) {
+  void head(Function& function, bool hasBuffers) {
     values_.clear();
     labels_.clear();
     function.name = in_.string();
     list([&] { function.parameters.push_back(definition(Value::Kind::Parameter, nullptr)); });
+    if (!hasBuffers) return;
+    in_.expect("buffers");
+    list([&] { function.buffers.push_back(lookUp(memories_, '@')); });
+  }
+
+  void routine(Function& routine) {
+    head(routine, true);
+    in_.expect("gives");
+    list([&] { routine.results.push_back(type()); });
+    routine.isRare = in_.accept("rare");
+    region(routine.body, 0);
+  }
+
+  void function(Function& function, bool isKernel) {
+    head(function, isKernel);
     if (isKernel) {
-      in_.expect("buffers");
-      list([&] { function.buffers.push_back(lookUp(memories_, '@')); });
       function.mapping = keyword<Mapping>(syntax::kMappings, "a mapping");
       if (function.mapping == Mapping::Loops) function.dimensions = numberFrom(0, 3);
       if (function.mapping == Mapping::FixedGroups || in_.accept("size"))
@@ -203,7 +222,7 @@ class Parser {
   }
 
   bool atOperand() const {
-    return in_.startsWith('%') || in_.peek() == "true" || in_.peek() == "false" || typeNamed(in_.peek());
+    return in_.startsWith('%') || in_.peek() == "true" || in_.peek() == "false" || typeNamed(in_.peek(), isLegalized_);
   }
 
   Value* operand() {
@@ -226,7 +245,7 @@ class Parser {
       in_.expect("=");
     }
     const auto code = opcodeNamed(in_.peek());
-    if (!code || *code >= kFirstLaneOp) in_.expected("an op");
+    if (!code || (*code >= kFirstLegalizedOp && !isLegalized_)) in_.expected("an op");
     in_.take();
     Op* op = module_.newOp(*code, {}, nullptr);
     lines_[op] = line;
@@ -236,6 +255,9 @@ class Parser {
     if (!op->regions.empty() && in_.startsWith('^')) enter(labels_, in_.name('^'), op);
     if (info(*code).signature == Signature::Jump) op->target = lookUp(labels_, '^');
     isVersion1_ ? parseVersion1Attributes(in_, *op) : parseAttributes(in_, *op);
+    const bool isTrusted =
+        op->is(&attr::Arithmetic::isInRange) || op->is(&attr::Atomic::isOnWords) || op->is(&attr::Atomic::mayFlush);
+    if (isTrusted && !isLegalized_) Scanner::failAt(line, "only legalisation may set that attribute");
     if (in_.startsWith('@')) op->memory = lookUp(memories_, '@');
     if (atOperand()) op->operands.push_back(operand());
     while (in_.accept(",")) op->operands.push_back(operand());
@@ -251,6 +273,7 @@ class Parser {
   }
 
   Scanner in_;
+  bool isLegalized_;
   bool isVersion1_ = false;
   Module module_;
   Table<const Location> locations_;
@@ -262,6 +285,8 @@ class Parser {
 
 }  // namespace
 
-Module parse(std::string_view text) { return Parser(text).run(); }
+Module parse(std::string_view text) { return Parser(text, false).run(); }
+
+Module parseLegalized(std::string_view text) { return Parser(text, true).run(); }
 
 }  // namespace tornado::ir

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
@@ -81,6 +82,7 @@ class TextPrinter {
     function(module.entry, "entry");
     for (const Function& kernel : module.kernels) function(kernel, "kernel");
     for (const Function& test : module.tests) function(test, "test");
+    for (const Function& routine : module.routines) function(routine, "routine");
     return fmt::format("tornado-ir {}\n{}{}", kTextVersion, locations_, text_);
   }
 
@@ -120,8 +122,14 @@ class TextPrinter {
       std::vector<std::string> buffers;
       buffers.reserve(function.buffers.size());
       for (const Memory* buffer : function.buffers) buffers.push_back(nameOf(buffer));
-      text_ += fmt::format(" buffers ({}) {}", fmt::join(buffers, ", "),
-                           syntax::kMappings[static_cast<size_t>(function.mapping)]);
+      text_ += fmt::format(" buffers ({})", fmt::join(buffers, ", "));
+    }
+    if (kind == "routine") {
+      std::vector<std::string> results(function.results.size());
+      std::ranges::transform(function.results, results.begin(), [](Type type) { return toString(type); });
+      text_ += fmt::format(" gives ({}){}", fmt::join(results, ", "), function.isRare ? " rare" : "");
+    } else if (kind != "entry") {
+      text_ += fmt::format(" {}", syntax::kMappings[static_cast<size_t>(function.mapping)]);
       if (function.mapping == Mapping::Loops) text_ += fmt::format(" {}", function.dimensions);
       if (function.mapping == Mapping::FixedGroups) text_ += fmt::format(" {}", function.groupSize);
       if (function.mapping != Mapping::FixedGroups && function.groupSize != 0)

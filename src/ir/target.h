@@ -22,6 +22,10 @@ struct Target {
   int sharedBytes = 48 << 10;  // that a group of a scheduled kernel may use
   int vectorBytes = 32;        // of a SIMD register
   int vectorRegisters = 16;
+  int architecture = 0;       // of an NVIDIA GPU: 90 for sm_90
+  bool emitsPtx = false;      // and not CUDA C
+  bool hasFma = true;         // on the CPU device, also instructions that round and that convert halves
+  bool hasSubnormals = true;  // of floats
   bool hasDoubles = true;
   bool hasWideAtomics = true;  // on longs and doubles
   bool isSanitized = false;    // it looks for races

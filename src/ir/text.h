@@ -14,5 +14,7 @@ std::string print(const Module& module);
 
 // Throws Error(InvalidArgument), naming the line, for text that is malformed or does not verify.
 Module parse(std::string_view text);
+// The same with what only legalisation makes: its ops, vectors and routines. For tests, as it is checked less.
+Module parseLegalized(std::string_view text);
 
 }  // namespace tornado::ir

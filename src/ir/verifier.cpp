@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/fault_flag.h"
 #include "ir/tensor.h"
 #include "support/error.h"
 
@@ -36,7 +37,7 @@ bool suitsElements(const Op& op) {
 }
 
 bool accessIsTyped(const Op& op, const Types& in, const Types& out) {
-  const Type element = op.memory->element.widened();
+  const Type element = op.is(&attr::Atomic::isOnWords) ? kI32 : op.memory->element.widened();
   const auto isRun = [](size_t count) { return count == 1 || count == 2 || count == 4; };
   switch (info(op.code).signature) {
     case Signature::Load: return in == Types{kI32} && isRun(out.size()) && out == Types(out.size(), element);
@@ -93,6 +94,7 @@ class Verifier {
     function(module_.entry);
     for (const Function& kernel : module_.kernels) function(kernel);
     for (const Function& test : module_.tests) function(test);
+    for (const Function& routine : module_.routines) function(routine);
     return violation_;
   }
 
@@ -158,7 +160,8 @@ class Verifier {
     const bool inKernel = function_ != &module_.entry;
     if (isAccess(op) || (isTensorOp(op.code) && op.memory != nullptr)) {
       if (!require(op.memory != nullptr, &op, "names no memory")) return false;
-      const bool passed = !inKernel || !op.memory->isGlobal() || std::ranges::count(function_->buffers, op.memory) == 1;
+      const bool passed = !inKernel || !op.memory->isGlobal() || isFaultRecord(op.memory) ||
+                          std::ranges::count(function_->buffers, op.memory) == 1;
       return require(passed, &op, "uses a buffer that its kernel is not passed");
     }
     switch (op.code) {
@@ -170,6 +173,8 @@ class Verifier {
       case Opcode::Launch:
         return require(!inKernel, &op, "is in a kernel") &&
                require(names(op.get<attr::Launch>().kernel, module_.kernels.size()), &op, "names no kernel");
+      case Opcode::Call:
+        return require(names(op.get<attr::Call>().routine, module_.routines.size()), &op, "names no routine");
       case Opcode::Independent:
         return require(!inKernel, &op, "is in a kernel") &&
                require(names(op.get<attr::Test>().test, module_.tests.size()), &op, "names no test");
@@ -229,6 +234,12 @@ class Verifier {
         if (op.target->code == Opcode::For) return in == typesOf(op.target->results) && out.empty();
         return in == typesOf(op.code == Opcode::Break ? op.target->results : op.target->body().arguments) &&
                out.empty();
+      case Signature::Call: {
+        const Function& routine = module_.routines[op.get<attr::Call>().routine];
+        return in == typesOf(routine.parameters) && out == routine.results &&
+               (op.memory == nullptr) == routine.buffers.empty();
+      }
+      case Signature::Return: return in == function_->results && out.empty();
       case Signature::Tensor: return isWellFormedTensorOp(op);
       case Signature::Any: return true;
       default: return !in.empty() && out.size() == 1 && computationIsTyped(op, in, out.front());

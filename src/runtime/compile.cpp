@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "ir/limits.h"
-#include "ir/text.h"
 #include "ir/verifier.h"
 #include "passes/pipeline/pipeline.h"
 #include "runtime/given_schedules.h"
+#include "runtime/pass_settings.h"
 #include "support/large_stack.h"
 #include "support/log.h"
 #include "support/remarks.h"
@@ -17,31 +17,10 @@
 namespace tornado::runtime {
 namespace {
 
-ir::Target targetOf(const DeviceInfo& device) {
-  using Threads = ir::Target::Threads;
-  constexpr int kScheduledGroupThreads = 256;
-  // Where there are no warps, their shuffles take shared memory too.
-  constexpr int kBytesForWarps = 4 << 10;
-  ir::Target target = device.isCuda() ? ir::Target::cuda(device.computeUnits) : ir::Target{};
-  target.processors = device.computeUnits;
-  target.hasDoubles = device.hasDoubles;
-  target.hasWideAtomics = device.hasWideAtomics;
-  target.isSanitized = device.sanitizes;
-  if (device.isOpenCl()) {
-    const bool sharesWork = device.kind == DeviceKind::Gpu && device.maxGroupThreads >= kScheduledGroupThreads;
-    target.backend = ir::Target::Backend::OpenCl;
-    target.threads = sharesWork ? Threads::Groups : Threads::Plain;
-    target.groupThreads = device.maxGroupThreads;
-    target.sharedBytes =
-        static_cast<int>(std::min<int64_t>(target.sharedBytes, device.sharedMemoryBytes - kBytesForWarps));
-  }
-  return target;
-}
-
 passes::PipelineOptions pipelineFor(std::string_view task, const DeviceInfo& device, const Options& options,
                                     const passes::Expectation& expectation) {
   passes::PipelineOptions pipeline{.checks = options.checks,
-                                   .verifyEachPass = options.verifyIr,
+                                   .observer = observerFor(task, options),
                                    .specialize = options.specialize,
                                    .tiling = options.tiling,
                                    .fastMath = options.fastMath,
@@ -50,11 +29,6 @@ passes::PipelineOptions pipelineFor(std::string_view task, const DeviceInfo& dev
                                    .target = targetOf(device),
                                    .expectation = expectation};
   pipeline.schedules.seed = options.scheduleSeed;
-  if (options.printIr) {
-    pipeline.afterPass = [task](std::string_view pass, const ir::Module& result) {
-      writeLog(Stream::Output, fmt::format("// {} after {}\n{}\n", task, pass, ir::print(result)));
-    };
-  }
   return pipeline;
 }
 
@@ -63,8 +37,8 @@ void say(const std::string& warning, OnceWarnings* warnings) {
 }
 
 void lowerIfNeeded(ir::Module& module, const passes::PipelineOptions& pipeline, OnceWarnings* warnings) {
-  if (pipeline.afterPass) pipeline.afterPass("the front end", module);
-  if (pipeline.verifyEachPass) ir::verify(module, "the front end");
+  if (pipeline.observer.afterPass) pipeline.observer.afterPass("the front end", module);
+  if (pipeline.observer.verifiesEachPass) ir::verify(module, "the front end");
   if (!module.kernels.empty()) return;
   for (const std::string& warning : passes::lower(module, pipeline)) say(warning, warnings);
 }

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "ir/ir.h"
+#include "passes/pipeline/observer.h"
 
 namespace tornado::runtime {
 
@@ -80,7 +81,7 @@ class Program : public Unique {
  public:
   virtual ~Program() = default;
   virtual const std::string& source() const = 0;
-  virtual std::string_view sourceExtension() const = 0;  // "cu", "c"
+  virtual std::string_view sourceExtension() const = 0;  // "cu", "ptx", "ll", "cl"
   // Null for kernels.
   virtual const StreamCall* asStreamCall() const { return nullptr; }
 };
@@ -88,6 +89,7 @@ class Program : public Unique {
 struct CompileOptions {
   bool fuseMultiplyAdd = true;
   std::vector<std::string> compilerFlags;
+  passes::Observer observer;
   // Called with the generated text before the device's compiler sees it, so that it can be shown even if that fails.
   std::function<void(std::string_view source, std::string_view extension)> onSource;
 };
@@ -207,6 +209,10 @@ struct DeviceInfo {
   int platformIndex = 0;           // among the backend's platforms
   int64_t maxAllocationBytes = 0;  // 0 if only the memory limits a buffer
   size_t bufferAlignment = 16;     // of adopted memory that kernels can work on
+  bool emitsPtx = false;           // a CUDA device that does without NVRTC
+  int vectorBytes = 32;            // of the CPU device's SIMD registers
+  bool hasFma = true;
+  bool hasSubnormals = true;  // of floats
   bool hasDoubles = true;
   bool hasWideAtomics = true;  // on longs and doubles
 

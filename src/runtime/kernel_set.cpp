@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "passes/arithmetic/fast_math.h"
+#include "runtime/pass_settings.h"
 #include "support/large_stack.h"
 #include "support/log.h"
 #include "support/remarks.h"
@@ -81,7 +82,9 @@ void KernelSet::compile(const std::vector<bool>& wanted) {
   if (module_.kernels.empty()) return;
   const Remarks remarks;
   int64_t start = nowInNanos();
-  CompileOptions options{.fuseMultiplyAdd = options_.enableFma.value_or(true), .compilerFlags = compilerFlags_};
+  CompileOptions options{.fuseMultiplyAdd = options_.enableFma.value_or(true),
+                         .compilerFlags = compilerFlags_,
+                         .observer = observerFor(task_, options_)};
   options.onSource = [&](std::string_view source, std::string_view extension) {
     times.generation += nowInNanos() - start;
     show(source, extension);

@@ -14,13 +14,9 @@
 #include "ir/limits.h"
 #include "ir/text.h"
 #include "passes/analysis/access.h"
-#include "passes/converge/converge.h"
 #include "passes/fusion/elementwise.h"
-#include "passes/legalize/sincos.h"
-#include "passes/legalize/wide_access.h"
+#include "passes/pipeline/legalize.h"
 #include "passes/pipeline/pipeline.h"
-#include "passes/tensor/expand.h"
-#include "passes/vectorize/vectorize.h"
 #include "property.h"
 #include "runtime/host_program.h"
 #include "support/error.h"
@@ -31,25 +27,10 @@ namespace {
 
 enum class Target : uint8_t { Cuda, Cpu, OpenCl };
 
-void generate(ir::Module& module, Target target) {
-  constexpr int kGroupThreads = 256;
-  if (target == Target::Cuda) {
-    passes::widenAccesses(module);
-    passes::pairSinesAndCosines(module);
-    codegen::generateCuda(module);
-    return;
-  }
-  passes::expandTensorOps(module);
-  if (target == Target::Cpu) {
-    for (ir::Function& kernel : module.kernels) passes::vectorize(module, kernel, {.narrowLanes = 8});
-    codegen::c::generate(module, codegen::c::Target::Avx2);
-    return;
-  }
-  for (ir::Function& kernel : module.kernels) {
-    passes::emulateWarps(module, kernel, kGroupThreads);
-    passes::convergeAtBarriers(module, kernel);
-  }
-  codegen::generateOpenCl(module, {});
+void emit(const ir::Module& module, Target target) {
+  if (target == Target::Cuda) codegen::generateCuda(module);
+  if (target == Target::Cpu) codegen::c::generate(module, codegen::c::Target::Avx2);
+  if (target == Target::OpenCl) codegen::generateOpenCl(module, {});
 }
 
 void compile(std::string_view text, Target target) {
@@ -71,7 +52,8 @@ void compile(std::string_view text, Target target) {
   passes::analyzeAccess(module);
   const runtime::HostProgram host(module);
   passes::likelyKernels(module, options.expectation);
-  generate(module, target);
+  passes::legalize(module, options.target);
+  emit(module, target);
 }
 
 using Pieces = std::vector<std::string>;

@@ -38,7 +38,7 @@ class Lowered {
           }
           return
         })")),
-        warnings(lower(module, {.checks = checks, .verifyEachPass = true, .specialize = false})) {}
+        warnings(lower(module, {.checks = checks, .observer = {.verifiesEachPass = true}, .specialize = false})) {}
 
   int count(ir::Opcode code) const {
     int total = 0;
@@ -93,7 +93,7 @@ TEST(Pipeline, ReductionIsAPlainLoopAndThenTwoKernelsWithShuffles) {
   EXPECT_EQ(task.count(Parallel), 1);
   EXPECT_EQ(task.count(Reduce), 1);
   EXPECT_TRUE(analyzeAccess(task.module)[2].read);
-  tune(task.module, {.verifyEachPass = true, .specialize = false});
+  tune(task.module, {.observer = {.verifiesEachPass = true}, .specialize = false});
   EXPECT_EQ(task.module.kernels.size(), 2U);
   EXPECT_EQ(task.count(ShuffleDown), 10);
   EXPECT_EQ(task.count(Barrier), 2);

@@ -41,7 +41,7 @@ ir::Module parallelized(const std::string& body) {
     }
     return
   })"));
-  EXPECT_TRUE(lower(module, {.verifyEachPass = true, .specialize = false}).empty());
+  EXPECT_TRUE(lower(module, {.observer = {.verifiesEachPass = true}, .specialize = false}).empty());
   return module;
 }
 

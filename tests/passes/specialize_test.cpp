@@ -43,7 +43,7 @@ bool hasCheck(const ir::Function& kernel) { return containsOp(*kernel.body.ops[0
 
 TEST(Specialize, SkipsTheCheckExactlyWhenNoIterationWouldFailIt) {
   ir::Module module = gather();
-  lower(module, {.verifyEachPass = true});
+  lower(module, {.observer = {.verifiesEachPass = true}});
   const std::vector<int32_t> edges{INT32_MIN, -(1 << 30), -3, -1, 0, 1, 2, 7, 1 << 30, INT32_MAX - 1, INT32_MAX};
   for (const int32_t n : {1, 2, 5}) {
     for (const int32_t step : edges) {
@@ -101,7 +101,7 @@ TEST(Specialize, SkipsTheChecksOfARowOfBlocksAndOfARemainderThatIsEmpty) {
     })");
   module.entry.mapping = ir::Mapping::UserGrid;
   const GridFacts grid{.given = true, .groupSize = {32, 1, 1}};
-  lower(module, {.verifyEachPass = true, .expectation = {{256, 272}, grid}});
+  lower(module, {.observer = {.verifiesEachPass = true}, .expectation = {{256, 272}, grid}});
   const auto checks = [&](int n, int length) {
     return std::ranges::any_of(chosen(module, {{n, length}, grid}).body.ops,
                                [](const ir::Op* op) { return containsOp(*op, ir::Opcode::Check); });
@@ -113,7 +113,7 @@ TEST(Specialize, SkipsTheChecksOfARowOfBlocksAndOfARemainderThatIsEmpty) {
 
 TEST(Specialize, KeepsACheckThatIsExpectedToFail) {
   ir::Module module = gather();
-  lower(module, {.verifyEachPass = true, .expectation = {{10, 1, 1, 10}}});
+  lower(module, {.observer = {.verifiesEachPass = true}, .expectation = {{10, 1, 1, 10}}});
   EXPECT_TRUE(std::ranges::all_of(module.kernels, hasCheck));
 }
 
@@ -121,7 +121,7 @@ TEST(Specialize, AGridGetsTheLoopsAsTheyWereWritten) {
   ir::Module module = gather();
   const std::vector<ir::Bits> sizes{4096, 1, 0, 4096};
   const PipelineOptions options{
-      .verifyEachPass = true, .target = ir::Target::cuda(8), .expectation = {sizes, GridFacts{}}};
+      .observer = {.verifiesEachPass = true}, .target = ir::Target::cuda(8), .expectation = {sizes, GridFacts{}}};
   lower(module, options);
   tune(module, options);
   EXPECT_NE(chosen(module, options.expectation).groupWidth, 0);

@@ -34,7 +34,7 @@ ir::Module parse(const std::string& body) {
 
 ir::Module lowered(const std::string& body, int n) {
   ir::Module module = parse(body);
-  lower(module, {.verifyEachPass = true, .expectation = {{n}, kTwoWarps}});
+  lower(module, {.observer = {.verifiesEachPass = true}, .expectation = {{n}, kTwoWarps}});
   return module;
 }
 

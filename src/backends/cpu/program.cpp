@@ -7,8 +7,7 @@
 #include "backends/cpu/c_compiler.h"
 #include "backends/cpu/math_library.h"
 #include "backends/cpu/worker.h"
-#include "passes/arithmetic/multiply_add.h"
-#include "passes/tensor/expand.h"
+#include "passes/pipeline/legalize.h"
 #include "passes/vectorize/vectorize.h"
 #include "runtime/kernel_cache.h"
 #include "support/error.h"
@@ -75,19 +74,19 @@ std::shared_ptr<const SharedLibrary> load(const CCompiler& compiler, const std::
 Program::Program(ir::Module& module, const runtime::CompileOptions& options, int registers) {
   if (module.kernels.empty()) return;
   const CCompiler& compiler = CCompiler::find(options.compilerFlags);
-  const passes::VectorOptions vectors{.narrowLanes = compiler.target() != Target::Portable ? 8 : 4,
-                                      .hasDoubleLength = compiler.target() == Target::Avx512,
-                                      .registers = registers};
-  if (options.fuseMultiplyAdd && compiler.target() != Target::Portable) passes::fuseMultiplyAdds(module);
-  passes::expandTensorOps(module);
-  for (ir::Function& function : module.kernels) {
+  const Target instructions = compiler.target();
+  const ir::Target target{.vectorBytes = instructions == Target::Avx512 ? 64
+                                         : instructions == Target::Avx2 ? 32
+                                                                        : 16,
+                          .hasFma = instructions != Target::Portable};
+  passes::legalize(module, target, {options.fuseMultiplyAdd, registers, options.observer});
+  for (const ir::Function& function : module.kernels) {
     Kernel& kernel = kernels_.emplace_back();
     kernel.mapping = function.mapping;
     kernel.dimensions = function.dimensions;
     kernel.groupSize = function.groupSize;
-    const passes::Vectorized vectorized = passes::vectorize(module, function, vectors);
-    kernel.lanes = vectorized.lanes;
-    kernel.runsInStrips = vectorized.gathersAcrossRows && function.dimensions > 1;
+    kernel.lanes = function.lanes;
+    kernel.runsInStrips = function.gathersAcrossRows && function.dimensions > 1;
     kernel.synchronizes = passes::synchronizes(function);
     kernel.sharedBytes = codegen::c::sharedBytes(function);
     kernel.stackBytes = stackBytes(function);

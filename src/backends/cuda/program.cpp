@@ -5,11 +5,7 @@
 #include "backends/cuda/tensor_support.h"
 #include "backends/cuda/toolkit_headers.h"
 #include "codegen/cuda.h"
-#include "passes/arithmetic/multiply_add.h"
-#include "passes/legalize/exact_exits.h"
-#include "passes/legalize/hide_counters.h"
-#include "passes/legalize/sincos.h"
-#include "passes/legalize/wide_access.h"
+#include "passes/pipeline/legalize.h"
 #include "support/error.h"
 #include "support/large_stack.h"
 #include "support/log.h"
@@ -52,11 +48,8 @@ codegen::Source sourceOf(ir::Module& module, const Limits& limits, const runtime
     return given;
   }
   for (const ir::Function& kernel : module.kernels) checkMemoryFits(kernel, limits);
-  if (options.fuseMultiplyAdd) passes::fuseMultiplyAdds(module);
-  passes::widenAccesses(module);
-  passes::pairSinesAndCosines(module);
-  passes::hideComparedCounters(module);
-  passes::makeExitsExact(module);
+  passes::legalize(module, ir::Target::cuda(limits.multiprocessors),
+                   {.fusesMultiplyAdds = options.fuseMultiplyAdd, .observer = options.observer});
   return codegen::generateCuda(module);
 }
 

@@ -7,12 +7,10 @@
 
 #include "backends/opencl/drivers.h"
 #include "backends/opencl/signature.h"
-#include "passes/arithmetic/multiply_add.h"
 #include "passes/converge/converge.h"
-#include "passes/legalize/sincos.h"
-#include "passes/legalize/wide_access.h"
-#include "passes/tensor/expand.h"
+#include "passes/pipeline/legalize.h"
 #include "runtime/kernel_cache.h"
+#include "runtime/pass_settings.h"
 #include "support/exit_delay.h"
 #include "support/large_stack.h"
 
@@ -36,17 +34,9 @@ size_t threadsThatFitAStack(const ir::Function& kernel) {
 
 codegen::Source sourceOf(ir::Module& module, const runtime::DeviceInfo& device,
                          const codegen::OpenClFeatures& features) {
-  if (features.fuseMultiplyAdd) passes::fuseMultiplyAdds(module);
-  passes::expandTensorOps(module);
-  // A CPU's compiler makes vectors of neighbouring threads, which these would hinder.
-  if (device.kind == runtime::DeviceKind::Gpu) {
-    passes::widenAccesses(module);
-    if (features.subnormals) passes::pairSinesAndCosines(module);
-  }
-  for (ir::Function& kernel : module.kernels) {
-    passes::emulateWarps(module, kernel, kernel.groupSize != 0 ? kernel.groupSize : device.maxGroupThreads);
-    passes::convergeAtBarriers(module, kernel);
-  }
+  ir::Target target = runtime::targetOf(device);
+  target.hasSubnormals = features.subnormals;
+  passes::legalize(module, target, {.fusesMultiplyAdds = features.fuseMultiplyAdd});
   return codegen::generateOpenCl(module, features);
 }
 

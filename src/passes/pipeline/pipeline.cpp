@@ -32,9 +32,7 @@ namespace {
 
 auto runnerFor(ir::Module& module, const PipelineOptions& options) {
   return [&](std::string_view name, const std::function<void(ir::Module&)>& pass) {
-    pass(module);
-    if (options.afterPass) options.afterPass(name, module);
-    if (options.verifyEachPass) ir::verify(module, name);
+    options.observer.run(module, name, pass);
   };
 }
 

@@ -1,22 +1,20 @@
 // From the front end's one function to a host program and its kernels.
 #pragma once
 
-#include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "ir/ir.h"
 #include "ir/target.h"
+#include "passes/pipeline/observer.h"
 #include "passes/schedule/schedule_launches.h"
 #include "passes/specialize/expectation.h"
 
 namespace tornado::passes {
 
 struct PipelineOptions {
-  bool checks = true;           // of indices and divisors
-  bool verifyEachPass = false;  // the result is always verified
-  std::function<void(std::string_view pass, const ir::Module&)> afterPass;
+  bool checks = true;  // of indices and divisors
+  Observer observer;
   bool specialize = true;
   bool tiling = true;
   bool fastMath = false;      // as if every method were annotated
@@ -32,7 +30,7 @@ struct PipelineOptions {
 // Throws Error(Unsupported) for what no device can run.
 std::vector<std::string> lower(ir::Module& module, const PipelineOptions& options = {});
 
-// Then fits the launches to the kind of device.
+// Then fits the launches to the kind of device. legalize.h has the last stage.
 void tune(ir::Module& module, const PipelineOptions& options);
 
 }  // namespace tornado::passes

@@ -104,6 +104,13 @@ Operand Writer::operand(const ir::Value* value) const {
   return value->isConstant() ? constant(value->type, value->bits) : values_.at(value);
 }
 
+std::vector<Operand> Writer::operands(const ir::Op& op) const {
+  std::vector<Operand> all;
+  all.reserve(op.operands.size());
+  for (const ir::Value* value : op.operands) all.push_back(operand(value));
+  return all;
+}
+
 Operand Writer::fresh(std::string type, std::string_view hint) { return {std::move(type), '%' + names_.fresh(hint)}; }
 
 Operand Writer::addResult(std::string type, std::string_view instruction) {

@@ -75,6 +75,7 @@ class Writer {
   Globals& globals() const { return globals_; }
 
   Operand operand(const ir::Value* value) const;
+  std::vector<Operand> operands(const ir::Op& op) const;
   void bind(const ir::Value* value, Operand operand) { values_[value] = std::move(operand); }
   // What the next results are called.
   void nameResults(std::string_view hint) { hint_ = hint; }

@@ -14,10 +14,10 @@ std::string demangled(const std::string& symbol) {
   return plain ? plain.get() : symbol;
 }
 
-// Without the function or namespace that it is declared in.
+// Without the function or namespace that it is declared in, or the $ that keeps it from being a word of PTX.
 std::string variableName(const std::string& symbol) {
   const std::string name = demangled(symbol);
-  return name.substr(name.rfind(':') + 1);
+  return name.substr(name.find_last_of(":$") + 1);
 }
 
 std::string coordinates(uint32_t number, Dim3 size) {

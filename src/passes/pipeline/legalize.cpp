@@ -11,6 +11,7 @@
 #include "passes/legalize/hide_counters.h"
 #include "passes/legalize/sincos.h"
 #include "passes/legalize/wide_access.h"
+#include "passes/math/expand_math.h"
 #include "passes/tensor/expand.h"
 #include "passes/vectorize/vectorize.h"
 
@@ -80,6 +81,7 @@ class Legalizer {
   void forPtx() const {
     run("widen accesses", widenAccesses);
     run("pair sines and cosines", pairSinesAndCosines);
+    run("expand math", [&](Module& m) { expandMath(m, target_); });
     run("legalize arithmetic", [&](Module& m) { legalizeArithmetic(m, target_); });
   }
 

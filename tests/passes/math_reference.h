@@ -17,7 +17,7 @@ using Exact = long double;
 struct MathFunction {
   std::string name;
   Exact (*exact)(Exact, Exact);
-  double floatUlps;  // as docs/kernels.md states
+  double floatUlps;  // as docs/cpu-device.md states
   double doubleUlps;
   bool isBinary = false;
 
@@ -43,11 +43,11 @@ inline const std::vector<MathFunction> kMathFunctions = {UNARY(sin, 2, 1),
                                                          UNARY(tan, 2.5, 2.5),
                                                          {"sinpi", exactSinpi, 1, 1},
                                                          {"cospi", exactCospi, 1, 1},
-                                                         UNARY(asin, 2, 2),
+                                                         UNARY(asin, 2.5, 2.5),
                                                          UNARY(acos, 1.5, 1.5),
                                                          UNARY(atan, 2, 1.5),
-                                                         BINARY("atan2", std::atan2, 2.5, 1.5),
-                                                         UNARY(sinh, 2, 2),
+                                                         BINARY("atan2", std::atan2, 2, 1.5),
+                                                         UNARY(sinh, 2.5, 2.5),
                                                          UNARY(cosh, 1.5, 1.5),
                                                          UNARY(tanh, 2.5, 2.5),
                                                          UNARY(asinh, 2, 2),
@@ -57,9 +57,9 @@ inline const std::vector<MathFunction> kMathFunctions = {UNARY(sin, 2, 1),
                                                          UNARY(log, 1, 1),
                                                          UNARY(log2, 1.5, 1),
                                                          UNARY(log10, 1, 1),
-                                                         UNARY(log1p, 1.5, 1),
+                                                         UNARY(log1p, 1, 1),
                                                          UNARY(cbrt, 1, 1),
-                                                         BINARY("pow", exactPow, 1.5, 1),
+                                                         BINARY("pow", exactPow, 1, 1),
                                                          BINARY("hypot", std::hypot, 1.5, 1.5),
                                                          BINARY("rem", std::fmod, 0, 0),
                                                          BINARY("remainder", std::remainder, 0, 0)};

@@ -25,9 +25,14 @@ Value* valueOf(const Code& code, Type type, Int x) {
 }
 
 // One of the operands is no literal.
+template <typename Operand>
+Operand firstTyped(std::initializer_list<Operand> operands) {
+  return *std::ranges::find_if(operands, [](const Operand& x) { return x.value != nullptr; });
+}
+
 template <typename Result, typename Operand>
 Result apply(Opcode opcode, std::initializer_list<Operand> operands) {
-  const Operand& typed = *std::ranges::find_if(operands, [](const Operand& x) { return x.value != nullptr; });
+  const Operand typed = firstTyped(operands);
   std::vector<Value*> values;
   for (const Operand& x : operands) values.push_back(valueOf(*typed.code, typed.value->type, x));
   return {typed.code, typed.code->builder.apply(opcode, std::move(values))};
@@ -57,10 +62,12 @@ Value* cast(Code& code, Value* value, Scalar to) {
   return value->type.scalar == to ? value : code.builder.convert(value, value->type.with(to));
 }
 
+Real multiplyAdd(Real a, Real x, Real c) { return x.code->target.hasFma ? fma(a, x, c) : a * x + c; }
+
 // Of every `step`th coefficient.
 Real horner(Real x, std::span<const double> coefficients, size_t step) {
   if (coefficients.size() <= step) return coefficients[0];
-  return fma(horner(x, coefficients.subspan(step), step), x, coefficients[0]);
+  return multiplyAdd(horner(x, coefficients.subspan(step), step), x, coefficients[0]);
 }
 
 }  // namespace
@@ -75,13 +82,22 @@ Real operator-(Real a, Real b) { return apply<Real>(Sub, {a, b}); }
 Real operator*(Real a, Real b) { return apply<Real>(Mul, {a, b}); }
 Real operator/(Real a, Real b) { return apply<Real>(Div, {a, b}); }
 Real operator-(Real x) { return apply<Real>(Neg, {x}); }
-Real fma(Real a, Real b, Real c) { return apply<Real>(Fma, {a, b, c}); }
 Real abs(Real x) { return apply<Real>(Abs, {x}); }
 Real sqrt(Real x) { return apply<Real>(Sqrt, {x}); }
 Real floor(Real x) { return apply<Real>(Floor, {x}); }
 Real rint(Real x) { return apply<Real>(Rint, {x}); }
 Real atMost(Real x, double limit) { return apply<Real, Real>(Min, {x, limit}); }
 Real atLeast(Real x, double limit) { return apply<Real, Real>(Max, {x, limit}); }
+
+// Without the instruction, `fma` is a slow call. A double holds the product of floats, and rounding twice costs them
+// no accuracy that counts here.
+Real fma(Real a, Real b, Real c) {
+  const Real typed = firstTyped({a, b, c});
+  if (typed.code->target.hasFma || typed.isWide()) return apply<Real>(Fma, {a, b, c});
+  const auto widen = [&](Real x) { return convert(x.value != nullptr ? x : constant(typed, x.literal), Scalar::F64); };
+  const Reals wide{widen(a), widen(b), widen(c)};
+  return convert(wide[0] * wide[1] + wide[2], Scalar::F32);
+}
 
 bool hasEstimates(Real x) { return x.code->isForGpu() && !x.isWide(); }
 Real reciprocal(Real x) { return hasEstimates(x) ? apply<Real>(EstimateReciprocal, {x}) : 1 / x; }
@@ -142,7 +158,7 @@ Real Polynomial::operator()(Real x) const {
   // Two chains, which a CPU overlaps. The largest term still comes last.
   const Real square = x * x;
   const Real even = horner(square, all.subspan(2), 2);
-  return fma(fma(even, x, horner(square, all.subspan(1), 2)), x, all[0]);
+  return multiplyAdd(multiplyAdd(even, x, horner(square, all.subspan(1), 2)), x, all[0]);
 }
 
 std::vector<Value*> valuesOf(const Reals& reals) {

@@ -89,12 +89,6 @@ bool spellVectorAccess(const Op& op, Writer& writer) {
                        {writer.address(op.memory, op.operands[0]), forReading, intoAllCaches, ofData});
       return true;
     }
-    case Convert: {
-      const Type from = op.operands[0]->type;
-      const Type to = op.result()->type;
-      if (from.isNarrow()) return give(writer.widen(writer.operand(op.operands[0]), from));
-      return to.isNarrow() && give(writer.narrow(writer.operand(op.operands[0]), to));
-    }
     default: return false;
   }
 }

@@ -62,14 +62,14 @@ Values fieldsOf(AccessBuilder& b, const Values& records, int fields) {
 
 // The other way, for one field or four.
 Values recordsOf(AccessBuilder& b, const Values& fields) {
-  const bool isSingle = fields.size() == 1;
-  const Values rows = isSingle ? fields : transpose(b, fields);
-  Values records;
-  for (int lane = 0; lane < b.lanes; lane++) {
-    const auto inRow = [&](int i) { return lane / kSide * kSide + i; };
-    records.push_back(
-        b.narrow(isSingle ? b.lane(rows[0], b.i32(lane)) : b.permute({rows[lane % kSide]}, kSide, inRow)));
+  Values records(b.lanes);
+  if (fields.size() == 1) {
+    for (int lane = 0; lane < b.lanes; lane++) records[lane] = b.narrow(b.lane(fields[0], b.i32(lane)));
+    return records;
   }
+  const Values rows = transpose(b, fields);
+  for (int lane = 0; lane < b.lanes; lane++)
+    records[lane] = b.narrow(b.permute({rows[lane % kSide]}, kSide, [&](int i) { return lane / kSide * kSide + i; }));
   return records;
 }
 

@@ -21,6 +21,13 @@ function(tornado_component name)
   precompile_for_sanitizers(tornado_${name} <fmt/format.h>)
 endfunction()
 
+# A program that has the CPU device linked into it looks for LLVM in its own folder.
+function(link_llvm_into_this_folder)
+  if(TORNADO_HAS_CPU)
+    file(CREATE_LINK ${TORNADO_SDK}/lib/libtornado-llvm.so ${CMAKE_CURRENT_BINARY_DIR}/libtornado-llvm.so SYMBOLIC)
+  endif()
+endfunction()
+
 # tornado_test(name USES ...): this folder's sources, as the GoogleTest program and CTest test <name>_test.
 function(tornado_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
@@ -31,6 +38,7 @@ function(tornado_test name)
   # Optimising test bodies would only slow the build down.
   target_compile_options(${name}_test PRIVATE -O0)
   precompile_for_sanitizers(${name}_test <gtest/gtest.h>)
+  link_llvm_into_this_folder()
   add_test(NAME ${name}_test COMMAND ${name}_test)
 endfunction()
 
@@ -41,6 +49,7 @@ function(tornado_benchmark name)
   add_executable(${name}_benchmark ${sources})
   target_include_directories(${name}_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_benchmark PRIVATE ${arg_USES} benchmark::benchmark benchmark::benchmark_main)
+  link_llvm_into_this_folder()
 endfunction()
 
 # Appends the path of each program that `folder` builds to `variable`, one to a line.

@@ -1,4 +1,4 @@
-# Only headers are taken from these packages, so the library needs nothing but glibc when it runs.
+# Only headers and static libraries are taken from these packages, so the library needs nothing but glibc when it runs.
 # GoogleTest asks for this later, which would change the flags, and so rebuild everything, at the second configuration.
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
@@ -12,6 +12,10 @@ endfunction()
 tornado_header_dependency(fmt_headers fmt/format.h)
 tornado_header_dependency(xxhash_headers xxhash.h)
 tornado_header_dependency(dlpack_headers dlpack/dlpack.h)
+
+if(TORNADO_HAS_CPU)
+  include(Llvm)
+endif()
 
 if(TORNADO_HAS_CUDA)
   set(toolkits HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda)

@@ -44,7 +44,8 @@ add_custom_target(java_classes DEPENDS ${java_build}/compiled.stamp)
 add_custom_command(OUTPUT ${api_jar} VERBATIM
   COMMENT "Packing the native libraries into tornado-cuda.jar"
   DEPENDS ${java_build}/compiled.stamp ${shipped_libraries}
-  COMMAND ${maven} --projects api -Dtornado.native.dir=${TORNADO_SDK}/lib resources:resources jar:jar
+  COMMAND ${maven} --projects api -Dtornado.native.dir=${TORNADO_SDK}/lib
+    resources:resources antrun:run@pack-llvm jar:jar
   COMMAND ${CMAKE_COMMAND} -E copy ${java_build}/tornado-cuda/tornado-cuda.jar ${api_jar})
 
 # They also name these modules.

@@ -3,6 +3,7 @@
 #include "jni/class_history.h"
 #include "jni/java_cuda.h"
 #include "jni/java_library.h"
+#include "jni/java_llvm.h"
 #include "jni/jvm.h"
 #include "jni/plan_natives.h"
 #include "jni/process_natives.h"
@@ -19,6 +20,7 @@ extern "C" JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     registerCudaNatives(natives);
     registerLibraryNatives(natives);
     registerToolNatives(natives);
+    offerLlvmOfJar(vm);
     tornado::setLogSink(logToJava);
   } catch (...) {
     throwToJava();  // System.load throws it

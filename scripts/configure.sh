@@ -28,6 +28,14 @@ installed_tools_suit() {
   return $status
 }
 
+builds_cpu_backend() {
+  local argument backends=
+  for argument in "$@"; do
+    [[ $argument != -DTORNADO_BACKENDS=* ]] || backends=${argument#*=}
+  done
+  [[ -z $backends || ${backends,,} == *cpu* ]]
+}
+
 use_installed_tools() {
   [[ -z ${TORNADO_TOOLCHAIN:-} ]] || return
   if [[ -n $previous && $previous_arguments == "$*" ]]; then
@@ -47,6 +55,10 @@ else
   # Without these, CMake says which of NVIDIA's libraries it leaves out.
   if headers=$("$root/scripts/conda-environment.sh" "$root/config/nvidia-headers.txt"); then
     activation+=$(printf ' TORNADO_NVIDIA_HEADERS=%q' "$headers")
+  fi
+  if builds_cpu_backend "$@"; then
+    llvm=$("$root/scripts/conda-environment.sh" "$root/config/llvm.txt")
+    activation+=$(printf ' TORNADO_LLVM=%q' "$llvm")
   fi
   export CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/x86_64-conda-linux-gnu-gcc CXX=$prefix/bin/x86_64-conda-linux-gnu-g++
 fi

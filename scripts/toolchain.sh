@@ -21,6 +21,7 @@ Or install these yourself:
   CMake 3.25 or later, and GCC 12 or later with its static libstdc++
   JDK 21 (set JAVA_HOME) and Maven 3.8 or later
   the CUDA toolkit's headers and NVRTC (set CUDA_PATH); `make BACKEND=cpu` needs neither
+  LLVM 19 or later, zlib and zstd, with their static libraries, for the CPU device
   the development packages of fmt, xxHash, DLPack and GoogleTest; for the C++ benchmarks, Google Benchmark 1.8 or later
 END
 fi

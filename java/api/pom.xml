@@ -16,6 +16,7 @@
         <templates.dir>${project.basedir}/src/main/templates</templates.dir>
         <generated.dir>${project.build.directory}/generated-sources/templates</generated.dir>
         <native.resources>uk/ac/manchester/tornado/internal/linux-x86_64</native.resources>
+        <llvm.zip>${project.build.outputDirectory}/${native.resources}/libtornado-llvm.zip</llvm.zip>
         <javadoc.preview/>
     </properties>
 
@@ -188,8 +189,12 @@
                                             <arg line="library BUILD=build"/>
                                         </exec>
                                         <copy todir="${project.build.outputDirectory}/${native.resources}">
-                                            <fileset dir="${project.basedir}/../../build/sdk/lib" includes="**/*.so*"/>
+                                            <fileset dir="${project.basedir}/../../build/sdk/lib" includes="**/*.so*"
+                                                     excludes="libtornado-llvm.so"/>
+                                            <fileset file="${project.basedir}/../../THIRD-PARTY-NOTICES"/>
                                         </copy>
+                                        <zip destfile="${llvm.zip}" basedir="${project.basedir}/../../build/sdk/lib"
+                                             includes="libtornado-llvm.so"/>
                                     </target>
                                 </configuration>
                             </execution>
@@ -266,8 +271,39 @@
                         <includes>
                             <include>**/*.so*</include>
                         </includes>
+                        <excludes>
+                            <exclude>libtornado-llvm.so</exclude>
+                        </excludes>
+                    </resource>
+                    <resource>
+                        <directory>${project.basedir}/../..</directory>
+                        <targetPath>${native.resources}</targetPath>
+                        <includes>
+                            <include>THIRD-PARTY-NOTICES</include>
+                        </includes>
                     </resource>
                 </resources>
+                <plugins>
+                    <plugin>
+                        <artifactId>maven-antrun-plugin</artifactId>
+                        <executions>
+                            <execution>
+                                <!-- Compresses it only when it has changed. -->
+                                <id>pack-llvm</id>
+                                <phase>process-resources</phase>
+                                <goals>
+                                    <goal>run</goal>
+                                </goals>
+                                <configuration>
+                                    <target>
+                                        <zip destfile="${llvm.zip}" basedir="${tornado.native.dir}"
+                                             includes="libtornado-llvm.so" whenempty="skip"/>
+                                    </target>
+                                </configuration>
+                            </execution>
+                        </executions>
+                    </plugin>
+                </plugins>
             </build>
         </profile>
     </profiles>

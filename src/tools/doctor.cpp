@@ -15,7 +15,8 @@
 #include "libraries/nvidia/nvidia.h"
 #endif
 #ifdef TORNADO_HAS_CPU
-#include "backends/cpu/c_compiler.h"
+#include "backends/cpu/llvm_library.h"
+#include "backends/cpu/processor.h"
 #endif
 #ifdef TORNADO_HAS_OPENCL
 #include "backends/opencl/backend.h"
@@ -142,20 +143,14 @@ void examineCuda(const Options& options, std::vector<Finding>& findings) {
 #endif
 
 #ifdef TORNADO_HAS_CPU
-Finding examineCCompiler(const Options& options) {
+Finding examineCpuCompiler(const Options& options) {
   try {
-    const Words noFlags;
-    const cpu::CCompiler& compiler = cpu::CCompiler::find(noFlags);
-    return {Good, "C compiler", fmt::format("{}, version {}", compiler.program(), compiler.version())};
+    const cpu::Processor processor = cpu::Processor::named(options.cpuArch);
+    return {Good, "CPU compiler",
+            fmt::format("LLVM {} in {}, for {} with {}-byte vectors", cpu::LlvmLibrary::identity(),
+                        cpu::LlvmLibrary::instance().place(), processor.architecture, processor.vectorBytes)};
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::Unavailable) {
-      return {options.cpuCompiler.empty() ? Missing : Broken, "C compiler",
-              fmt::format("{}\nOnly the CPU device needs one.", error.what())};
-    }
-    return {Broken, "C compiler",
-            fmt::format("{}\nName a working GCC or Clang in tornado.cpu.compiler, and check "
-                        "tornado.cpu.compiler.flags.",
-                        error.what())};
+    return {Broken, "CPU compiler", error.what()};
   }
 }
 #endif
@@ -203,7 +198,7 @@ std::vector<Finding> examine(const Options& options) {
   examineCuda(options, findings);
 #endif
 #ifdef TORNADO_HAS_CPU
-  findings.push_back(examineCCompiler(options));
+  findings.push_back(examineCpuCompiler(options));
 #endif
 #ifdef TORNADO_HAS_OPENCL
   findings.push_back(examineOpenCl(options));

@@ -28,7 +28,7 @@ function(install_test name script)
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
     BUILD_FOLDER=${PROJECT_BINARY_DIR} VERSION=${PROJECT_VERSION} "DEVICES=${device_names}" BACKENDS=${backend_names}
     CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR} MVN=${TORNADO_MAVEN}
-    CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE_PREFIX_PATH=${dependencies})
+    CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} TORNADO_LLVM=${TORNADO_LLVM} CMAKE_PREFIX_PATH=${dependencies})
 endfunction()
 
 install_test(install_prefix prefix.sh)

@@ -9,6 +9,7 @@
 
 #include "backends/cpu/launch.h"
 #include "backends/cpu/machine.h"
+#include "backends/cpu/processor.h"
 #include "backends/cpu/program.h"
 #include "backends/cpu/thread_pool.h"
 #include "runtime/stream_call.h"
@@ -112,8 +113,11 @@ class Device final : public runtime::Device {
   Device() {
     info_.name = processorName();
     info_.platform = "CPU";
-    info_.description = "x86-64, through the system's C compiler";
+    info_.description = "x86-64, through LLVM";
     info_.kind = runtime::DeviceKind::Cpu;
+    const Processor processor = Processor::current();
+    info_.vectorBytes = processor.vectorBytes;
+    info_.hasFma = processor.hasFma;
     info_.computeUnits = ThreadPool::standard().threads();
     info_.clockMegahertz = clockMegahertz();
     info_.memoryBytes = physicalMemoryBytes();

@@ -1,4 +1,4 @@
-// The CPU device: kernels become C, which the system's compiler builds and a pool of threads runs.
+// The CPU device: kernels become LLVM IR, which is compiled in this process, and a pool of threads runs them.
 #pragma once
 
 #include <memory>
@@ -8,8 +8,7 @@
 
 namespace tornado::cpu {
 
-// Gives one device. The C compiler is looked for only when a kernel needs it; without one, compile() throws
-// Error(Unavailable).
+// Gives one device. Throws Error(InvalidArgument) for a bad tornado.cpu.arch.
 std::vector<std::unique_ptr<runtime::Device>> openBackend();
 
 }  // namespace tornado::cpu

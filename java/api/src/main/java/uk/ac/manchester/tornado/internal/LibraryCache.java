@@ -2,8 +2,10 @@ package uk.ac.manchester.tornado.internal;
 
 import java.io.File;
 import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -19,7 +21,9 @@ import java.util.zip.ZipFile;
 /** Keeps a jar's native libraries unpacked between runs, as unpacking takes longer than all the rest of starting. */
 final class LibraryCache {
     private static final String PREFIX = "library-";
+    private static final String LARGE_PREFIX = "compiler-";
     private static final int MOST_VERSIONS = 4;
+    private static final int CHUNK_BYTES = 1 << 16;
 
     private final Path root;
 
@@ -54,26 +58,63 @@ final class LibraryCache {
                 ZipEntry entry = zip.getEntry(jarFolder + name);
                 if (entry != null) {
                     entries.add(entry);
-                    version.append(Long.toHexString(entry.getSize() << Integer.SIZE | entry.getCrc()));
+                    version.append(versionOf(entry));
                 }
             }
             if (entries.isEmpty()) {
                 return null;
             }
-            Path folder = privateFolder(privateFolder(root).resolve(version.toString()));
-            folder.toFile().setLastModified(System.currentTimeMillis());
+            Path folder = use(version.toString());
             for (ZipEntry entry : entries) {
                 Path file = folder.resolve(entry.getName().substring(jarFolder.length()));
                 if (!file.getParent().equals(folder)) {
                     privateFolder(file.getParent());
                 }
                 if (!isCopy(file.toFile(), entry)) {
-                    write(zip, entry, file);
-                    removeOldVersions();
+                    try (InputStream contents = zip.getInputStream(entry)) {
+                        write(contents, file, false);
+                    }
+                    removeOldVersions(PREFIX);
                 }
             }
             return folder;
         }
+    }
+
+    /**
+     * Returns an intact copy of a file that would take long to check at each start. So the copy is sealed with a time
+     * that its checksum gives, and is read again only if a write has changed that time.
+     */
+    Path unpackLarge(ZipEntry entry, InputStream contents) throws IOException {
+        Path file = use(LARGE_PREFIX + versionOf(entry)).resolve(entry.getName());
+        long seal = (entry.getCrc() >>> 2) * 1000;
+        File copy = file.toFile();
+        if (copy.lastModified() == seal && looksLike(copy, entry)) {
+            return file;
+        }
+        if (!isCopy(copy, entry)) {
+            write(contents, file, true);
+            removeOldVersions(LARGE_PREFIX);
+        }
+        copy.setLastModified(seal);
+        return file;
+    }
+
+    static void copy(InputStream from, OutputStream to) throws IOException {
+        byte[] chunk = new byte[CHUNK_BYTES];
+        for (int count; (count = from.readNBytes(chunk, 0, chunk.length)) > 0;) {
+            to.write(chunk, 0, count);
+        }
+    }
+
+    private static String versionOf(ZipEntry entry) {
+        return Long.toHexString(entry.getSize() << Integer.SIZE | entry.getCrc());
+    }
+
+    private Path use(String version) throws IOException {
+        Path folder = privateFolder(privateFolder(root).resolve(version));
+        folder.toFile().setLastModified(System.currentTimeMillis());
+        return folder;
     }
 
     /** The files are machine code, so no one else may be able to change them. */
@@ -85,12 +126,16 @@ final class LibraryCache {
         return folder;
     }
 
+    private static boolean looksLike(File file, ZipEntry entry) throws IOException {
+        return file.isFile() && file.length() == entry.getSize() && PrivateFiles.isPrivate(file.toPath());
+    }
+
     private static boolean isCopy(File file, ZipEntry entry) throws IOException {
-        if (!file.isFile() || file.length() != entry.getSize() || !PrivateFiles.isPrivate(file.toPath())) {
+        if (!looksLike(file, entry)) {
             return false;
         }
         CRC32 checksum = new CRC32();
-        byte[] chunk = new byte[1 << 16];
+        byte[] chunk = new byte[CHUNK_BYTES];
         try (InputStream contents = new FileInputStream(file)) {
             for (int count = contents.read(chunk); count >= 0; count = contents.read(chunk)) {
                 checksum.update(chunk, 0, count);
@@ -99,19 +144,24 @@ final class LibraryCache {
         return checksum.getValue() == entry.getCrc();
     }
 
-    /** Other processes see the old file or the whole of the new one. */
-    private static void write(ZipFile zip, ZipEntry entry, Path file) throws IOException {
+    /** Other processes see the old file or the whole of the new one. If it is durable, so do they after a power cut. */
+    private static void write(InputStream contents, Path file, boolean isDurable) throws IOException {
         Path partial = Files.createTempFile(file.getParent(), "partial", null);
-        try (InputStream contents = zip.getInputStream(entry)) {
-            Files.write(partial, contents.readAllBytes());
+        try {
+            try (FileOutputStream copy = new FileOutputStream(partial.toFile())) {
+                copy(contents, copy);
+                if (isDurable) {
+                    copy.getFD().sync();
+                }
+            }
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(partial);
         }
     }
 
-    private void removeOldVersions() throws IOException {
-        File[] versions = root.toFile().listFiles((parent, name) -> name.matches(PREFIX + "[0-9a-f]{9,}"));
+    private void removeOldVersions(String prefix) throws IOException {
+        File[] versions = root.toFile().listFiles((parent, name) -> name.matches(prefix + "[0-9a-f]{9,}"));
         if (versions == null) {
             return;
         }

@@ -1,5 +1,6 @@
 package uk.ac.manchester.tornado.internal;
 
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -51,6 +52,19 @@ final class Upcalls {
 
     static Error internalError(byte[] message) {
         return new TornadoInternalError("%s", text(message));
+    }
+
+    /** Returns the path of the copy, which goes into the cache if {@code file} is empty. */
+    static byte[] unpackLlvm(byte[] file) throws IOException {
+        if (file.length == 0) {
+            return Platform.utf8(PackedLlvm.unpackIntoCache().toString());
+        }
+        PackedLlvm.unpackInto(text(file));
+        return file;
+    }
+
+    static byte[] whyUnpackingFailed(Throwable problem) {
+        return Platform.utf8(problem.getClass() == IOException.class ? problem.getMessage() : problem.toString());
     }
 
     static byte[] describeOrThrow(Throwable problem) {

@@ -1,0 +1,19 @@
+// What LLVM is asked to do with a kernel. Both parts go into the kernel cache's key.
+#pragma once
+
+#include <array>
+
+namespace tornado::cpu {
+
+// Kernels come already inlined, vectorised and scheduled, so most of -O2 would find nothing to do.
+inline constexpr const char* kLlvmPasses =
+    "always-inline,"
+    "function("
+    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),"
+    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-unroll<O2;no-runtime;no-partial>,simplifycfg),"
+    "globaldce";
+
+inline constexpr std::array<const char*, 0> kLlvmOptions{};
+
+}  // namespace tornado::cpu

@@ -15,17 +15,18 @@ using ir::Opcode;
 using ir::Value;
 using enum ir::Opcode;
 
+using Range = IntRange;
+
 constexpr int64_t kMaxGroupSize = 1024;
-
-struct Range {
-  int64_t low = INT32_MIN;
-  int64_t high = INT32_MAX;
-
-  bool fitsInt() const { return low >= INT32_MIN && high <= INT32_MAX; }
-};
 
 class Analysis {
  public:
+  Analysis() = default;
+  // Takes notes, and removes nothing.
+  Analysis(const ir::Function& function, OperandRanges& notes) : notes_(&notes) {
+    if (function.mapping == ir::Mapping::FixedGroups) groupSize_ = function.groupSize;
+  }
+
   // What is learned in a region holds only there.
   void visit(ir::Region& region, const Op* owner) {
     const size_t refinements = earlier_.size();
@@ -94,6 +95,8 @@ class Analysis {
     return a.low >= 0 && (a.high < b.low || below_.contains({test->operands[0], test->operands[1]}));
   }
 
+  bool isExact(const Op& op) const { return notes_ != nullptr && op.is(&attr::Arithmetic::neverOverflows); }
+
   void enter(const Op& op, const ir::Region& region) {
     if (op.code == If) learn(op.operands[0], &region == &op.body());
     if (op.code == Parallel) {
@@ -108,7 +111,7 @@ class Analysis {
     const Opcode comparison = counted->comparison;
     // A counter that cannot step past the end of the ints never comes back behind its start.
     if ((comparison == Lt || comparison == Le) && step.low >= 0 &&
-        bound.high - (comparison == Lt ? 1 : 0) + step.high <= INT32_MAX) {
+        (isExact(*counted->increment) || bound.high - (comparison == Lt ? 1 : 0) + step.high <= INT32_MAX)) {
       narrow(counted->variable, {.low = of(counted->start).low});
     }
     if ((comparison == Gt || comparison == Ge) && step.high <= 0 &&
@@ -146,8 +149,8 @@ class Analysis {
       case Shl: return b.low == b.high ? Range{a.low << shift, a.high << shift} : Range{};
       case Shr: return b.low == b.high ? Range{a.low >> shift, a.high >> shift} : Range{};
       case UShr: return shift > 0 ? Range{0, int64_t{UINT32_MAX} >> shift} : Range{};
-      case LocalId: return {0, kMaxGroupSize - 1};
-      case GroupSize: return {1, kMaxGroupSize};
+      case LocalId: return {0, groupSize_ - 1};
+      case GroupSize: return {1, groupSize_};
       case GroupId: return {0, INT32_MAX - 1};
       case GroupCount: return {1, INT32_MAX};
       default: return {};
@@ -159,17 +162,22 @@ class Analysis {
     for (ir::Region& nested : op.regions) visit(nested, &op);
     if (ir::guardedJump(op) != nullptr) learn(op.operands[0], false);
     if (op.code == Check) {
-      if (isCertain(op.operands[0])) return false;
+      if (notes_ == nullptr && isCertain(op.operands[0])) return false;
       learn(op.operands[0], true);
     }
-    if (!op.isPure() || op.result()->type != ir::kI32) return true;
+    if (!op.isPure()) return true;
+    if (notes_ != nullptr && op.operands.size() == 2 && op.operands[0]->type == ir::kI32)
+      (*notes_)[&op] = {of(op.operands[0]), of(op.operands[1])};
+    if (op.result()->type != ir::kI32) return true;
     const Range range = resultOf(op);
-    if (range.fitsInt()) narrow(op.result(), range);
+    if (range.fitsInt() || isExact(op)) narrow(op.result(), range);
     if ((op.code == Add || op.code == Sub || op.code == Mul || op.code == Neg) && range.fitsInt()) op.markSafe();
     if ((op.code == Div || op.code == Rem) && of(op.operands[1]).low > 0) op.markSafe();
     return true;
   }
 
+  OperandRanges* notes_ = nullptr;
+  int64_t groupSize_ = kMaxGroupSize;
   std::unordered_map<const Value*, Range> ranges_;
   std::vector<std::pair<const Value*, Range>> earlier_;
   std::set<Pair> below_;
@@ -180,6 +188,12 @@ class Analysis {
 
 void applyRanges(ir::Module& module) {
   for (ir::Function& kernel : module.kernels) Analysis().visit(kernel.body, nullptr);
+}
+
+OperandRanges rangesOfOperands(ir::Function& function) {
+  OperandRanges notes;
+  Analysis(function, notes).visit(function.body, nullptr);
+  return notes;
 }
 
 }  // namespace tornado::passes

@@ -95,9 +95,11 @@ class Forwarder {
 
 }  // namespace
 
-bool forwardElements(LoopNest& nest) {
-  Forwarder forwarder(nest.module);
-  forwarder.visit(nest.body());
+bool forwardElements(LoopNest& nest) { return forwardElementsIn(nest.module, nest.version.kernel); }
+
+bool forwardElementsIn(ir::Module& module, ir::Function& function) {
+  Forwarder forwarder(module);
+  forwarder.visit(function.body);
   return forwarder.changed;
 }
 

@@ -9,5 +9,6 @@ namespace tornado::passes {
 
 // Returns whether anything changed.
 bool forwardElements(LoopNest& nest);
+bool forwardElementsIn(ir::Module& module, ir::Function& function);
 
 }  // namespace tornado::passes

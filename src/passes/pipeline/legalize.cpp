@@ -12,6 +12,16 @@
 #include "passes/legalize/sincos.h"
 #include "passes/legalize/wide_access.h"
 #include "passes/math/expand_math.h"
+#include "passes/normalize/forward_elements.h"
+#include "passes/optimize/addresses.h"
+#include "passes/optimize/hoist_loads.h"
+#include "passes/optimize/inline_routines.h"
+#include "passes/optimize/join_branches.h"
+#include "passes/optimize/place_computations.h"
+#include "passes/optimize/promote_arrays.h"
+#include "passes/optimize/reduce_arithmetic.h"
+#include "passes/optimize/unroll_loops.h"
+#include "passes/simplify/simplify.h"
 #include "passes/tensor/expand.h"
 #include "passes/vectorize/vectorize.h"
 
@@ -78,11 +88,26 @@ class Legalizer {
     run("make exits exact", makeExitsExact);
   }
 
+  // No compiler of C follows, and the driver's expects its PTX to be optimised already.
   void forPtx() const {
+    improve("unroll short loops", unrollShortLoops);
+    onKernels("reduce arithmetic", [&](Function& kernel) { reduceArithmetic(module_, kernel); });
+    onKernels("hoist loads", [&](Function& kernel) { hoistLoads(module_, kernel); });
+    onKernels("unroll long loops", [&](Function& kernel) { unrollLongLoops(module_, kernel); });
+    onKernels("join branches", [&](Function& kernel) { joinBranches(module_, kernel); });
+    onKernels("simplify", [&](Function& kernel) { simplify(module_, kernel); });
+    if (!target_.isSanitized)
+      onKernels("forward elements", [&](Function& kernel) { forwardElementsIn(module_, kernel); });
     run("widen accesses", widenAccesses);
+    improve("inline routines", inlineRoutines);
+    improve("promote private arrays",
+            [&](Module& m, Function& kernel) { return promotePrivateArrays(m, kernel, target_.isSanitized); });
+    run("remove uncalled routines", removeUncalledRoutines);
     run("pair sines and cosines", pairSinesAndCosines);
     run("expand math", [&](Module& m) { expandMath(m, target_); });
     run("legalize arithmetic", [&](Module& m) { legalizeArithmetic(m, target_); });
+    onKernels("compute addresses", [&](Function& kernel) { computeAddresses(module_, kernel); });
+    onKernels("place computations", [&](Function& kernel) { placeComputations(module_, kernel); });
   }
 
   void forOpenClC() const {
@@ -105,6 +130,13 @@ class Legalizer {
   void onKernels(std::string_view name, const std::function<void(Function&)>& pass) const {
     run(name, [&](Module& m) {
       for (Function& kernel : m.kernels) pass(kernel);
+    });
+  }
+
+  // For a pass that tells whether it has left work for the simplifier.
+  void improve(std::string_view name, const std::function<bool(Module&, Function&)>& pass) const {
+    onKernels(name, [&](Function& kernel) {
+      if (pass(module_, kernel)) simplify(module_, kernel);
     });
   }
 

@@ -10,12 +10,13 @@ import tornado.benchmarks.twins.Nvrtc;
 
 /** How long NVRTC takes to make sm_90 cubins of some kernels, and what ptxas says of them. */
 record Assembly(double milliseconds, String log) {
+    static final Pattern SPILLS = Pattern.compile("([0-9]+) bytes spill stores");
+
     private static final String TARGET = "sm_90";
     private static final String[] FLAGS = {"--minimal", "--no-cache", "--ptxas-options=-v"};
     private static final String[] OUR_FLAGS =
             Stream.concat(Stream.of(FLAGS), Stream.of("--fmad=false")).toArray(String[]::new);
     private static final Pattern REGISTERS = Pattern.compile("Used ([0-9]+) registers");
-    private static final Pattern SPILLS = Pattern.compile("([0-9]+) bytes spill stores");
 
     static Assembly of(Nvrtc nvrtc, List<String> sources) {
         StringBuilder log = new StringBuilder();

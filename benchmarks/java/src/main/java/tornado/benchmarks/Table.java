@@ -32,6 +32,8 @@ enum Table {
     COMPILE(List.of("-Dtornado.backends=cuda", "-Dtornado.simulate=sm_90"),
             Section.core(CompileTable::print, EnumSet.range(Target.SPILLS, Target.COMPILATION)),
             Section.everyday(CompileTable::printEveryday, EnumSet.of(Target.EVERYDAY_COMPILATION))),
+    PTX(List.of("-Dtornado.backends=ptx", "-Dtornado.simulate=sm_90"),
+            Section.other(PtxTable::print, EnumSet.range(Target.PTX_INSTRUCTIONS, Target.PTX_COMPILATION))),
     GROWTH(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate="),
             Section.other(GrowthTable::print, EnumSet.noneOf(Target.class))),
     CPU(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate=", "-Xss" + CCompiler.STACK_BYTES),

@@ -48,6 +48,7 @@ class Inspector {
       const bool isParallel = op->code == Opcode::Parallel;
       require(op->memory == nullptr || namesMemory(op->code), *op, "takes no memory");
       require(!choosesLaunch(op->code) || (isLowered_ && !inKernel_), *op, "belongs in an entry that launches kernels");
+      require(op->code != Opcode::Sin || op->results.size() == 1, *op, "has one result until it is legalised");
       require(op->code != Opcode::Print || !inKernel_, *op, "belongs in the entry");
       require(op->find<attr::Combine>() == nullptr || inKernel_ || !isLowered_, *op, "belongs in a kernel");
       require(!inGroups_ || !needsOrder(*op), *op, "needs an order of iterations, which a kernel of groups lacks");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/fault_flag.h"
+#include "ir/legal_rules.h"
 #include "ir/tensor.h"
 #include "support/error.h"
 
@@ -82,6 +83,24 @@ bool computationIsTyped(const Op& op, const Types& in, Type result) {
   }
 }
 
+// On vectors, an op is the same op in each lane.
+bool isTypedInEachLane(const Op& op, Types in, Type result) {
+  const auto isLike = [&](Type type) { return type.lanes == result.lanes; };
+  if (!std::ranges::all_of(in, isLike)) return false;
+  for (Type& type : in) type = {type.scalar};
+  const Type lane{result.scalar};
+  if (!lane.isNarrow() && std::ranges::none_of(in, &Type::isNarrow)) return computationIsTyped(op, in, lane);
+  return op.code == Opcode::Convert && in.size() == 1 && in[0].widened() == lane.widened();
+}
+
+// The elements that lanes load and store may be shuffled before they are widened.
+bool mayGiveElements(const Op* op) {
+  if (op == nullptr) return false;
+  if (op->code != Opcode::Convert) return op->code == Opcode::LoadLanes || op->code == Opcode::Permute;
+  const Value* from = op->operands[0];
+  return from->type.isVector() || from->producer(Opcode::Extract) != nullptr;
+}
+
 bool isAccess(const Op& op) {
   return info(op.code).signature >= Signature::Load && info(op.code).signature <= Signature::AtomicCas;
 }
@@ -111,7 +130,8 @@ class Verifier {
   void define(const std::vector<Value*>& values, const Op* op) {
     for (const Value* value : values) {
       require(defined_[value->id] == State::Unseen && value->op == op, op, "defines a value that belongs elsewhere");
-      require(!value->type.isNarrow(), op, "defines a value of a type that only memory has");
+      require(!value->type.isNarrow() || (!violation_ && mayGiveElements(op)), op,
+              "defines a value of a type that only memory has");
       defined_[value->id] = State::Visible;
     }
   }
@@ -158,7 +178,7 @@ class Verifier {
     if (!require(op.attributes.index() == defaultAttributes(op.code).index(), &op, "has another op's attributes"))
       return false;
     const bool inKernel = function_ != &module_.entry;
-    if (isAccess(op) || (isTensorOp(op.code) && op.memory != nullptr)) {
+    if (isAccess(op) || isLegalizedAccess(op.code) || (isTensorOp(op.code) && op.memory != nullptr)) {
       if (!require(op.memory != nullptr, &op, "names no memory")) return false;
       const bool passed = !inKernel || !op.memory->isGlobal() || isFaultRecord(op.memory) ||
                           std::ranges::count(function_->buffers, op.memory) == 1;
@@ -211,8 +231,6 @@ class Verifier {
     const Types in = typesOf(op.operands);
     const Types out = typesOf(op.results);
     const Types arguments = op.regions.empty() ? Types{} : typesOf(op.body().arguments);
-    // The vectoriser mixes vectors with uniform values, by rules of its own.
-    if (std::ranges::any_of(join(in, out), &Type::isVector)) return true;
     if (isAccess(op)) return accessIsTyped(op, in, out);
     if (op.code == Opcode::Independent)
       return in == typesOf(module_.tests[op.get<attr::Test>().test].parameters) && out == Types{kI32};
@@ -241,8 +259,12 @@ class Verifier {
       }
       case Signature::Return: return in == function_->results && out.empty();
       case Signature::Tensor: return isWellFormedTensorOp(op);
-      case Signature::Any: return true;
-      default: return !in.empty() && out.size() == 1 && computationIsTyped(op, in, out.front());
+      case Signature::Any: return op.code == Opcode::Print || isWellFormedLegalizedOp(op);
+      default: {
+        // A second result of `sin` is the cosine.
+        const bool isPair = op.code == Opcode::Sin && out.size() == 2 && out[0] == out[1];
+        return !in.empty() && (out.size() == 1 || isPair) && isTypedInEachLane(op, in, out.front());
+      }
     }
   }
 

@@ -88,7 +88,8 @@ bool isLaneAccess(const Op& op) {
 bool isScalarAccess(const Op& op) {
   const Values in = op.operands;
   const Values out = op.results;
-  const Type element = op.is(&attr::Atomic::isOnWords) ? kI32 : op.memory->element.widened();
+  const Type word = are(out, {kI64}) ? kI64 : kI32;
+  const Type element = op.is(&attr::Atomic::isOnWords) ? word : op.memory->element.widened();
   const Type address = op.memory->space == Space::Shared ? kI32 : kI64;
   const bool isPrivate = op.memory->space == Space::Private;
   const auto isRun = [&](Values values) {

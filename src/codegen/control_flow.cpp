@@ -14,12 +14,12 @@ namespace {
 using ir::Op;
 using ir::Opcode;
 
-bool isLoop(const Op& op) { return op.code == Opcode::Loop || op.code == Opcode::Parallel; }
+constexpr size_t kMostStatementsOnALine = 3;
 
 }  // namespace
 
 void Printer::region(const ir::Region& region) {
-  statements(region, &region == &kernel_.body ? Tail{{Opcode::Return, nullptr}} : Tail{});
+  statements(region, &region == &kernel_.body && kernel_.results.empty() ? Tail{{Opcode::Return, nullptr}} : Tail{});
 }
 
 void Printer::statements(const ir::Region& region, const Tail& tail, size_t first) {
@@ -93,6 +93,10 @@ void Printer::branch(const Op& op, const Tail& tail) {
     condition = opposite(op.operands[0]);
   }
   location_ = op.location;
+  if (const std::string rare = second.empty() ? onOneLine(op, first) : ""; !rare.empty()) {
+    plainLine(fmt::format("if ({}) {}", condition.text, rare));
+    return;
+  }
   if (first.size() == 1 && second.empty() && ir::guardedJump(op) != nullptr) {
     line(fmt::format("if ({}) {}", condition.text, first[0].text));
     return;
@@ -102,6 +106,22 @@ void Printer::branch(const Op& op, const Tail& tail) {
   if (!second.empty()) plainLine("} else {");
   lines_.insert(lines_.end(), second.begin(), second.end());
   plainLine("}");
+}
+
+// What seldom happens, as when a check fails, should take little room. Empty if the arm is not of that kind.
+std::string Printer::onOneLine(const Op& branch, const std::vector<Line>& arm) const {
+  const std::vector<Op*>& ops = branch.body().ops;
+  const bool isFlat = std::ranges::all_of(ops, [](const Op* op) { return op->regions.empty(); });
+  const bool declares =
+      std::ranges::any_of(ops, [&](const Op* op) { return !op->results.empty() && layout_.isStatement(*op); });
+  if (!branch.is(&attr::If::isRare) || !isFlat || declares || arm.empty() || arm.size() > kMostStatementsOnALine)
+    return "";
+  if (arm.size() == 1) return arm[0].text;
+  const bool returnsAfterCall = arm.size() == 2 && arm[1].text == "return;" && ops.end()[-2]->code == Opcode::Call;
+  if (returnsAfterCall && dialect_.isCpp()) return "return " + arm[0].text;
+  std::string text = "{ ";
+  for (const Line& line : arm) text += line.text + ' ';
+  return text + '}';
 }
 
 Expression Printer::opposite(const ir::Value* condition) {
@@ -132,21 +152,24 @@ void Printer::shareResultsWithArguments(const Op& loop) {
   }
 }
 
-std::string Printer::stepOf(const ForLoop& loop, const ir::Value* variable) {
+std::string Printer::stepOf(const ForLoop& loop, const ir::Value* variable, bool isUnsigned) {
   const Op& increment = *loop.increment;
   const std::string& counter = name(variable);
-  if (!increment.is(&attr::Arithmetic::neverOverflows)) return fmt::format("{} = {}", counter, spell(increment).text);
+  if (!isUnsigned && !increment.is(&attr::Arithmetic::neverOverflows))
+    return fmt::format("{} = {}", counter, spell(increment).text);
   const ir::Value* step = ir::LoopInfo::step(increment, variable);
   const bool adds = increment.code == Opcode::Add;
   if (step->is(1) || step->is(-1)) return counter + (step->is(1) == adds ? "++" : "--");
-  return fmt::format("{} {}= {}", counter, adds ? '+' : '-', value(step).text);
+  return fmt::format("{} {}= {}", counter, adds ? '+' : '-', (isUnsigned ? wrapping(step) : value(step)).text);
 }
 
 void Printer::loop(const Op& op) {
   const std::vector<ir::Value*>& arguments = op.body().arguments;
   const ForLoop* counted = layout_.forLoop(op);
   const ir::Value* counter = counted != nullptr ? arguments[counted->argument] : nullptr;
-  const bool testInHead = counted != nullptr && layout_.isInlined(counted->exitTest->operands[0]);
+  const std::vector<Op*>& ops = op.body().ops;
+  const auto first = std::ranges::find_if(ops, [&](const Op* inner) { return layout_.isStatement(*inner); });
+  const bool testInHead = counted != nullptr && *first == counted->exitTest;
   const bool counterIsLocal =
       testInHead && std::ranges::count(ir::guardedJump(*counted->exitTest)->operands, counter) == 0;
   for (size_t i = 0; i < arguments.size(); i++) {
@@ -158,22 +181,18 @@ void Printer::loop(const Op& op) {
   if (counted == nullptr) {
     open("while (true)");
   } else {
+    const bool isUnsigned = counterIsLocal && counted->isUnsigned;
+    if (isUnsigned) bind(counter, {name(counter), Precedence::Primary, "int"});
     std::string start;
     if (counterIsLocal) {
-      start = fmt::format("{} {} = {}", dialect_.typeName(counter->type), name(counter),
+      start = fmt::format("{} {} = {}", isUnsigned ? "unsigned" : dialect_.typeName(counter->type), name(counter),
                           wrapping(op.operands[counted->argument]).text);
     }
     const std::string test = testInHead ? " " + opposite(counted->exitTest->operands[0]).text : "";
-    open(fmt::format("for ({};{}; {})", start, test, stepOf(*counted, counter)));
+    open(fmt::format("for ({};{}; {})", start, test, stepOf(*counted, counter, isUnsigned)));
   }
-  iteration(op, testInHead ? 2 : 0);
+  iteration(op, testInHead ? first - ops.begin() + 1 : 0);
   close();
-}
-
-void Printer::loopBody(const Op& parallel) {
-  scopes_.push_back({&parallel});
-  iteration(parallel, 0);
-  scopes_.pop_back();
 }
 
 void Printer::iteration(const Op& op, size_t first) {
@@ -186,6 +205,7 @@ void Printer::iteration(const Op& op, size_t first) {
 
 std::vector<Printer::Move> Printer::movesOf(const Op& jump) {
   std::vector<Move> moves;
+  if (jump.code == Opcode::Return) return moves;
   const ForLoop* counted = jump.code == Opcode::Continue ? layout_.forLoop(*jump.target) : nullptr;
   for (size_t i = 0; i < jump.operands.size(); i++) {
     if (counted != nullptr && i == counted->argument) continue;
@@ -229,6 +249,8 @@ void Printer::assignAtOnce(std::vector<Move> moves) {
 
 void Printer::jump(const Op& op, const Tail& tail) {
   if (op.code == Opcode::Unreachable) return;
+  if (op.code == Opcode::Return && !op.operands.empty())
+    return line(fmt::format("return {};", wrapping(op.operands[0]).text));
   // A jump's own line says nothing about the values that it passes.
   const size_t firstMove = lines_.size();
   assignAtOnce(movesOf(op));
@@ -237,7 +259,7 @@ void Printer::jump(const Op& op, const Tail& tail) {
   }
   if (std::ranges::count(tail, Jump{op.code, op.target}) != 0) return;
   const auto innermostLoop =
-      std::find_if(scopes_.rbegin(), scopes_.rend(), [](const Scope& scope) { return isLoop(*scope.op); });
+      std::find_if(scopes_.rbegin(), scopes_.rend(), [](const Scope& scope) { return scope.op->code == Opcode::Loop; });
   if (op.code == Opcode::Return || (innermostLoop != scopes_.rend() && innermostLoop->op == op.target)) {
     plainLine(fmt::format("{};", info(op.code).mnemonic));
     return;

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cctype>
+#include <set>
 
 #include "codegen/cuda_prelude.h"
 #include "codegen/cuda_tensor.h"
-#include "codegen/narrow_atomics.h"
 #include "codegen/printer.h"
 #include "ir/tensor.h"
 
@@ -26,13 +27,10 @@ Expression builtInVariable(const Op& op) {
   return {fmt::format("{}.{}", name, kAxes[op.get<attr::Axis>().axis]), Precedence::Primary, "int"};
 }
 
-Expression atomic(const Op& op, std::span<const Expression> operands, Printer& printer) {
-  const ir::Type type = op.memory->element;
-  std::vector<Expression> arguments(operands.begin(), operands.end());
-  arguments[0] = prefix("&", subscript(printer.name(op.memory), operands[0]));
-  if (type.isNarrow()) return call(fmt::format("java_{}_{}", info(op.code).mnemonic, toString(type)), arguments);
+// The first argument is the address.
+Expression atomic(const Op& op, std::vector<Expression> arguments) {
+  const ir::Type type = op.result()->type;
   const char* name = op.code == AtomicAdd ? "atomicAdd" : op.code == AtomicCas ? "atomicCAS" : "atomicExch";
-  if (op.code == AtomicAdd && type == ir::kF32) name = "java_atomic_add_f32";
   if (!type.isWide() || (type.isFloat() && op.code == AtomicAdd)) return call(name, arguments);
   arguments[0] = cast("unsigned long long*", arguments[0]);
   if (type.isFloat()) arguments[1] = call("__double_as_longlong", {arguments[1]});
@@ -44,13 +42,13 @@ Expression atomic(const Op& op, std::span<const Expression> operands, Printer& p
 Expression integerReduction(const Op& op, Printer& printer) {
   std::string name(info(op.get<attr::Combine>().with).mnemonic);
   name[0] = static_cast<char>(std::toupper(name[0]));
-  return call("atomic" + name,
-              {prefix("&", subscript(printer.name(op.memory), printer.wrapping(op.operands[0]))),
-               cast(op.memory->element.isWide() ? "long long" : "int", printer.wrapping(op.operands[1]))});
+  const Expression cell = subscript(printer.name(op.memory), printer.wrapping(op.operands[0]));
+  return call("atomic" + name, {prefix("&", cell), printer.value(op.operands[1])});
 }
 
 // The CUDA function that has exactly this op's meaning, if there is one.
 const char* intrinsicFor(const Op& op) {
+  if (op.operands.empty()) return nullptr;
   const ir::Type from = op.operands[0]->type;
   switch (op.code) {
     case Min: return from.isInteger() ? "min" : nullptr;
@@ -69,10 +67,16 @@ const char* intrinsicFor(const Op& op) {
 
 class CudaDialect final : public GpuDialect {
  public:
+  CudaDialect() : GpuDialect({.isCpp = true}) {}
+
   Expression expression(const Op& op, std::span<const Expression> operands, Printer& printer) const override {
     if (info(op.code).signature == ir::Signature::ThreadIndex) return builtInVariable(op);
     if (ir::isTensorOp(op.code)) return tensorExpression(op, operands, printer);
-    if (ir::isAtomic(op.code)) return atomic(op, operands, printer);
+    if (ir::isAtomic(op.code)) {
+      std::vector<Expression> arguments(operands.begin(), operands.end());
+      arguments[0] = prefix("&", cell(op, operands[0], printer));
+      return atomic(op, std::move(arguments));
+    }
     if (info(op.code).signature == ir::Signature::Shuffle) {
       const char* name = op.code == Shuffle       ? "__shfl_sync"
                          : op.code == ShuffleDown ? "__shfl_down_sync"
@@ -80,7 +84,7 @@ class CudaDialect final : public GpuDialect {
       return call(name, {{"0xffffffff"}, operands[0], operands[1]});
     }
     const char* intrinsic = intrinsicFor(op);
-    return intrinsic != nullptr ? call(intrinsic, operands) : Dialect::expression(op, operands, printer);
+    return intrinsic != nullptr ? call(intrinsic, operands) : GpuDialect::expression(op, operands, printer);
   }
 
   bool statement(const Op& op, Printer& printer) const override {
@@ -88,15 +92,12 @@ class CudaDialect final : public GpuDialect {
       printer.line("__syncwarp();");
     } else if (op.code == Sin && op.results.size() == 2) {
       sineAndCosine(op, printer);
-    } else if (op.code == Check && needsFaultFlag_) {
-      check(op, "tornado_block_check", false, printer);
     } else if (op.code == Reduce) {
       printer.line(integerReduction(op, printer).text + ";");
-    } else if (op.code == CheckWarp) {
-      checkWarp(op, printer);
     } else if (op.code == Barrier) {
       printer.line("__syncthreads();");
-      if (needsFaultFlag_) printer.plainLine("tornado_leave_if_faulted();");
+    } else if (op.code == Fence) {
+      printer.line("__threadfence_block();");
     } else {
       return tensorStatement(op, printer) || GpuDialect::statement(op, printer);
     }
@@ -104,29 +105,31 @@ class CudaDialect final : public GpuDialect {
   }
 
   void function(const ir::Function& kernel, Printer& printer) const override {
-    needsFaultFlag_ = hasFaultFlags(kernel);
     const std::string resident = kernel.residentGroups != 0 ? fmt::format(", {}", kernel.residentGroups) : "";
     const std::string bounds =
         kernel.groupSize != 0 ? fmt::format("__launch_bounds__({}{}) ", kernel.groupSize, resident) : "";
     openKernel(fmt::format("extern \"C\" __global__ void {}", bounds), "__restrict__", printer);
-    printer.declareArrays(ir::Space::Shared, "__shared__ __align__(16)");
-    printer.declareArrays(ir::Space::Private, "");
-    if (needsFaultFlag_) printer.plainLine("tornado_declare_fault_flags();");
+    declareArrays(printer);
+    std::set<int> inner;
+    ir::walk(kernel.body, [&](const Op& op) {
+      if (op.code == Call) inner.insert(op.get<attr::Call>().routine);
+    });
+    for (const int number : inner) {
+      if (ir::isInnerRoutine(printer.module().routines[number])) printer.defineInnerRoutine(number);
+    }
     printer.region(kernel.body);
     printer.close();
   }
 
+  void routine(const ir::Function& routine, Printer& printer) const override {
+    printRoutine(routine.isRare ? "static __device__ __noinline__" : kCudaHelperQualifiers, "", printer);
+  }
+
   std::vector<Helper> helpers() const override {
-    std::vector<Helper> all = withTensorHelpers(cudaHelpers(portableHelpers(kCudaHelperQualifiers)));
-    addNarrowAtomics(all, {kCudaHelperQualifiers, "java_", "", "atomicCAS"});
-    return all;
+    return withTensorHelpers(cudaHelpers(portableHelpers(kCudaHelperQualifiers)));
   }
 
  private:
-  std::string globalId(int axis) const override {
-    return fmt::format("blockIdx.{0} * blockDim.{0} + threadIdx.{0}", kAxes[axis]);
-  }
-  std::string globalSize(int axis) const override { return fmt::format("gridDim.{0} * blockDim.{0}", kAxes[axis]); }
   std::string vectorType(ir::Type element, size_t count) const override {
     static constexpr std::array kStems = {"", "char", "short", "ushort", "int", "longlong", "float", "double"};
     return fmt::format("{}{}", kStems[static_cast<size_t>(element.scalar)], count);
@@ -134,10 +137,21 @@ class CudaDialect final : public GpuDialect {
   std::string vectorMaker(const std::string& type) const override { return "make_" + type; }
   ParameterRules parameterRules() const override { return {.most = kMostCudaParameters}; }
 
-  // Last in the order, so that any other fault is the one reported.
-  void checkWarp(const Op& op, Printer& printer) const {
-    printer.plainLine(fmt::format("tornado_{}({}, 0, 0, {}, ~0u);", needsFaultFlag_ ? "block_check_at" : "check",
-                                  printer.value(op.operands[0]).text, op.get<attr::Fault>().site));
+  void declareArrays(Printer& printer) const {
+    std::set<const ir::Memory*> volatiles;
+    ir::walk(printer.kernel().body, [&](const Op& op) {
+      if (op.code == LoadVolatile || op.code == StoreVolatile) volatiles.insert(op.memory);
+    });
+    for (const ir::Space space : {ir::Space::Shared, ir::Space::Private}) {
+      for (const ir::Memory* array : arraysOf(printer.kernel())) {
+        if (array->space != space) continue;
+        const char* start = volatiles.contains(array)    ? "__shared__ volatile "
+                            : space == ir::Space::Shared ? "__shared__ __align__(16) "
+                                                         : "";
+        printer.plainLine(fmt::format("{}{} {}[{}];", start, typeName(array->element), printer.name(array),
+                                      std::max(array->length, 1)));
+      }
+    }
   }
 
   static void sineAndCosine(const Op& op, Printer& printer) {
@@ -148,8 +162,6 @@ class CudaDialect final : public GpuDialect {
     printer.line(fmt::format("sincos{}({}, &{}, &{});", type.isWide() ? "" : "f", printer.value(op.operands[0]).text,
                              sine, cosine));
   }
-
-  mutable bool needsFaultFlag_ = false;  // of the kernel being printed
 };
 
 }  // namespace

@@ -58,82 +58,12 @@ constexpr auto kFunctions = std::to_array<PreludeFunction>({
 #endif
   return sum;
 })"},
-    {"float", "java_atomic_add_f32", R"((float* cell, float value) {
-  // The hardware flushes subnormals, which can only matter to the sum if the addend is tiny too.
-  if (!(fabsf(value) < 1e-30f)) return atomicAdd(cell, value);
-  int seen = *(volatile int*)cell;
-  while (true) {
-    int old = seen;
-    int sum = __float_as_int(__fadd_rn(__int_as_float(old), value));
-    if (sum == old || (seen = atomicCAS((int*)cell, old, sum)) == old) return __int_as_float(old);
-  }
-})"},
-    {"unsigned", "tornado_thread_order", R"(() {
-  unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
-  unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
-  unsigned z = blockIdx.z * blockDim.z + threadIdx.z;
-  return (z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x;
-})"},
-});
-
-constexpr std::string_view kFaults = R"(struct tornado_faults {
-  unsigned launch, padding;
-  unsigned long long site, first, second;
-};
-)";
-
-constexpr std::string_view kFault =
-    R"(// Keeps the fault that the JVM would meet first. The host turns it into the exception.
-static __device__ __noinline__ void tornado_fault(tornado_faults* faults, unsigned launch, unsigned order, unsigned site,
-                                                  unsigned first, unsigned second) {
-  volatile tornado_faults* seen = faults;
-  unsigned owner = seen->launch != 0 ? seen->launch : atomicCAS(&faults->launch, 0u, launch);
-  if ((owner != 0 && owner != launch) || order > seen->site >> 32) return;
-  atomicMin(&faults->site, (unsigned long long)order << 32 | site);
-  atomicMin(&faults->first, (unsigned long long)order << 32 | first);
-  atomicMin(&faults->second, (unsigned long long)order << 32 | second);
-}
-)";
-
-// Macros, as they return from the kernel.
-constexpr auto kMacros = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"tornado_check", R"(#define tornado_check(holds, first, second, site, order) \
-  if (!(holds)) return tornado_fault(tornado_record, tornado_launch, order, site, first, second)
-)"},
-    {"tornado_check_index", R"(#define tornado_check_index(index, length, site, order) \
-  tornado_check((unsigned)(index) < (unsigned)(length), index, length, site, order)
-)"},
-    {"tornado_declare_fault_flags",
-     R"(// A fault ends its block at the next barrier. Barriers take two flags in turn, or a warp that is slow to leave one
-// could see a fault from after it, and end before meeting an earlier fault of its own.
-#define tornado_declare_fault_flags() \
-  __shared__ volatile bool tornado_faulted[2]; \
-  int tornado_phase = 1; \
-  if (threadIdx.x + threadIdx.y + threadIdx.z == 0) tornado_faulted[0] = false, tornado_faulted[1] = false; \
-  __syncthreads()
-)"},
-    {"tornado_leave_if_faulted",
-     "#define tornado_leave_if_faulted() if (tornado_faulted[tornado_phase ^= 1]) return\n"},
-    {"tornado_block_check_at", R"(#define tornado_block_check_at(holds, first, second, site, order) \
-  if (!(holds)) return tornado_faulted[tornado_phase ^ 1] = true, __threadfence_block(), \
-                       tornado_fault(tornado_record, tornado_launch, order, site, first, second)
-)"},
-    {"tornado_block_check", R"(#define tornado_block_check(holds, first, second, site) \
-  tornado_block_check_at(holds, first, second, site, tornado_thread_order())
-)"},
-    {"tornado_block_check_index", R"(#define tornado_block_check_index(index, length, site) \
-  tornado_block_check((unsigned)(index) < (unsigned)(length), index, length, site)
-)"},
 });
 
 }  // namespace
 
 std::vector<Helper> cudaHelpers(std::vector<Helper> portable) {
   addFunctions(portable, kFunctions, kCudaHelperQualifiers);
-  portable.push_back(loopOrderHelper(kCudaHelperQualifiers));
-  portable.push_back({"tornado_faults", std::string(kFaults)});
-  portable.push_back({"tornado_fault", std::string(kFault)});
-  for (const auto& [name, source] : kMacros) portable.push_back({std::string(name), std::string(source)});
   return portable;
 }
 

@@ -73,8 +73,10 @@ Helper copyHelper(int bytes) {
 }
 
 // In 32 bits throughout, which lets the assembler fold constant offsets into the instruction.
-constexpr std::string_view kSharedAddress = R"(#define tornado_shared(array, index) \
-  ((unsigned)__cvta_generic_to_shared(array) + (unsigned)(index) * (unsigned)sizeof(*array))
+constexpr std::string_view kSharedAddress = R"(template <typename T>
+static __device__ inline unsigned tornado_shared(T* array, unsigned index) {
+  return (unsigned)__cvta_generic_to_shared(array) + index * (unsigned)sizeof(T);
+}
 )";
 
 Expression sharedAddress(const Op& op, Printer& printer) {

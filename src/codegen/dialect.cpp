@@ -112,7 +112,7 @@ Expression Dialect::constant(const ir::Value& value) const {
 
 Expression Dialect::expression(const ir::Op& op, std::span<const Expression> operands, Printer& printer) const {
   const Type from = op.operands.empty() ? ir::kI32 : op.operands[0]->type;
-  const Type to = op.result()->type;
+  const Type to = op.results.empty() ? from : op.result()->type;
   switch (op.code) {
     case Add:
     case Sub:
@@ -137,6 +137,11 @@ Expression Dialect::expression(const ir::Op& op, std::span<const Expression> ope
     case ToByte: return cast("signed char", operands[0]);
     case ToShort: return cast("short", operands[0]);
     case Load: return subscript(printer.name(op.memory), operands[0]);
+    case Call: {
+      std::vector<Expression> arguments(operands.begin(), operands.end());
+      if (op.memory != nullptr) arguments.insert(arguments.begin(), {printer.name(op.memory)});
+      return call(printer.callee(op), arguments);
+    }
     default: break;
   }
   const ir::Signature signature = info(op.code).signature;
@@ -150,9 +155,7 @@ Expression Dialect::expression(const ir::Op& op, std::span<const Expression> ope
 
 Expression Dialect::unsignedComparison(const ir::Op& op, const Expression& left, std::string_view symbol,
                                        const Expression& right) const {
-  const ir::Value& bound = *op.operands[1];
-  return infix(asUnsigned(spelling_, left, bound.type), symbol,
-               bound.isConstant() && bound.bits >= 0 ? right : asUnsigned(spelling_, right, bound.type));
+  return infix(asUnsigned(spelling_, left, op.operands[0]->type), symbol, right);
 }
 
 std::vector<Helper> Dialect::portableHelpers(std::string_view qualifiers, const Spelling& spelling) {

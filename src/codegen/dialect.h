@@ -28,6 +28,7 @@ struct Spelling {
   std::string_view floatSuffix = "f";  // of a math function's name
   // GCC 12 takes (double)(int)x for trunc(x), which keeps the sign of a zero, unless it cannot see the int.
   bool hidesTruncation = false;
+  bool isCpp = false;  // so a function with no result may return the call of another
 
   std::string_view signedName(ir::Type type) const { return type.isWide() ? signedLong : "int"; }
   std::string_view unsignedName(ir::Type type) const { return type.isWide() ? unsignedLong : "unsigned"; }
@@ -43,15 +44,18 @@ class Dialect {
   // Whether a kernel may have this name without meeting one of the functions that the device's compiler declares.
   virtual bool isSafeSymbol(std::string_view name) const { return name.find('_') != std::string_view::npos; }
 
+  bool isCpp() const { return spelling_.isCpp; }
+
   virtual std::string typeName(ir::Type type) const;
   virtual Expression constant(const ir::Value& value) const;
   // The result of an op that has one. Operands are in their signed types unless the op is wrapping arithmetic.
   virtual Expression expression(const ir::Op& op, std::span<const Expression> operands, Printer& printer) const;
-  // Prints the op and returns true, or returns false to leave it to the printer, which knows structured control
-  // (but not `parallel`), `store`, `clear`, and ops that expression() can spell.
+  // Prints the op and returns true, or returns false to leave it to the printer, which knows structured control,
+  // `store`, `clear`, and ops that expression() can spell.
   virtual bool statement(const ir::Op& op, Printer& printer) const = 0;
-  // Prints the whole function: its signature, the declarations of its memories, and printer.region(kernel.body).
+  // Prints a whole kernel or routine: its signature, the declarations of its memories, and printer.region(its body).
   virtual void function(const ir::Function& kernel, Printer& printer) const = 0;
+  virtual void routine(const ir::Function& routine, Printer& printer) const { function(routine, printer); }
   // In an order in which each needs only earlier ones.
   virtual std::vector<Helper> helpers() const = 0;
 

@@ -1,71 +1,47 @@
 #include "codegen/gpu_dialect.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "codegen/printer.h"
+#include "support/error.h"
 
 namespace tornado::codegen {
 namespace {
 
 using ir::Op;
-using ir::Opcode;
 using enum ir::Opcode;
 
 constexpr std::string_view kComponents = "xyzw";
 constexpr size_t kLineWidth = 120;
+constexpr const char* kLaunchNumber = "tornado_launch";
 
-template <typename Test>
-bool anyOp(const ir::Function& kernel, const Test& test) {
-  return std::ranges::any_of(kernel.body.ops, [&](const Op* op) { return ir::contains(*op, test); });
+bool synchronises(const ir::Function& kernel) {
+  const auto waits = [](const Op& op) { return op.code == Barrier || op.code == WarpBarrier; };
+  return std::ranges::any_of(kernel.body.ops, [&](const Op* op) { return ir::contains(*op, waits); });
 }
 
-bool has(const ir::Function& kernel, Opcode code) {
-  return anyOp(kernel, [&](const Op& op) { return op.code == code; });
-}
-
-bool isCheck(const Op& op) { return op.effect() == ir::Effect::Fault; }
-
-// Where the running thread's work comes in the JVM's order.
-std::string orderOf(Printer& printer) {
-  if (printer.kernel().mapping != ir::Mapping::Loops) return "tornado_thread_order()";
-  std::vector<std::string> parts;  // the index and the count of each loop
-  for (const Op* op : printer.enclosing()) {
-    if (op->code != Parallel) continue;
-    parts.push_back(printer.wrapping(op->body().arguments[0]).text);
-    parts.push_back(printer.value(op->operands[0]).text);
+// Breaks the list between lines where it must.
+void openFunction(std::string head, const std::vector<std::string>& parameters, Printer& printer) {
+  for (const std::string& parameter : parameters) {
+    if (head.size() + parameter.size() + 4 > kLineWidth) printer.plainLine(std::exchange(head, "    "));
+    head +=
+        fmt::format("{}{}{}", head.ends_with(',') ? " " : "", parameter, &parameter == &parameters.back() ? "" : ",");
   }
-  if (parts.empty()) return "0";
-  if (printer.kernel().dimensions <= 1) return parts[0];
-  if (parts.size() == 2) parts.insert(parts.end(), {"0", "1"});
-  if (printer.kernel().dimensions == 2) parts[3] = "1";
-  parts.resize(5, "0");
-  return fmt::format("tornado_loop_order({})", fmt::join(parts, ", "));
+  printer.open(head + ")");
 }
 
-// All the threads of a launch decide alike, since only a fault of their own launch can change the flag meanwhile.
-void heedFaults(const std::string& flag, Printer& printer) {
-  if (!canFault(printer.kernel())) return printer.plainLine(fmt::format("if (*{} != 0) return;", flag));
-  printer.plainLine(fmt::format("if (*{0} != 0 && *{0} != (int)tornado_launch) return;", flag));
-  printer.plainLine("#undef tornado_fault");
-  printer.plainLine(fmt::format(
-      "#define tornado_fault(a, b, c, d, e, f) (tornado_fault(a, b, c, d, e, f), (void)(*{} = tornado_launch))", flag));
+const ir::Memory* faultRecordOf(const ir::Module& module) {
+  for (const ir::Memory& memory : module.memories) {
+    if (ir::isFaultRecord(&memory)) return &memory;
+  }
+  fail(ErrorKind::Internal, "a kernel's checks have not been lowered");
 }
 
 }  // namespace
-
-bool hasFaultFlags(const ir::Function& kernel) {
-  const auto checks = [](const Op* outer) { return ir::contains(*outer, isCheck); };
-  const auto waits = [](const Op* outer) {
-    return ir::contains(*outer, [](const Op& op) { return op.code == Barrier; });
-  };
-  const std::vector<Op*>& ops = kernel.body.ops;
-  return std::any_of(std::ranges::find_if(ops, checks), ops.end(), waits);
-}
 
 int64_t bytesIn(ir::Space space, const ir::Function& kernel) {
   std::set<const ir::Memory*> seen;
@@ -88,27 +64,17 @@ void addFunctions(std::vector<Helper>& helpers, std::span<const PreludeFunction>
   }
 }
 
-Helper loopOrderHelper(std::string_view qualifiers) {
-  return {"tornado_loop_order",
-          std::string(qualifiers) +
-              R"( unsigned tornado_loop_order(int outer, int outers, int middle, int middles, int inner) {
-  unsigned stride = 0xffffffffu / outers;
-  if (middles == 1) return outer * stride + middle + inner;
-  return outer * stride + middle * (stride / middles) + inner;
-}
-)"};
+Expression GpuDialect::expression(const Op& op, std::span<const Expression> operands, Printer& printer) const {
+  if (op.code == LaunchNumber) return {kLaunchNumber};
+  return op.code == LoadVolatile ? cell(op, operands[0], printer) : Dialect::expression(op, operands, printer);
 }
 
 bool GpuDialect::statement(const Op& op, Printer& printer) const {
-  const bool threadForEach = printer.kernel().groupWidth != 0;
   if (op.code == Loop && op.get<attr::Loop>().unroll != 0)
     printer.pragmaForLoop(fmt::format("#pragma unroll {}", op.get<attr::Loop>().unroll));
-  if (op.code == Parallel) {
-    threadForEach ? oneIteration(op, printer) : gridStrideLoop(op, printer);
-  } else if (threadForEach && op.code == Continue && op.target->code == Parallel) {
-    if (&op != op.target->body().terminator()) printer.plainLine("return;");
-  } else if (op.code == Check) {
-    check(op, "tornado_check", true, printer);
+  if (op.code == StoreVolatile) {
+    const Expression place = cell(op, printer.wrapping(op.operands[0]), printer);
+    printer.line(fmt::format("{} = {};", place.text, printer.wrapping(op.operands[1]).text));
   } else if (op.code == Load && op.results.size() > 1) {
     wideLoad(op, printer);
   } else if (op.code == Store && op.operands.size() > 2) {
@@ -122,14 +88,14 @@ bool GpuDialect::statement(const Op& op, Printer& printer) const {
 void GpuDialect::openKernel(std::string_view start, std::string_view restrict, Printer& printer) const {
   const ir::Function& kernel = printer.kernel();
   const std::string_view global = addressSpace(ir::Space::Argument);
-  const bool synchronises = has(kernel, Barrier) || has(kernel, WarpBarrier);
+  const bool hasBarriers = synchronises(kernel);
   const std::vector<bool> isWritten = writtenBuffers(kernel);
   std::vector<std::string> list;
   for (size_t i = 0; i < kernel.buffers.size(); ++i) {
     const ir::Memory* buffer = kernel.buffers[i];
     const bool written = isWritten[i];
     // `restrict` would let the compiler keep a value across the barrier at which another thread changes it.
-    const std::string promise = written && synchronises ? "" : fmt::format("{} ", restrict);
+    const std::string promise = written && hasBarriers ? "" : fmt::format("{} ", restrict);
     list.push_back(fmt::format("{}{}{}* {}{}", global, written ? "" : "const ", parameterType(buffer->element), promise,
                                printer.name(buffer)));
   }
@@ -138,53 +104,53 @@ void GpuDialect::openKernel(std::string_view start, std::string_view restrict, P
   }
   const std::vector<std::string> unspilling = spillParameters(list, parameterRules(), printer);
   if (canFault(kernel)) {
-    list.insert(list.end(), {fmt::format("{}tornado_faults* tornado_record", global), "unsigned tornado_launch"});
+    const ir::Memory* record = faultRecordOf(printer.module());
+    list.push_back(fmt::format("{}{}* {}", global, typeName(record->element), printer.name(record)));
+    list.push_back(fmt::format("int {}", kLaunchNumber));
   }
-  std::string head = fmt::format("{}{}(", start, printer.symbol());
-  for (const std::string& parameter : list) {
-    if (head.size() + parameter.size() + 4 > kLineWidth) printer.plainLine(std::exchange(head, "    "));
-    head += fmt::format("{}{}{}", head.ends_with(',') ? " " : "", parameter, &parameter == &list.back() ? "" : ",");
-  }
-  printer.open(head + ")");
+  openFunction(fmt::format("{}{}(", start, printer.symbol()), list, printer);
   for (const std::string& statement : unspilling) printer.plainLine(statement);
-  const auto flag = std::ranges::find_if(kernel.buffers, ir::isFaultFlag);
-  if (flag != kernel.buffers.end()) heedFaults(printer.name(*flag), printer);
 }
 
-void GpuDialect::check(const Op& op, std::string_view macro, bool withOrder, Printer& printer) {
-  const Op* bounds = op.operands[0]->producer(ULt);
-  const bool isIndex = bounds != nullptr && std::ranges::equal(bounds->operands, std::span(op.operands).subspan(1));
-  std::vector<Expression> arguments;
-  if (!isIndex) arguments.push_back(printer.value(op.operands[0]));
-  arguments.insert(arguments.end(), {printer.wrapping(op.operands[1]),
-                                     printer.wrapping(op.operands[2]),
-                                     {std::to_string(op.get<attr::Fault>().site)}});
-  if (withOrder) arguments.push_back({orderOf(printer)});
-  printer.plainLine(call(fmt::format("{}{}", macro, isIndex ? "_index" : ""), arguments).text + ";");
-}
-
-void GpuDialect::oneIteration(const Op& op, Printer& printer) const {
-  const std::string index = printer.name(op.body().arguments[0]);
-  printer.line(fmt::format("int {} = {};", index, globalId(op.get<attr::Parallel>().axis)));
-  // A kernel of loops with a group size gets exactly one thread for each iteration.
-  if (printer.kernel().groupSize == 0) {
-    printer.plainLine(fmt::format("if ({} >= {}) return;", index, printer.value(op.operands[0]).text));
+void GpuDialect::printRoutine(std::string_view start, std::string_view pointee, Printer& printer) const {
+  const ir::Function& routine = printer.kernel();
+  std::vector<std::string> list;
+  list.reserve(routine.buffers.size() + routine.parameters.size());
+  for (const ir::Memory* buffer : routine.buffers) {
+    list.push_back(fmt::format("{}{}{}* {}", pointee, addressSpace(buffer->space), typeName(buffer->element),
+                               printer.name(buffer)));
   }
-  printer.loopBody(op);
+  for (const ir::Value* parameter : routine.parameters)
+    list.push_back(typeName(parameter->type) + " " + printer.name(parameter));
+  if (list.empty() && !isCpp()) list.emplace_back("void");
+  const std::string result = routine.results.empty() ? "void" : typeName(routine.results[0]);
+  openFunction(fmt::format("{} {} {}(", start, result, printer.symbol()), list, printer);
+  printer.region(routine.body);
+  printer.close();
 }
 
-// The counter is unsigned so that the last step cannot overflow.
-void GpuDialect::gridStrideLoop(const Op& op, Printer& printer) const {
-  const ir::Value* index = op.body().arguments[0];
-  const std::string counter = printer.name(index);
-  const Expression count = printer.value(op.operands[0]);
-  const std::string limit =
-      op.operands[0]->isConstant() && op.operands[0]->bits >= 0 ? count.text : fmt::format("max({}, 0)", count.text);
-  printer.open(fmt::format("for (unsigned {0} = {1}; {0} < {2}; {0} += {3})", counter,
-                           globalId(op.get<attr::Parallel>().axis), limit, globalSize(op.get<attr::Parallel>().axis)));
-  printer.bind(index, {counter, Precedence::Primary, "int"});
-  printer.loopBody(op);
-  printer.close();
+std::vector<const ir::Memory*> GpuDialect::arraysOf(const ir::Function& kernel) {
+  std::vector<const ir::Memory*> arrays;
+  std::set<const ir::Memory*> seen;
+  ir::walk(kernel.body, [&](const Op& op) {
+    if (op.memory != nullptr && !op.memory->isGlobal() && seen.insert(op.memory).second) arrays.push_back(op.memory);
+  });
+  std::ranges::sort(arrays, {}, &ir::Memory::id);
+  return arrays;
+}
+
+Expression GpuDialect::cell(const Op& op, const Expression& index, Printer& printer) const {
+  const bool isOnWords = op.is(&attr::Atomic::isOnWords);
+  const ir::Type type = isOnWords && !op.results.empty() ? op.result()->type
+                        : isOnWords                      ? ir::kI32
+                                                         : op.memory->element;
+  // A kernel's own array is declared volatile instead.
+  const bool addsVolatile = !ir::isAtomic(op.code) && (isOnWords || op.memory->isGlobal());
+  const std::string& name = printer.name(op.memory);
+  if (type == op.memory->element && !addsVolatile) return subscript(name, index);
+  return subscript(fmt::format("(({}{}{}*){})", addsVolatile ? "volatile " : "", addressSpace(op.memory->space),
+                               typeName(type), name),
+                   index);
 }
 
 void GpuDialect::wideLoad(const Op& op, Printer& printer) const {

@@ -1,9 +1,7 @@
 // What CUDA C and OpenCL C have in common: a kernel is the program of one thread in a grid.
 //
 // A kernel's parameters are its buffers, then its scalars, then, if canFault(), a pointer to a runtime::FaultRecord and
-// the launch's number as an unsigned; parameters.h says what happens if those are too many. Parallel loops are
-// grid-stride, so any launch shape covers them, as long as it is 1 in the dimensions that the kernel lacks and has at
-// most 2^31 threads in each of the others.
+// the launch's number as an int; parameters.h says what happens if those are too many.
 #pragma once
 
 #include <cstdint>
@@ -22,8 +20,6 @@ namespace tornado::codegen {
 inline constexpr int64_t kArrayAlignment = 16;
 
 using ir::canFault;
-// Whether the kernel takes two flags of shared memory, to stop its group at the barrier after a fault.
-bool hasFaultFlags(const ir::Function& kernel);
 // Of the kernel's shared or private arrays, each aligned.
 int64_t bytesIn(ir::Space space, const ir::Function& kernel);
 
@@ -37,19 +33,16 @@ struct PreludeFunction {
 void addFunctions(std::vector<Helper>& helpers, std::span<const PreludeFunction> functions,
                   std::string_view qualifiers);
 
-// The prelude has this, and defines tornado_faults, tornado_thread_order(), tornado_check and tornado_check_index.
-Helper loopOrderHelper(std::string_view qualifiers);
-
 class GpuDialect : public Dialect {
  public:
   using Dialect::Dialect;
 
-  // Parallel loops, checks and wide accesses.
+  // The launch's number and volatile loads.
+  Expression expression(const ir::Op& op, std::span<const Expression> operands, Printer& printer) const override;
+  // Wide accesses and volatile stores.
   bool statement(const ir::Op& op, Printer& printer) const override;
 
  protected:
-  virtual std::string globalId(int axis) const = 0;
-  virtual std::string globalSize(int axis) const = 0;
   virtual std::string vectorType(ir::Type element, size_t count) const = 0;
   // What is written before the components, which are in parentheses.
   virtual std::string vectorMaker(const std::string& type) const = 0;
@@ -61,12 +54,14 @@ class GpuDialect : public Dialect {
 
   // Prints the signature and the opening brace.
   void openKernel(std::string_view start, std::string_view restrict, Printer& printer) const;
-  // Calls `macro`, or `macro`_index for a test of bounds. The last argument may be the thread's place in the order.
-  static void check(const ir::Op& op, std::string_view macro, bool withOrder, Printer& printer);
+  // Prints all of a routine. `start` stands before its result's type, and `pointee` before its buffer's.
+  void printRoutine(std::string_view start, std::string_view pointee, Printer& printer) const;
+  // The shared and private arrays that the kernel uses, in the order in which they were made.
+  static std::vector<const ir::Memory*> arraysOf(const ir::Function& kernel);
+  // What an atomic or volatile op accesses, with a cast if the memory is not declared as the op takes it.
+  Expression cell(const ir::Op& op, const Expression& index, Printer& printer) const;
 
  private:
-  void oneIteration(const ir::Op& op, Printer& printer) const;
-  void gridStrideLoop(const ir::Op& op, Printer& printer) const;
   void wideLoad(const ir::Op& op, Printer& printer) const;
   void wideStore(const ir::Op& op, Printer& printer) const;
 };

@@ -12,16 +12,43 @@ using ir::Opcode;
 // Keeps lines readable, and far from the nesting at which NVRTC's parser overflows its stack.
 constexpr int kMaxOpsInExpression = 10;
 
-bool isBuiltInVariable(const Op& op) { return info(op.code).signature == ir::Signature::ThreadIndex; }
+bool isBuiltInVariable(const Op& op) {
+  return info(op.code).signature == ir::Signature::ThreadIndex || op.code == Opcode::LaunchNumber;
+}
 
-bool mayChangeMemory(const Op& op) {
-  return op.effect() == ir::Effect::Write || op.effect() == ir::Effect::Sync || op.effect() == ir::Effect::Control;
+bool changesNothing(const Op& op) {
+  const bool isPureCall = op.code == Opcode::Call && op.memory == nullptr && !op.results.empty();
+  return op.isPure() || op.effect() == ir::Effect::Read || op.code == Opcode::LoadVolatile || isPureCall;
+}
+
+// What a failed check has become, for one. The ops that follow cannot see what it does.
+bool endsThreadOrDoesNothing(const Op& op) {
+  return op.code == Opcode::If && ir::isEmptyArm(op.regions[1], op) && op.body().terminator()->code == Opcode::Return &&
+         op.is(&attr::If::isRare) &&
+         std::ranges::all_of(op.body().ops, [](const Op* inner) { return inner->regions.empty(); });
+}
+
+bool mayChangeMemory(const Op& op) { return !changesNothing(op) && !op.isTerminator() && !endsThreadOrDoesNothing(op); }
+
+// `for (unsigned i = start; i < bound; i += step)`, as a grid-stride loop is.
+std::optional<ForLoop> matchUnsignedLoop(const Op& loop, const ir::LoopInfo& info) {
+  const std::vector<Op*>& ops = loop.body().ops;
+  if (loop.operands.size() != 1 || !loop.results.empty() || ops.size() < 3 || ops[2] != info.exitTest()) return {};
+  const bool testsCounter = ops[0]->code == Opcode::ULt && ops[0]->operands[0] == loop.body().arguments[0] &&
+                            info.isInvariant(ops[0]->operands[1]) && ops[1]->code == Opcode::Not &&
+                            ops[1]->operands[0]->op == ops[0] && ops[2]->operands[0]->op == ops[1];
+  const Op* increment = info.increment(0);
+  if (!testsCounter || ir::guardedJump(*ops[2])->target != &loop || increment == nullptr) return {};
+  if (loop.operands[0]->type != ir::kI32) return {};
+  return ForLoop{0, increment, ops[2], true};
 }
 
 // The test has to be one expression, and its jump a plain `break` that needs no assignments of its own.
 std::optional<ForLoop> matchForLoop(const Op& loop) {
-  const auto counted = ir::matchCountedLoop(loop, ir::LoopInfo(loop));
-  if (!counted || loop.body().ops[1] != counted->exitTest) return std::nullopt;
+  const ir::LoopInfo info(loop);
+  const auto counted = ir::matchCountedLoop(loop, info);
+  if (!counted) return matchUnsignedLoop(loop, info);
+  if (loop.body().ops[1] != counted->exitTest) return std::nullopt;
   const Op& exit = *ir::guardedJump(*counted->exitTest);
   if (exit.code != Opcode::Break || exit.target != &loop) return std::nullopt;
   for (const ir::Value* value : exit.operands) {
@@ -35,7 +62,14 @@ std::optional<ForLoop> matchForLoop(const Op& loop) {
 Layout::Layout(const ir::Function& function) {
   ir::walk(function.body, [&](const Op& op) {
     if (op.code != Opcode::Loop) return;
-    if (const auto loop = matchForLoop(op)) forLoops_.emplace(&op, *loop);
+    const auto loop = matchForLoop(op);
+    if (!loop) return;
+    forLoops_.emplace(&op, *loop);
+    if (!loop->isUnsigned) return;
+    const ir::Value* step = ir::LoopInfo::step(*loop->increment, op.body().arguments[0]);
+    for (const ir::Value* part : {step, static_cast<const ir::Value*>(op.body().ops[0]->operands[1])}) {
+      if (part->kind == ir::Value::Kind::Result && part->op->isPure()) headParts_.insert(part->op);
+    }
   });
   countUses(function.body);
   chooseInlined(function.body);
@@ -60,7 +94,7 @@ void Layout::countUses(const ir::Region& region) {
     const ForLoop* repeated = op->code == Opcode::Continue ? forLoop(*op->target) : nullptr;
     const ForLoop* own = forLoop(*op);
     for (size_t i = 0; i < op->operands.size(); i++) {
-      if (repeated == nullptr || i != repeated->argument) use(op->operands[i], op);
+      if (repeated == nullptr || i != repeated->argument) use(op->operands[i], headParts_.contains(op) ? nullptr : op);
     }
     if (own != nullptr) {
       for (const ir::Value* operand : own->increment->operands) use(operand, nullptr);
@@ -79,8 +113,7 @@ void Layout::chooseInlined(const ir::Region& region) {
 
   std::unordered_map<const ir::Value*, int> size;
   for (const Op* op : region.ops) {
-    if ((!op->isPure() && op->effect() != ir::Effect::Read) || op->results.size() != 1 || !isUsed(op->result()))
-      continue;
+    if (!changesNothing(*op) || op->results.size() != 1 || !isUsed(op->result())) continue;
     const ir::Value* value = op->result();
     const auto [count, user] = uses_.at(value);
     // A named value keeps its variable, unless a jump is about to give it another.
@@ -88,8 +121,8 @@ void Layout::chooseInlined(const ir::Region& region) {
     if (!value->name.empty() && !isPassedOn) continue;
     // Moving a vector's computation down to a jump would keep its operands in registers until then.
     if (isPassedOn && value->type.isVector()) continue;
-    if (isBuiltInVariable(*op)) inlined_.insert(value);
-    if (count != 1 || !position.contains(user) || user->code == Opcode::Parallel) continue;
+    if (isBuiltInVariable(*op) || (count == 1 && headParts_.contains(op))) inlined_.insert(value);
+    if (count != 1 || !position.contains(user)) continue;
     int total = 1;
     for (const ir::Value* operand : op->operands) total += size.contains(operand) ? size.at(operand) : 0;
     if (total <= kMaxOpsInExpression) size.emplace(value, total);

@@ -14,6 +14,7 @@ struct ForLoop {
   size_t argument = 0;
   const ir::Op* increment = nullptr;
   const ir::Op* exitTest = nullptr;
+  bool isUnsigned = false;  // the test takes the variable so, and the step may wrap
 };
 
 class Layout {
@@ -39,6 +40,7 @@ class Layout {
   std::unordered_map<const ir::Value*, Uses> uses_;
   std::unordered_set<const ir::Value*> inlined_;
   std::unordered_map<const ir::Op*, ForLoop> forLoops_;
+  std::unordered_set<const ir::Op*> headParts_;  // they precede an unsigned loop, and give its bound or its step
 };
 
 }  // namespace tornado::codegen

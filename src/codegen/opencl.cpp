@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <optional>
 
 #include "codegen/opencl_prelude.h"
 #include "codegen/opencl_subnormals.h"
@@ -27,13 +27,27 @@ bool isReserved(std::string_view name) {
   constexpr std::string_view kTypes =
       " bool char uchar short ushort int uint long ulong ulonglong half float double quad ";
   constexpr auto kPrefixes =
-      std::to_array<std::string_view>({"get_", "cl_", "cles_", "CLK_", "atomic_", "memory_", "as_"});
+      std::to_array<std::string_view>({"get_", "cl_", "cles_", "CLK_", "atom_", "atomic_", "memory_", "as_"});
   const auto isIn = [](std::string_view list, std::string_view word) {
     return list.find(fmt::format(" {} ", word)) != std::string_view::npos;
   };
   return isIn(kWords, name) || isIn(kTypes, name.substr(0, name.find_last_not_of("0123456789x") + 1)) ||
          name.ends_with("_t") ||
          std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+// The call of OpenCL's own function, if the op computes a thread's global id or the grid's size.
+std::optional<std::string> globalIndexFor(const Op& op) {
+  const Op* product = op.code == Add ? op.operands[0]->producer(Mul) : &op;
+  if (product == nullptr || product->code != Mul || product->operands[1]->producer(GroupSize) == nullptr) return {};
+  const int axis = product->operands[1]->op->get<attr::Axis>().axis;
+  const auto is = [&](const ir::Value* value, ir::Opcode code) {
+    return value->producer(code) != nullptr && value->op->get<attr::Axis>().axis == axis;
+  };
+  if (op.code == Mul && is(op.operands[0], GroupCount)) return fmt::format("get_global_size({})", axis);
+  if (op.code == Add && is(product->operands[0], GroupId) && is(op.operands[1], LocalId))
+    return fmt::format("get_global_id({})", axis);
+  return {};
 }
 
 class OpenClDialect final : public GpuDialect {
@@ -49,6 +63,7 @@ class OpenClDialect final : public GpuDialect {
       const char* name = kNames[static_cast<size_t>(op.code) - static_cast<size_t>(LocalId)];
       return cast("int", {fmt::format("get_{}({})", name, op.get<attr::Axis>().axis)});
     }
+    if (const auto index = globalIndexFor(op)) return cast("int", {*index});
     if (ir::isAtomic(op.code)) return atomic(op, operands, printer);
     if (const std::string helper = features_.subnormals ? "" : subnormalHelperFor(op); !helper.empty()) {
       return call(helper, operands);
@@ -62,7 +77,7 @@ class OpenClDialect final : public GpuDialect {
       const Expression wide = cast("double", operands[0]);
       return cast("float", op.code == Div ? infix(wide, "/", operands[1]) : call("sqrt", {wide}));
     }
-    return Dialect::expression(op, operands, printer);
+    return GpuDialect::expression(op, operands, printer);
   }
 
   bool statement(const Op& op, Printer& printer) const override {
@@ -74,10 +89,6 @@ class OpenClDialect final : public GpuDialect {
       const std::string cosine = printer.name(op.results[1]);
       printer.plainLine(fmt::format("{} {};", typeName(op.result()->type), cosine));
       printer.define(op.results[0], call("sincos", {printer.value(op.operands[0]), {"&" + cosine}}));
-    } else if (op.code == Check && op.is(&attr::Fault::onlyReports)) {
-      printer.plainLine(fmt::format("tornado_report({}, {}, {}, tornado_thread_order());",
-                                    printer.wrapping(op.operands[1]).text, printer.wrapping(op.operands[2]).text,
-                                    op.get<attr::Fault>().site));
     } else {
       return GpuDialect::statement(op, printer);
     }
@@ -94,13 +105,15 @@ class OpenClDialect final : public GpuDialect {
     printer.close();
   }
 
+  void routine(const ir::Function& routine, Printer& printer) const override {
+    printRoutine(routine.isRare ? "static" : kOpenClHelperQualifiers, "volatile ", printer);
+  }
+
   std::vector<Helper> helpers() const override {
     return openClHelpers(portableHelpers(kOpenClHelperQualifiers, kSpelling), features_);
   }
 
  private:
-  std::string globalId(int axis) const override { return fmt::format("get_global_id({})", axis); }
-  std::string globalSize(int axis) const override { return fmt::format("get_global_size({})", axis); }
   std::string vectorType(ir::Type element, size_t count) const override {
     static constexpr std::array kStems = {"", "char", "short", "ushort", "int", "long", "float", "double"};
     return fmt::format("{}{}", kStems[static_cast<size_t>(element.scalar)], count);
@@ -115,26 +128,27 @@ class OpenClDialect final : public GpuDialect {
   void declareArrays(Printer& printer) const {
     // LLVM takes a short local array apart into variables, and for PoCL then gives each thread its own.
     constexpr int kLongestTakenApart = 16;
-    std::set<const ir::Memory*> declared;
-    ir::walk(printer.kernel().body, [&](const Op& op) {
-      const ir::Memory* array = op.memory;
-      if (array == nullptr || array->isGlobal() || !declared.insert(array).second) return;
+    for (const ir::Memory* array : arraysOf(printer.kernel())) {
       const bool isLocal = array->space == ir::Space::Shared;
       const bool isVolatile =
           isLocal ? array->length <= kLongestTakenApart : !array->name.empty() && array->name == features_.volatileName;
       printer.plainLine(fmt::format("{}{}{} {}[{}]{};", addressSpace(array->space), isVolatile ? "volatile " : "",
                                     typeName(array->element), printer.name(array), std::max(array->length, 1),
                                     isLocal ? " __attribute__((aligned(16)))" : ""));
-    });
+    }
   }
 
   Expression atomic(const Op& op, std::span<const Expression> operands, Printer& printer) const {
     std::vector<Expression> arguments(operands.begin(), operands.end());
-    arguments[0] = prefix("&", subscript(printer.name(op.memory), operands[0]));
-    if (op.memory == printer.module().printLog && !features_.longAtomics) return call("tornado_count", arguments);
-    return call(fmt::format("java_{}_{}_{}", op.memory->isGlobal() ? "global" : "local", info(op.code).mnemonic,
-                            toString(op.memory->element)),
-                arguments);
+    arguments[0] = prefix("&", cell(op, operands[0], printer));
+    const ir::Type type = op.result()->type;
+    const char* stem = op.code == AtomicAdd ? "add" : op.code == AtomicCas ? "cmpxchg" : "xchg";
+    const std::string name = fmt::format("{}_{}", type.isWide() ? "atom" : "atomic", stem);
+    if (!type.isFloat()) return call(name, arguments);
+    const std::string bits = typeName(type.isWide() ? ir::kI64 : ir::kI32);
+    arguments[0] = cast(fmt::format("volatile {}{}*", addressSpace(op.memory->space), bits), arguments[0]);
+    arguments[1] = call("as_" + bits, {arguments[1]});
+    return call("as_" + typeName(type), {call(name, arguments)});
   }
 
   OpenClFeatures features_;

@@ -11,15 +11,14 @@ namespace tornado::codegen {
 
 struct OpenClFeatures {
   bool doubles = true;
-  bool longAtomics = true;    // without them, the fault that is reported is the first in time
+  bool longAtomics = true;
   bool exactDivision = true;  // of floats, and their square root; without it, both are computed as doubles or integers
   bool subnormals = true;     // of floats; without them, see opencl_subnormals.h
-  bool fuseMultiplyAdd = true;    // where the IR allows it; without the instruction, fma() is slow
   size_t mostParameters = 128;    // of a kernel; every full device has room for so many
   std::string_view volatileName;  // of a private array that the device's compiler must not reason about
 };
 
-// Precondition: the kernels have been through passes/converge, and use nothing that `features` lacks.
+// Precondition: the kernels are legalised, and use nothing that `features` lacks.
 Source generateOpenCl(const ir::Module& module, const OpenClFeatures& features);
 
 }  // namespace tornado::codegen

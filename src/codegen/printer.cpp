@@ -1,8 +1,9 @@
 // The printer's values and straight-line statements. Its control flow is in control_flow.cpp.
 #include "codegen/printer.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "support/error.h"
@@ -20,6 +21,7 @@ bool acceptsUnsigned(const Op& op, size_t operand) {
     case Opcode::Mul:
     case Opcode::Neg:
     case Opcode::ULt:
+    case Opcode::Call:
     case Opcode::Load: return true;
     case Opcode::Shl:
     case Opcode::UShr: return operand == 0;
@@ -28,6 +30,8 @@ bool acceptsUnsigned(const Op& op, size_t operand) {
 }
 
 }  // namespace
+
+std::string symbolOf(const ir::Function& routine) { return "tornado_" + routine.name; }
 
 Printer::Printer(const ir::Module& module, const ir::Function& kernel, const Dialect& dialect, std::string symbol,
                  Namer namer)
@@ -39,12 +43,6 @@ Printer::Printer(const ir::Module& module, const ir::Function& kernel, const Dia
       layout_(kernel) {
   for (const ir::Memory* buffer : kernel.buffers) name(buffer);
   for (const ir::Value* parameter : kernel.parameters) name(parameter);
-}
-
-std::vector<const Op*> Printer::enclosing() const {
-  std::vector<const Op*> ops(scopes_.size());
-  std::ranges::transform(scopes_, ops.begin(), &Scope::op);
-  return ops;
 }
 
 void Printer::line(std::string text) {
@@ -69,6 +67,27 @@ const std::string& Printer::name(const ir::Memory* memory) {
   return name;
 }
 
+std::string Printer::callee(const Op& call) const {
+  const int number = call.get<attr::Call>().routine;
+  return innerRoutines_.contains(number) ? innerRoutines_.at(number) : symbolOf(module_.routines[number]);
+}
+
+void Printer::defineInnerRoutine(int number) {
+  const ir::Function& routine = module_.routines[number];
+  const std::string& symbol = innerRoutines_[number] = freshName(routine.name);
+  Printer inner(module_, routine, dialect_, symbol, namer_);
+  inner.memoryNames_ = memoryNames_;
+  inner.depth_ = depth_ + 1;
+  std::vector<std::string> parameters;
+  parameters.reserve(routine.parameters.size());
+  for (const ir::Value* parameter : routine.parameters)
+    parameters.push_back(dialect_.typeName(parameter->type) + " " + inner.name(parameter));
+  plainLine(fmt::format("auto {} = [&]({}) {{", symbol, fmt::join(parameters, ", ")));
+  inner.region(routine.body);
+  lines_.insert(lines_.end(), inner.lines_.begin(), inner.lines_.end());
+  plainLine("};");
+}
+
 const std::string& Printer::name(const ir::Value* value) {
   std::string& name = spellings_[value].text;
   if (name.empty()) name = namer_.fresh(value->name);
@@ -83,6 +102,7 @@ Expression Printer::wrapping(const ir::Value* value) {
 }
 
 Expression Printer::spell(const Op& op) {
+  if (op.code == Opcode::Not && op.result()->type == ir::kBool) return opposite(op.operands[0]);
   needsExactLine_ |= op.memory != nullptr;
   std::vector<Expression> operands;
   operands.reserve(op.operands.size());
@@ -98,18 +118,6 @@ void Printer::define(const ir::Value* value, const Expression& initial) {
 
 void Printer::bind(const ir::Value* value, Expression expression) { spellings_[value] = std::move(expression); }
 
-void Printer::declareArrays(ir::Space space, std::string_view qualifiers) {
-  std::set<uint32_t> used;
-  ir::walk(kernel_.body, [&](const Op& op) {
-    if (op.memory != nullptr && op.memory->space == space) used.insert(op.memory->id);
-  });
-  for (const uint32_t id : used) {
-    const ir::Memory& memory = module_.memories[id];
-    plainLine(fmt::format("{}{}{} {}[{}];", qualifiers, qualifiers.empty() ? "" : " ",
-                          dialect_.typeName(memory.element), name(&memory), std::max(memory.length, 1)));
-  }
-}
-
 void Printer::assign(const std::string& destination, const Expression& source) {
   line(fmt::format("{} = {};", destination, source.text));
 }
@@ -123,6 +131,8 @@ void Printer::statement(const Op& op) {
                          .kind = ir::Value::Kind::Constant};
     line(fmt::format("for (int {0} = 0; {0} < {1}; {0}++) {2}[{0}] = {3};", index, op.memory->length, name(op.memory),
                      dialect_.constant(zero).text));
+  } else if (op.code == Opcode::Call && op.results.empty()) {
+    line(spell(op).text + ";");
   } else if (op.results.size() != 1) {
     fail(ErrorKind::Internal, "this device cannot spell {}{}", info(op.code).mnemonic, ir::callChain(op.location));
   } else if (layout_.isUsed(op.result())) {

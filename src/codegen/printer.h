@@ -1,4 +1,5 @@
-// Prints one kernel as C: names, statements and structured control. The dialect spells the rest, through this class.
+// Prints one kernel or routine as C: names, statements and structured control. The dialect spells the rest, through
+// this class.
 #pragma once
 
 #include <deque>
@@ -15,6 +16,8 @@
 
 namespace tornado::codegen {
 
+std::string symbolOf(const ir::Function& routine);
+
 class Printer {
  public:
   // `namer` holds the names of file scope. The kernel's parameters and buffers get theirs first.
@@ -24,8 +27,6 @@ class Printer {
   const ir::Module& module() const { return module_; }
   const ir::Function& kernel() const { return kernel_; }
   const std::string& symbol() const { return symbol_; }
-  // The control ops around the one being printed, outermost first.
-  std::vector<const ir::Op*> enclosing() const;
   std::string text() const { return render(lines_); }
 
   // A line with the position of the op being printed, and one for which that is not worth a #line.
@@ -37,6 +38,8 @@ class Printer {
 
   std::string freshName(std::string_view hint) { return namer_.fresh(hint); }
   const std::string& name(const ir::Memory* memory);
+  // What a `call` calls.
+  std::string callee(const ir::Op& call) const;
   // The variable that holds a value. Declaring it is up to the caller.
   const std::string& name(const ir::Value* value);
   // In the value's own signed type.
@@ -48,15 +51,13 @@ class Printer {
   void define(const ir::Value* value, const Expression& initial);
   // Spells the value as this from now on. The expression must be cheap and unchanging.
   void bind(const ir::Value* value, Expression expression);
-  // Declares the arrays of one space that the kernel uses.
-  void declareArrays(ir::Space space, std::string_view qualifiers);
 
   // Prints a function's body. A final `return` is left to the closing brace.
   void region(const ir::Region& region);
-  // Prints a `parallel` op's region as the body of the C loop that the dialect has opened.
+  // Prints a routine that uses the kernel's own memories, as a C++ lambda.
+  void defineInnerRoutine(int number);
   // A line to stand before the head of the next loop.
   void pragmaForLoop(std::string pragma) { pragma_ = std::move(pragma); }
-  void loopBody(const ir::Op& parallel);
 
  private:
   struct Jump {
@@ -83,9 +84,10 @@ class Printer {
 
   void control(const ir::Op& op, Tail tail);
   void branch(const ir::Op& op, const Tail& tail);
+  std::string onOneLine(const ir::Op& branch, const std::vector<Line>& arm) const;
   void loop(const ir::Op& op);
   void iteration(const ir::Op& op, size_t first);
-  std::string stepOf(const ForLoop& loop, const ir::Value* variable);
+  std::string stepOf(const ForLoop& loop, const ir::Value* variable, bool isUnsigned);
   void shareResultsWithArguments(const ir::Op& loop);
   void declareResults(const ir::Op& op);
   void braceFrom(size_t firstLine);
@@ -103,6 +105,7 @@ class Printer {
   std::string pragma_;
   std::unordered_map<const ir::Value*, Expression> spellings_;
   std::unordered_map<const ir::Memory*, std::string> memoryNames_;
+  std::unordered_map<int, std::string> innerRoutines_;
   std::deque<ir::Value> copies_;
   std::vector<Scope> scopes_;
   std::vector<Line> lines_;

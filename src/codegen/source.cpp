@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "codegen/printer.h"
+#include "ir/fault_flag.h"
 
 namespace tornado::codegen {
 namespace {
@@ -36,12 +37,31 @@ std::string symbolFor(const ir::Function& kernel, const Dialect& dialect, Namer&
   return namer.fresh(dialect.isSafeSymbol(trial.fresh(kernel.name)) ? kernel.name : kernel.name + "_kernel");
 }
 
+// Prints the routines that the function needs and `printed` lacks, each after those that it calls.
+std::string routinesFor(const ir::Function& function, const ir::Module& module, const Dialect& dialect,
+                        std::unordered_set<int>& printed) {
+  std::string text;
+  ir::walk(function.body, [&](const ir::Op& op) {
+    if (op.code != ir::Opcode::Call || !printed.insert(op.get<attr::Call>().routine).second) return;
+    const ir::Function& routine = module.routines[op.get<attr::Call>().routine];
+    text += routinesFor(routine, module, dialect, printed);
+    if (ir::isInnerRoutine(routine)) return;
+    Printer printer(module, routine, dialect, symbolOf(routine), dialect.namer());
+    dialect.routine(routine, printer);
+    text += printer.text() + '\n';
+  });
+  return text;
+}
+
 }  // namespace
 
 Source generate(const ir::Module& module, const Dialect& dialect) {
   Source source;
   Namer fileScope = dialect.namer();
   for (const ir::Function& kernel : module.kernels) source.symbols.push_back(symbolFor(kernel, dialect, fileScope));
+  // They come first, so that no kernel's #line claims them.
+  std::unordered_set<int> printed;
+  for (const ir::Function& kernel : module.kernels) source.text += routinesFor(kernel, module, dialect, printed);
   for (size_t i = 0; i < module.kernels.size(); i++) {
     Printer printer(module, module.kernels[i], dialect, source.symbols[i], fileScope);
     dialect.function(module.kernels[i], printer);

@@ -1,6 +1,6 @@
 // Stops the kernels that are queued behind one that faults, without the host waiting in between. A kernel may have one
 // more buffer, a single word that all the launches of a queue share. A thread that faults puts its launch's number
-// there, and the threads of every later launch leave as soon as they see it. The GPU dialects spell both.
+// there, and the threads of every later launch leave as soon as they see it. passes/legalize/faults.h adds both.
 #pragma once
 
 #include <algorithm>
@@ -28,5 +28,8 @@ inline bool canFault(const Function& kernel) {
   const auto isCheck = [](const Op& op) { return op.effect() == Effect::Fault || op.code == Opcode::LaunchNumber; };
   return std::ranges::any_of(kernel.body.ops, [&](const Op* op) { return contains(*op, isCheck); });
 }
+
+// Such a routine belongs to the one kernel that calls it, and uses that one's launch number and memories as its own.
+inline bool isInnerRoutine(const Function& routine) { return canFault(routine); }
 
 }  // namespace tornado::ir

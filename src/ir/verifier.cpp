@@ -38,7 +38,8 @@ bool suitsElements(const Op& op) {
 }
 
 bool accessIsTyped(const Op& op, const Types& in, const Types& out) {
-  const Type element = op.is(&attr::Atomic::isOnWords) ? kI32 : op.memory->element.widened();
+  const bool isOnWords = op.is(&attr::Atomic::isOnWords);
+  const Type element = !isOnWords ? op.memory->element.widened() : out == Types{kI64} ? kI64 : kI32;
   const auto isRun = [](size_t count) { return count == 1 || count == 2 || count == 4; };
   switch (info(op.code).signature) {
     case Signature::Load: return in == Types{kI32} && isRun(out.size()) && out == Types(out.size(), element);
@@ -142,6 +143,7 @@ class Verifier {
 
   void function(const Function& function) {
     function_ = &function;
+    hasLoweredFaults_ = false;
     define(function.parameters, nullptr);
     region(function.body, nullptr);
     forget(function.parameters);
@@ -165,6 +167,7 @@ class Verifier {
       const bool visible = operand != nullptr && (operand->isConstant() || defined_[operand->id] == State::Visible);
       if (!require(visible, &op, "uses a value that is not visible there")) return;
     }
+    hasLoweredFaults_ |= op.code == Opcode::LaunchNumber;
     if (!verifyReferences(op)) return;
     require(isTyped(op), &op, "has operands or results of the wrong number or type");
     enclosing_.push_back(&op);
@@ -181,6 +184,7 @@ class Verifier {
     if (isAccess(op) || isLegalizedAccess(op.code) || (isTensorOp(op.code) && op.memory != nullptr)) {
       if (!require(op.memory != nullptr, &op, "names no memory")) return false;
       const bool passed = !inKernel || !op.memory->isGlobal() || isFaultRecord(op.memory) ||
+                          (hasLoweredFaults_ && isFaultFlag(op.memory)) ||
                           std::ranges::count(function_->buffers, op.memory) == 1;
       return require(passed, &op, "uses a buffer that its kernel is not passed");
     }
@@ -211,8 +215,10 @@ class Verifier {
 
   bool verifyJump(const Op& op) {
     const auto target = std::find(enclosing_.rbegin(), enclosing_.rend(), op.target);
-    const bool leavesParallel =
-        std::any_of(enclosing_.rbegin(), target, [](const Op* outer) { return outer->code == Opcode::Parallel; });
+    const bool endsAtFault = op.code == Opcode::Return && hasLoweredFaults_;
+    const bool leavesParallel = !endsAtFault && std::any_of(enclosing_.rbegin(), target, [](const Op* outer) {
+      return outer->code == Opcode::Parallel;
+    });
     const bool leavesFor =
         std::any_of(enclosing_.rbegin(), target, [](const Op* outer) { return outer->code == Opcode::For; });
     if (!require(op.code == Opcode::Return || target != enclosing_.rend(), &op,
@@ -270,6 +276,7 @@ class Verifier {
 
   const Module& module_;
   const Function* function_ = nullptr;
+  bool hasLoweredFaults_ = false;  // of that function
   std::vector<State> defined_;
   std::vector<const Op*> enclosing_;
   std::optional<Violation> violation_;

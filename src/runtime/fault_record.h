@@ -11,14 +11,14 @@
 namespace tornado::runtime {
 
 // The first launch to fault puts its number in `launch`. Each faulting thread of that launch then lowers the other
-// words to (its place in iteration or global id order << 32 | a value), so all three end up from the earliest thread,
-// without a lock.
+// words to (its rank in iteration or global id order << 32 | a value), so all three end up from the earliest thread,
+// without a lock. passes/legalize/fault_routines.cpp has that code.
 struct FaultRecord {
   uint32_t launch = 0;  // numbers start at 1
   uint32_t padding = 0;
-  uint64_t site = UINT64_MAX;
-  uint64_t first = UINT64_MAX;
-  uint64_t second = UINT64_MAX;
+  int64_t site = INT64_MAX;
+  int64_t first = INT64_MAX;
+  int64_t second = INT64_MAX;
 };
 
 // Clears the records. Each lane runs in order and keeps its first fault, so the first of all is among them.

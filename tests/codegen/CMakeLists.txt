@@ -1,1 +1,1 @@
-tornado_test(codegen USES tornado_codegen)
+tornado_test(codegen USES tornado_codegen tornado_passes)

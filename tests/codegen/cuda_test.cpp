@@ -4,21 +4,27 @@
 
 #include "codegen/namer.h"
 #include "ir/text.h"
+#include "passes/pipeline/legalize.h"
 
 namespace tornado::codegen {
 namespace {
 
-// The kernel's statements, without its head and the prelude.
-std::string bodyOf(const std::string& ops) {
-  const std::string text = generateCuda(ir::parse(R"(tornado-ir 1
+std::string sourceOf(const std::string& ops, const std::string& mapping) {
+  ir::Module module = ir::parse(R"(tornado-ir 1
     location !0 "a.B" "run" "B.java" 7
     location !1 "java.lang.Math" "abs" "Math.java" 99 library at !0
     memory @a argument i32
     fault index "X" "" ()
     entry "t" () { return }
-    kernel "B.run" (%n: i32, %m: i32) buffers (@a) loops 1 {
-    )" + ops + "\nreturn }"))
-                               .text;
+    kernel "B.run" (%n: i32, %m: i32) buffers (@a) )" +
+                                mapping + " {\n" + ops + "\nreturn }");
+  passes::legalize(module, ir::Target::cuda(1));
+  return generateCuda(module).text;
+}
+
+// The kernel's statements, without its head and the prelude.
+std::string bodyOf(const std::string& ops, const std::string& mapping = "loops 1") {
+  const std::string text = sourceOf(ops, mapping);
   const size_t start = text.find("{\n", text.find("extern \"C\" __global__ void B_run(")) + 1;
   return text.substr(start, text.size() - start - 2);
 }
@@ -33,12 +39,54 @@ TEST(Cuda, ParallelLoopIsGridStrideWithChecksAndLines) {
       continue ^p
     })"),
             R"(
+  auto fail = [&](int site, int first, int second, int order) {
+    tornado_fault(fault_record, tornado_launch, site, first, second, order);
+  };
   for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < max(n, 0); i += gridDim.x * blockDim.x) {
-    tornado_check_index(i, m, 0, i);
+    if (i >= m) return fail(0, i, m, i);
 #line 7 "B.java"
     a[i] = (unsigned)a[i] * n;
   }
 )");
+}
+
+TEST(Cuda, GroupLeavesAtTheBarrierAfterAFault) {
+  EXPECT_EQ(bodyOf(R"(%0: bool = ult %n, %m
+    check %0, %n, %m
+    barrier)",
+                   "user_grid"),
+            R"(
+  __shared__ volatile int group_faulted[2];
+  auto fail = [&](int site, int first, int second, int phase) {
+    group_faulted[phase] = 1;
+    __threadfence_block();
+    tornado_fault(fault_record, tornado_launch, site, first, second, tornado_thread_order());
+  };
+  if (threadIdx.x + threadIdx.y + threadIdx.z == 0) {
+    group_faulted[0] = 0;
+    group_faulted[1] = 0;
+  }
+  __syncthreads();
+  if ((unsigned)n >= m) return fail(0, n, m, 0);
+  __syncthreads();
+  if (group_faulted[0] != 0) return;
+)");
+}
+
+TEST(Cuda, RoutineIsDefinedOnceAndBeforeItsCaller) {
+  const std::string text = sourceOf("check false, %n, %m", "user_grid");
+  const size_t definition = text.find("static __device__ __noinline__ void tornado_fault(long long* fault_record,");
+  EXPECT_LT(definition, text.find("__global__")) << text;
+  EXPECT_EQ(text.find("void tornado_fault("), text.rfind("void tornado_fault("));
+  EXPECT_EQ(text.find("#define"), std::string::npos);
+}
+
+TEST(Cuda, LoadIsSpelledWhereItIsUsedEvenPastACheck) {
+  const std::string body = bodyOf(R"(%0: i32 = load @a i32 1
+    %1: bool = lt %n, %m
+    check %1, i32 0, i32 0
+    store @a %n, %0)");
+  EXPECT_TRUE(body.ends_with("  if (n >= m) return fail(0, 0, 0, 0);\n  a[n] = a[1];\n")) << body;
 }
 
 TEST(Cuda, CountedLoopIsAForAndItsValuesSwapThroughACopy) {

@@ -14,7 +14,7 @@ KernelNotes::KernelNotes(const ir::Function& kernel, const codegen::ParameterLay
     arrays_.push_back({buffer->name, static_cast<unsigned>(buffer->element.bytes())});
   }
   if (codegen::canFault(kernel)) faultParameter_ = static_cast<int>(layout.passed.size() + (layout.spills() ? 1 : 0));
-  if (passes::zeroesSharedArrays(kernel)) setupBarriers_ = codegen::hasFaultFlags(kernel) ? 2 : 1;
+  if (passes::zeroesSharedArrays(kernel)) setupBarriers_ = 1;
 }
 
 void KernelNotes::attachTo(CUfunction function, const Driver& driver) const {

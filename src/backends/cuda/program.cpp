@@ -5,6 +5,7 @@
 #include "backends/cuda/tensor_support.h"
 #include "backends/cuda/toolkit_headers.h"
 #include "codegen/cuda.h"
+#include "passes/legalize/group_flags.h"
 #include "passes/pipeline/legalize.h"
 #include "support/error.h"
 #include "support/large_stack.h"
@@ -20,7 +21,7 @@ constexpr int64_t kMostPrivateBytes = 512 << 10;
 
 // NVRTC notices these only when it makes a cubin, and the driver's word for them is "invalid value".
 void checkMemoryFits(const ir::Function& kernel, const Limits& limits) {
-  const bool hasFlags = codegen::hasFaultFlags(kernel);
+  const bool hasFlags = passes::needsGroupFlags(kernel);
   const int64_t room = limits.sharedMemoryBytes - (hasFlags ? codegen::kArrayAlignment : 0);
   if (const int64_t bytes = codegen::bytesIn(ir::Space::Shared, kernel); bytes > room) {
     fail(ErrorKind::Unsupported, "Kernel {} has {} bytes of local arrays, and a group may have {}{}. Use smaller tiles",

@@ -32,14 +32,6 @@ size_t threadsThatFitAStack(const ir::Function& kernel) {
 
 }  // namespace
 
-codegen::Source sourceOf(ir::Module& module, const runtime::DeviceInfo& device,
-                         const codegen::OpenClFeatures& features) {
-  ir::Target target = runtime::targetOf(device);
-  target.hasSubnormals = features.subnormals;
-  passes::legalize(module, target, {.fusesMultiplyAdds = features.fuseMultiplyAdd});
-  return codegen::generateOpenCl(module, features);
-}
-
 Program::Program(std::shared_ptr<Target> target, ir::Module& module, const runtime::CompileOptions& options)
     : target_(std::move(target)) {
   if (!module.cudaSource.empty()) {
@@ -50,15 +42,16 @@ Program::Program(std::shared_ptr<Target> target, ir::Module& module, const runti
   }
   const bool isHandWritten = module.isHandWritten();
   codegen::OpenClFeatures features = target_->features;
-  features.fuseMultiplyAdd &= options.fuseMultiplyAdd;
   // PoCL can take a variable that is only ever given constants to be the same in all threads.
   if (target_->isPocl()) features.volatileName = passes::kMaskName;
-  codegen::Source generated =
-      isHandWritten ? codegen::Source{module.openClSource} : sourceOf(module, target_->info, features);
-  source_ = std::move(generated.text);
+  codegen::Source generated{module.openClSource};
   if (!isHandWritten) {
+    passes::legalize(module, runtime::targetOf(target_->info),
+                     {.fusesMultiplyAdds = options.fuseMultiplyAdd, .observer = options.observer});
     for (const ir::Function& kernel : module.kernels) target_->checkAbilities(module, kernel);
+    generated = codegen::generateOpenCl(module, features);
   }
+  source_ = std::move(generated.text);
   if (options.onSource) options.onSource(source_, sourceExtension());
   if (module.kernels.empty()) return;
 

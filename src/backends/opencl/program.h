@@ -17,10 +17,6 @@
 
 namespace tornado::opencl {
 
-// Runs the passes that only OpenCL has on a lowered module, and prints it.
-codegen::Source sourceOf(ir::Module& module, const runtime::DeviceInfo& device,
-                         const codegen::OpenClFeatures& features);
-
 class Program final : public runtime::Program {
  public:
   struct Parameter {

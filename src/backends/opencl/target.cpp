@@ -50,7 +50,6 @@ Target::Target(const Api& api, cl_platform_id platform, cl_device_id device)
       .longAtomics = has("cl_khr_int64_base_atomics"),
       .exactDivision = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .subnormals = (floats & CL_FP_DENORM) != 0,
-      .fuseMultiplyAdd = (floats & CL_FP_FMA) != 0,
       .mostParameters = query<size_t>(api.clGetDeviceInfo, device, CL_DEVICE_MAX_PARAMETER_SIZE) / codegen::kWordBytes};
 
   info.platform = queryText(api.clGetPlatformInfo, platform, CL_PLATFORM_NAME);
@@ -66,6 +65,8 @@ Target::Target(const Api& api, cl_platform_id platform, cl_device_id device)
   info.sharedMemoryBytes = large(CL_DEVICE_LOCAL_MEM_SIZE);
   info.constantMemoryBytes = large(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   info.bufferAlignment = std::max<size_t>(info.bufferAlignment, small(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8);
+  info.hasFma = (floats & CL_FP_FMA) != 0;
+  info.hasSubnormals = features.subnormals;
   info.hasDoubles = features.doubles;
   info.hasWideAtomics = features.longAtomics;
   // As on the other devices. The limit also bounds the local memory that a shuffle takes.
@@ -103,7 +104,10 @@ void Target::checkAbilities(const ir::Module& module, const ir::Function& kernel
   };
   ir::walk(kernel.body, [&](const ir::Op& op) {
     checkDoubles(involves(op, ir::kF64), op.location);
-    if (ir::isAtomic(op.code) && op.memory->element.isWide() && op.memory != module.printLog && !features.longAtomics) {
+    // A routine with a buffer stands for an atomic. Those for the print log and the fault record make do with ints.
+    const bool isAtomic = ir::isAtomic(op.code) || (op.code == ir::Opcode::Call && op.memory != nullptr);
+    if (isAtomic && op.memory->element.isWide() && op.memory != module.printLog && !ir::isFaultRecord(op.memory) &&
+        !features.longAtomics) {
       refuse("has an atomic operation on 64 bits", "cl_khr_int64_base_atomics", "Use int or float, or another device.",
              op.location);
     }

@@ -7,8 +7,11 @@
 #include "passes/arithmetic/multiply_add.h"
 #include "passes/converge/converge.h"
 #include "passes/legalize/arithmetic.h"
+#include "passes/legalize/atomics.h"
 #include "passes/legalize/exact_exits.h"
+#include "passes/legalize/faults.h"
 #include "passes/legalize/hide_counters.h"
+#include "passes/legalize/parallel_loops.h"
 #include "passes/legalize/sincos.h"
 #include "passes/legalize/wide_access.h"
 #include "passes/math/expand_math.h"
@@ -21,6 +24,7 @@
 #include "passes/optimize/promote_arrays.h"
 #include "passes/optimize/reduce_arithmetic.h"
 #include "passes/optimize/unroll_loops.h"
+#include "passes/rewriting/clone.h"
 #include "passes/simplify/simplify.h"
 #include "passes/tensor/expand.h"
 #include "passes/vectorize/vectorize.h"
@@ -86,6 +90,7 @@ class Legalizer {
     run("pair sines and cosines", pairSinesAndCosines);
     run("hide compared counters", hideComparedCounters);
     run("make exits exact", makeExitsExact);
+    forAnyGpu();
   }
 
   // No compiler of C follows, and the driver's expects its PTX to be optimised already.
@@ -99,6 +104,7 @@ class Legalizer {
     if (!target_.isSanitized)
       onKernels("forward elements", [&](Function& kernel) { forwardElementsIn(module_, kernel); });
     run("widen accesses", widenAccesses);
+    forAnyGpu();
     improve("inline routines", inlineRoutines);
     improve("promote private arrays",
             [&](Module& m, Function& kernel) { return promotePrivateArrays(m, kernel, target_.isSanitized); });
@@ -121,6 +127,13 @@ class Legalizer {
       emulateWarps(module_, kernel, kernel.groupSize != 0 ? kernel.groupSize : target_.groupThreads);
     });
     onKernels("converge at barriers", [&](Function& kernel) { convergeAtBarriers(module_, kernel); });
+    forAnyGpu();
+  }
+
+  void forAnyGpu() const {
+    run("lower faults", [&](Module& m) { lowerFaults(m, target_); });
+    run("lower parallel loops", lowerParallelLoops);
+    run("lower atomics", [&](Module& m) { lowerAtomics(m, target_); });
   }
 
   void run(std::string_view name, const std::function<void(Module&)>& pass) const {
@@ -150,6 +163,8 @@ class Legalizer {
 void legalize(Module& module, const ir::Target& target, const LegalizeOptions& options) {
   const HostSetAside host(module);
   module.routines.clear();
+  // A kernel may be a copy that shares its ops with one that the runtime still consults.
+  for (Function& kernel : module.kernels) Cloner{module}.append(kernel.body, std::exchange(kernel.body.ops, {}));
   Legalizer(module, target, options).run();
   ir::verify(module, "legalisation");
 }

@@ -17,6 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -27,6 +28,7 @@ public final class Fuzz {
 
     private final Settings settings;
     private final PrintStream out;
+    private final UnaryOperator<String> plantedBug;
     private final AtomicLong nextSeed;
     private final List<Job.Result> failures = new ArrayList<>();
     /** For each device, how many programs each optimisation applied to. */
@@ -38,9 +40,11 @@ public final class Fuzz {
     private int faulting;
     private long lines;
 
-    Fuzz(Settings settings, PrintStream out) {
+    /** @param plantedBug null, or for the fuzzer's own tests a change to each source that only the devices see */
+    Fuzz(Settings settings, PrintStream out, UnaryOperator<String> plantedBug) {
         this.settings = settings;
         this.out = out;
+        this.plantedBug = plantedBug;
         nextSeed = new AtomicLong(settings.seed());
     }
 
@@ -54,7 +58,7 @@ public final class Fuzz {
             if (settings.print()) {
                 programs(settings.suite(), settings.seed(), settings.seed() + settings.count())
                         .forEach(program -> System.out.println(program.source()));
-            } else if (!new Fuzz(settings, System.out).run().isEmpty()) {
+            } else if (!new Fuzz(settings, System.out, null).run().isEmpty()) {
                 System.exit(1);
             }
         } catch (IllegalArgumentException e) {
@@ -88,7 +92,7 @@ public final class Fuzz {
 
     private Void work(Path folder) throws IOException {
         long end = settings.seed() + settings.count();
-        try (Job job = new Job(settings, folder)) {
+        try (Job job = new Job(settings, folder, plantedBug)) {
             for (long from; (from = nextSeed.getAndAdd(settings.batch())) < end;) {
                 for (List<Program> programs : programs(settings.suite(), from, Math.min(from + settings.batch(), end))
                         .stream()
@@ -139,7 +143,7 @@ public final class Fuzz {
     }
 
     private void shrink(Path folder) throws IOException {
-        try (Job job = new Job(settings, folder)) {
+        try (Job job = new Job(settings, folder, plantedBug)) {
             for (int i = 0; i < Math.min(settings.shrink(), failures.size()); i++) {
                 Job.Result small = job.shrink(failures.get(i));
                 failures.set(i, small);

@@ -7,42 +7,32 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import javax.tools.ToolProvider;
 
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The fuzzer finds what it should. Bugs are planted by a C compiler that first edits the CPU device's source. */
+/** The fuzzer finds what it should. Bugs are planted by giving the device a changed copy of each kernel. */
 class FuzzTest {
-    @TempDir
-    private Path folder;
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
 
     private List<Job.Result> fuzz(String options) throws Exception {
-        assumeTrue(ToolProvider.getSystemJavaCompiler() != null, "this Java runtime has no compiler");
-        Settings settings = Settings.parse(("--devices cpu --jobs 1 " + options).split(" "));
-        return new Fuzz(settings, new PrintStream(output)).run();
+        return fuzz(options, null);
     }
 
-    /** The option that makes the CPU device run {@code command} on each kernel's source {@code $file}. */
-    private String sabotage(String command) throws IOException {
-        Path compiler = Files.writeString(folder.resolve("saboteur"), """
-                #!/bin/sh
-                for file; do
-                  case $file in *.c) %s ;; esac
-                done
-                exec ${CC:-cc} "$@"
-                """.formatted(command));
-        Files.setPosixFilePermissions(compiler, PosixFilePermissions.fromString("rwx------"));
-        return " -Dtornado.cpu.compiler=" + compiler;
+    private List<Job.Result> fuzz(String options, UnaryOperator<String> plantedBug) throws Exception {
+        assumeTrue(ToolProvider.getSystemJavaCompiler() != null, "this Java runtime has no compiler");
+        Settings settings = Settings.parse(("--devices cpu --jobs 1 " + options).split(" "));
+        return new Fuzz(settings, new PrintStream(output), plantedBug).run();
+    }
+
+    /** Runs the statement when the kernel's class is initialised. */
+    private static UnaryOperator<String> initializing(String statement) {
+        return source -> source.replaceFirst("public class .*", "$0 static { " + statement + " }");
     }
 
     @Test
@@ -50,7 +40,7 @@ class FuzzTest {
         String kernels = "--seed 1 --count 10 --shrink 1";
         assertEquals(List.of(), fuzz(kernels));
 
-        List<Job.Result> failures = fuzz(kernels + sabotage("sed -i 's/ ^ / | /g' \"$file\""));
+        List<Job.Result> failures = fuzz(kernels, source -> source.replace(" ^ ", " | "));
         assertFalse(failures.isEmpty());
         // A wrong number shows in an array, or in whether and how the kernel faults.
         Verdict verdict = failures.get(0).verdict();
@@ -68,34 +58,35 @@ class FuzzTest {
         String graphs = "--suite graphs --seed 1 --count 4 --shrink 0";
         assertEquals(List.of(), fuzz(graphs));
         assertTrue(output.toString().matches("(?s).*Optimisations on cpu: .*task fusion=\\d.*"), output::toString);
-        assertTrue(fuzz(graphs + sabotage("sed -i 's/ \\* / + /g' \"$file\"")).stream()
+        assertTrue(fuzz(graphs, source -> source.replace(" * ", " + ")).stream()
                 .anyMatch(failure -> failure.verdict().kind() == Verdict.Kind.WRONG_RESULT), output::toString);
     }
 
     @Test
     void countsTheStepsOfRandomSchedulesAndPrintsThoseOfAFailure() throws Exception {
-        fuzz("--suite nests --count 4 --schedules 100 --shrink 0" + sabotage("echo '#error planted' >> \"$file\""));
+        fuzz("--suite nests --count 4 --schedules 100 --shrink 0", source -> source.replace(" + ", " - "));
         assertTrue(output.toString().matches("(?s).*with -Dtornado.schedule='g0.t0#0: \\w.*Steps on cpu: .\\w+=\\d.*"),
                 output::toString);
     }
 
     @Test
     void compileErrorIsAFailure() throws Exception {
-        List<Job.Result> failures = fuzz("--count 1 --shrink 0" + sabotage("echo '#error planted' >> \"$file\""));
+        List<Job.Result> failures = fuzz("--count 1 --shrink 0",
+                source -> source.replaceFirst("void run\\(.*", "$0 System.gc();"));
         assertEquals(Verdict.Kind.NOT_COMPILED, failures.get(0).verdict().kind());
     }
 
     @Test
     void crashIsReportedWithItsSeed() throws Exception {
-        fuzz("--seed 7 --count 2 --shrink 0"
-                + sabotage("echo '__attribute__((constructor)) void crash(void) { __builtin_trap(); }' >> \"$file\""));
+        fuzz("--seed 7 --count 2 --shrink 0", initializing("Runtime.getRuntime().halt(1);"));
         assertTrue(output.toString().matches("(?s).*seed 7 on cpu: crashed.*seed 8 on cpu: crashed.*"),
                 output::toString);
     }
 
     @Test
     void hangIsReportedWithItsSeed() throws Exception {
-        fuzz("--seed 7 --count 1 --shrink 0 --timeout 2" + sabotage("sleep 600"));
+        fuzz("--seed 7 --count 1 --shrink 0 --timeout 2",
+                initializing("new java.util.concurrent.CompletableFuture<>().join();"));
         assertTrue(output.toString().contains("seed 7 on cpu: hung"), output::toString);
     }
 

@@ -1,11 +1,13 @@
 package tornado.fuzz;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import javax.tools.JavaCompiler;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
@@ -32,28 +34,38 @@ final class Javac {
 
     private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     private final StandardJavaFileManager files;
-    private final Path folder;
+    private final Path root;
+    private final UnaryOperator<String> plantedBug;
 
-    Javac(Path folder) {
+    /** @param plantedBug null, or a change to each source that only the device sees */
+    Javac(Path root, UnaryOperator<String> plantedBug) {
         if (compiler == null) {
             throw new IllegalStateException("the fuzzer needs a JDK: this Java runtime has no compiler");
         }
-        this.folder = folder;
+        this.root = root;
+        this.plantedBug = plantedBug;
         files = compiler.getStandardFileManager(null, null, null);
     }
 
     Batch compile(List<Program> programs) throws IOException {
-        Folders.delete(folder);
+        Folders.delete(root);
+        File forJvm = compile(programs, root.resolve("original"), UnaryOperator.identity());
+        File forDevice = plantedBug == null ? forJvm : compile(programs, root.resolve("changed"), plantedBug);
+        return new Batch(programs.getFirst().suite(), forJvm, forDevice,
+                programs.stream().map(program -> new Batch.Entry(program.seed(), program.mayRunInOrder())).toList());
+    }
+
+    private File compile(List<Program> programs, Path folder, UnaryOperator<String> change) throws IOException {
         Files.createDirectories(folder);
         List<Path> sources = new ArrayList<>();
         StringBuilder cases = new StringBuilder();
         for (Program program : programs) {
             cases.append("case ").append(sources.size()).append(" -> ").append(program.call()).append('\n');
-            sources.add(write(Program.className(program.seed()), program.source()));
+            sources.add(write(folder, Program.className(program.seed()), change.apply(program.source())));
         }
-        Suite suite = programs.getFirst().suite();
-        if (suite == Suite.KERNELS) {
-            sources.add(write(Batch.TASK_CLASS, TASK.formatted(Batch.TASK_CLASS, Arguments.class.getName(), cases)));
+        if (programs.getFirst().suite() == Suite.KERNELS) {
+            String task = TASK.formatted(Batch.TASK_CLASS, Arguments.class.getName(), cases);
+            sources.add(write(folder, Batch.TASK_CLASS, task));
         }
 
         StringWriter messages = new StringWriter();
@@ -62,11 +74,10 @@ final class Javac {
         if (!compiler.getTask(messages, files, null, options, null, units).call()) {
             throw new Rejected(messages.toString());
         }
-        return new Batch(suite, folder.toFile(),
-                programs.stream().map(program -> new Batch.Entry(program.seed(), program.mayRunInOrder())).toList());
+        return folder.toFile();
     }
 
-    private Path write(String className, String source) throws IOException {
+    private static Path write(Path folder, String className, String source) throws IOException {
         return Files.writeString(folder.resolve(className + ".java"), source);
     }
 }

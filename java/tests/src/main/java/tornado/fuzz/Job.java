@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** One thread's means of trying kernels: javac, and a worker for each device. */
 final class Job implements AutoCloseable {
@@ -16,9 +17,9 @@ final class Job implements AutoCloseable {
     private final Javac javac;
     private final Map<Device, WorkerProcess> workers = new EnumMap<>(Device.class);
 
-    Job(Settings settings, Path folder) throws IOException {
+    Job(Settings settings, Path folder, UnaryOperator<String> plantedBug) throws IOException {
         Files.createDirectories(folder);
-        javac = new Javac(folder.resolve("classes"));
+        javac = new Javac(folder.resolve("classes"), plantedBug);
         settings.devices().forEach(device -> workers.put(device, new WorkerProcess(device, settings, folder)));
     }
 

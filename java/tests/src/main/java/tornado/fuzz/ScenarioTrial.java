@@ -26,10 +26,10 @@ final class ScenarioTrial {
     private final StringBuilder log = new StringBuilder();
     private TornadoExecutionResult result;
 
-    ScenarioTrial(Class<?> type, long seed) throws ReflectiveOperationException {
+    ScenarioTrial(Class<?> forJvm, Class<?> forDevice, long seed) throws ReflectiveOperationException {
         this.seed = seed;
-        onJvm = (Scenario) type.getConstructor().newInstance();
-        onDevice = (Scenario) type.getConstructor().newInstance();
+        onJvm = (Scenario) forJvm.getConstructor().newInstance();
+        onDevice = (Scenario) forDevice.getConstructor().newInstance();
         onJvm.define();
         onDevice.define();
         fill(role -> true, seed);

@@ -1,8 +1,10 @@
 package tornado.fuzz;
 
 import java.io.BufferedOutputStream;
+import java.io.File;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.Arrays;
@@ -42,18 +44,20 @@ public final class Worker {
     }
 
     private static Verdict[] run(Batch batch, int schedules) throws Exception {
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {batch.folder().toURI().toURL()})) {
+        try (URLClassLoader forJvm = loaderOf(batch.forJvm()); URLClassLoader forDevice = loaderOf(batch.forDevice())) {
             Verdict[] verdicts = new Verdict[batch.entries().size()];
             if (batch.suite() != Suite.KERNELS) {
                 for (int i = 0; i < verdicts.length; i++) {
                     long seed = batch.entries().get(i).seed();
                     drawSchedules(seed, schedules);
-                    verdicts[i] = new ScenarioTrial(loader.loadClass(Program.className(seed)), seed).run();
+                    String name = Program.className(seed);
+                    verdicts[i] = new ScenarioTrial(forJvm.loadClass(name), forDevice.loadClass(name), seed).run();
                 }
                 return verdicts;
             }
             drawSchedules(batch.entries().get(0).seed(), schedules);
-            Arguments task = (Arguments) loader.loadClass(Batch.TASK_CLASS).getConstructor().newInstance();
+            Arguments twin = (Arguments) forJvm.loadClass(Batch.TASK_CLASS).getConstructor().newInstance();
+            Arguments task = (Arguments) forDevice.loadClass(Batch.TASK_CLASS).getConstructor().newInstance();
             try (TornadoExecutionPlan plan = plan(task, Program.usesContext(batch.entries().get(0).seed()))) {
                 Outcome compilation = Outcome.of(plan::withPreCompilation);
                 if (compilation.thrown() != null) {
@@ -63,12 +67,16 @@ public final class Worker {
                 }
                 for (task.selected = 0; task.selected < verdicts.length; task.selected++) {
                     Batch.Entry entry = batch.entries().get(task.selected);
-                    verdicts[task.selected] = compare(task, plan, entry, compilation.err())
+                    verdicts[task.selected] = compare(twin, task, plan, entry, compilation.err())
                             .withReportsIn(compilation.err());
                 }
             }
             return verdicts;
         }
+    }
+
+    private static URLClassLoader loaderOf(File folder) throws MalformedURLException {
+        return new URLClassLoader(new URL[] {folder.toURI().toURL()});
     }
 
     /** For the next plan, if its seed is among that percentage. */
@@ -91,12 +99,14 @@ public final class Worker {
         return usesContext ? plan.withGridScheduler(new GridScheduler("fuzz.kernels", grid)) : plan;
     }
 
-    private static Verdict compare(Arguments task, TornadoExecutionPlan plan, Batch.Entry entry, String warnings) {
-        task.fill(entry.seed());
-        Runnable reference = Program.usesContext(entry.seed()) ? () -> ThreadGroups.run(task::run)
-                : () -> task.run(null);
+    private static Verdict compare(Arguments twin, Arguments task, TornadoExecutionPlan plan, Batch.Entry entry,
+            String warnings) {
+        twin.selected = task.selected;
+        twin.fill(entry.seed());
+        Runnable reference = Program.usesContext(entry.seed()) ? () -> ThreadGroups.run(twin::run)
+                : () -> twin.run(null);
         String expectedFault = describe(Outcome.of(reference).thrown());
-        List<List<Object>> expected = task.contents();
+        List<List<Object>> expected = twin.contents();
 
         task.fill(entry.seed());
         Outcome device = Outcome.of(plan::execute);

@@ -18,6 +18,7 @@ ir::Target targetOf(const DeviceInfo& device) {
   target.processors = device.computeUnits;
   target.architecture = device.cudaArchitecture;
   target.emitsPtx = device.emitsPtx;
+  target.vectorBytes = device.vectorBytes;
   target.hasFma = device.hasFma;
   target.hasSubnormals = device.hasSubnormals;
   target.hasDoubles = device.hasDoubles;

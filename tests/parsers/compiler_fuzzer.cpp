@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "codegen/c/source.h"
 #include "codegen/cuda.h"
+#include "codegen/llvm/source.h"
 #include "codegen/opencl.h"
 #include "ir/groups.h"
 #include "ir/limits.h"
@@ -29,7 +29,7 @@ enum class Target : uint8_t { Cuda, Cpu, OpenCl };
 
 void emit(const ir::Module& module, Target target) {
   if (target == Target::Cuda) codegen::generateCuda(module);
-  if (target == Target::Cpu) codegen::c::generate(module, codegen::c::Target::Avx2);
+  if (target == Target::Cpu) codegen::llvm::generate(module);
   if (target == Target::OpenCl) codegen::generateOpenCl(module, {});
 }
 

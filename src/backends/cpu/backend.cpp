@@ -12,6 +12,7 @@
 #include "backends/cpu/processor.h"
 #include "backends/cpu/program.h"
 #include "backends/cpu/thread_pool.h"
+#include "runtime/pass_settings.h"
 #include "runtime/stream_call.h"
 #include "support/error.h"
 
@@ -115,9 +116,8 @@ class Device final : public runtime::Device {
     info_.platform = "CPU";
     info_.description = "x86-64, through LLVM";
     info_.kind = runtime::DeviceKind::Cpu;
-    const Processor processor = Processor::current();
-    info_.vectorBytes = processor.vectorBytes;
-    info_.hasFma = processor.hasFma;
+    info_.vectorBytes = processor_.vectorBytes;
+    info_.hasFma = processor_.hasFma;
     info_.computeUnits = ThreadPool::standard().threads();
     info_.clockMegahertz = clockMegahertz();
     info_.memoryBytes = physicalMemoryBytes();
@@ -143,11 +143,12 @@ class Device final : public runtime::Device {
            "It is written in CUDA C, which the CPU device cannot run. Give it a GPU, or use the simulator: "
            "`tornado --simulate`, or TORNADO_SIMULATE=sm_90");
     }
-    return std::make_shared<Program>(module, options);
+    return std::make_shared<Program>(module, options, runtime::targetOf(info_), processor_);
   }
   std::unique_ptr<runtime::Queue> createQueue() override { return std::make_unique<Queue>(); }
 
  private:
+  Processor processor_ = Processor::current();
   runtime::DeviceInfo info_;
 };
 

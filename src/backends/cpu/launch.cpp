@@ -70,7 +70,7 @@ class Partition {
 
 class Execution {
  public:
-  Execution(const Kernel& kernel, const codegen::c::Work& work) : kernel_(kernel), work_(work) {}
+  Execution(const Kernel& kernel, const codegen::llvm::Work& work) : kernel_(kernel), work_(work) {}
 
   void runPiece(const Partition::Box& box) {
     if (followsFault(box.begin)) return;
@@ -120,7 +120,7 @@ class Execution {
   }
 
   const Kernel& kernel_;
-  const codegen::c::Work& work_;
+  const codegen::llvm::Work& work_;
   std::atomic<int64_t> nanoseconds_ = 0;
   std::atomic<bool> faulted_ = false;
   std::mutex mutex_;
@@ -156,7 +156,7 @@ runtime::LaunchShape shapeOf(const Kernel& kernel, const runtime::Launch& launch
 std::optional<runtime::Fault> run(const Kernel& kernel, const runtime::LaunchShape& shape,
                                   std::span<std::byte* const> buffers, std::span<const ir::Bits> scalars) {
   if (std::ranges::min(shape.groups) < 1) return std::nullopt;
-  codegen::c::Work work{buffers.data(), scalars.data()};
+  codegen::llvm::Work work{buffers.data(), scalars.data()};
   std::ranges::copy(shape.groups, work.groupCount.begin());
   std::ranges::copy(shape.groupSize, work.groupSize.begin());
 

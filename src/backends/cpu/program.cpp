@@ -1,35 +1,35 @@
 #include "backends/cpu/program.h"
 
-#include <map>
-#include <mutex>
 #include <unordered_set>
 
-#include "backends/cpu/c_compiler.h"
-#include "backends/cpu/math_library.h"
-#include "backends/cpu/worker.h"
+#include "backends/cpu/jit.h"
+#include "codegen/llvm/source.h"
 #include "passes/pipeline/legalize.h"
 #include "passes/vectorize/vectorize.h"
-#include "runtime/kernel_cache.h"
 #include "support/error.h"
 
 namespace tornado::cpu {
 namespace {
 
-using codegen::c::Target;
-
-// An upper bound: the private arrays, room to spill every value several times, and room for callees and signals.
-size_t stackBytes(const ir::Function& kernel) {
+// An upper bound: the private arrays, and room to spill every value several times.
+size_t frameBytes(const ir::Function& function) {
   constexpr size_t kBytesPerOp = 256;
-  constexpr size_t kMargin = 64 << 10;
-  constexpr size_t kLargestFrame = 1 << 30;
-  size_t bytes = kMargin;
+  size_t bytes = 0;
   std::unordered_set<const ir::Memory*> arrays;
-  ir::walk(kernel.body, [&](const ir::Op& op) {
+  ir::walk(function.body, [&](const ir::Op& op) {
     bytes += kBytesPerOp * (1 + op.operands.size());
     if (op.memory && op.memory->space == ir::Space::Private && arrays.insert(op.memory).second) {
       bytes += static_cast<size_t>(op.memory->length) * op.memory->element.bytes();
     }
   });
+  return bytes;
+}
+
+size_t stackBytes(const ir::Module& module, const ir::Function& kernel) {
+  constexpr size_t kMargin = 64 << 10;  // for the runtime's own functions, and signals
+  constexpr size_t kLargestFrame = 1 << 30;
+  size_t bytes = kMargin + frameBytes(kernel);
+  for (const ir::Function& routine : module.routines) bytes += frameBytes(routine);
   if (bytes > kLargestFrame) {
     fail(
         ErrorKind::Unsupported,
@@ -39,46 +39,11 @@ size_t stackBytes(const ir::Function& kernel) {
   return bytes;
 }
 
-void bindImports(const SharedLibrary& library, Target target) {
-  const auto bind = [&](const char* name, auto* function) {
-    if (auto* pointer = library.find<decltype(function)>(name)) *pointer = function;
-  };
-  bind(codegen::c::kFaultImport, Worker::fault);
-  bind(codegen::c::kBarrierImport, Worker::barrier);
-  bind(codegen::c::kExchangeImport, Worker::exchange);
-  bind(codegen::c::kShiftImport, Worker::shift);
-  bindMathImports(library, target);
-}
-
-// Tasks with the same code, such as the layers of a network, share one copy of it, which then stays in the caches.
-std::shared_ptr<const SharedLibrary> load(const CCompiler& compiler, const std::string& source) {
-  using Key = std::pair<const CCompiler*, std::string>;
-  static std::mutex mutex;
-  static auto* const loaded = new std::map<Key, std::weak_ptr<const SharedLibrary>>;
-  const Key key{&compiler, runtime::KernelCache::key({source})};
-  {
-    const std::lock_guard lock(mutex);
-    std::erase_if(*loaded, [](const auto& entry) { return entry.second.expired(); });
-    const auto found = loaded->find(key);
-    if (auto library = found != loaded->end() ? found->second.lock() : nullptr) return library;
-  }
-  auto library = std::make_shared<const SharedLibrary>(compiler.build(source));
-  bindImports(*library, compiler.target());
-  const std::lock_guard lock(mutex);
-  (*loaded)[key] = library;
-  return library;
-}
-
 }  // namespace
 
-Program::Program(ir::Module& module, const runtime::CompileOptions& options, int registers) {
+Program::Program(ir::Module& module, const runtime::CompileOptions& options, const ir::Target& target,
+                 const Processor& processor, int registers) {
   if (module.kernels.empty()) return;
-  const CCompiler& compiler = CCompiler::find(options.compilerFlags);
-  const Target instructions = compiler.target();
-  const ir::Target target{.vectorBytes = instructions == Target::Avx512 ? 64
-                                         : instructions == Target::Avx2 ? 32
-                                                                        : 16,
-                          .hasFma = instructions != Target::Portable};
   passes::legalize(module, target, {options.fuseMultiplyAdd, registers, options.observer});
   for (const ir::Function& function : module.kernels) {
     Kernel& kernel = kernels_.emplace_back();
@@ -88,15 +53,16 @@ Program::Program(ir::Module& module, const runtime::CompileOptions& options, int
     kernel.lanes = function.lanes;
     kernel.runsInStrips = function.gathersAcrossRows && function.dimensions > 1;
     kernel.synchronizes = passes::synchronizes(function);
-    kernel.sharedBytes = codegen::c::sharedBytes(function);
-    kernel.stackBytes = stackBytes(function);
+    kernel.sharedBytes = codegen::llvm::sharedBytes(function);
+    kernel.stackBytes = stackBytes(module, function);
   }
-  codegen::Source source = codegen::c::generate(module, compiler.target());
+  codegen::llvm::Source source = codegen::llvm::generate(module);
   source_ = std::move(source.text);
-  if (options.onSource) options.onSource(source_, "c");
-  library_ = load(compiler, source_);
+  if (options.onSource) options.onSource(source_, sourceExtension());
+  code_ = compile(source_, processor);
   for (size_t i = 0; i < kernels_.size(); ++i) {
-    kernels_[i].function = library_->require<codegen::c::KernelFunction>(source.symbols[i].c_str());
+    kernels_[i].function = code_->find<codegen::llvm::KernelFunction>(source.symbols[i]);
+    if (kernels_[i].function == nullptr) fail(ErrorKind::Internal, "the compiled code lacks {}", source.symbols[i]);
   }
 }
 

@@ -6,14 +6,16 @@
 #include <memory>
 #include <string>
 
-#include "codegen/c/source.h"
+#include "backends/cpu/machine_code.h"
+#include "backends/cpu/processor.h"
+#include "codegen/llvm/work.h"
+#include "ir/target.h"
 #include "runtime/device.h"
-#include "support/shared_library.h"
 
 namespace tornado::cpu {
 
 struct Kernel {
-  codegen::c::KernelFunction* function = nullptr;
+  codegen::llvm::KernelFunction* function = nullptr;
   ir::Mapping mapping = ir::Mapping::Loops;
   int dimensions = 0;
   int groupSize = 0;
@@ -30,15 +32,16 @@ struct Kernel {
 class Program final : public runtime::Program {
  public:
   // For `registers`, see passes::VectorOptions.
-  Program(ir::Module& module, const runtime::CompileOptions& options, int registers = 0);
+  Program(ir::Module& module, const runtime::CompileOptions& options, const ir::Target& target,
+          const Processor& processor, int registers = 0);
 
   const std::string& source() const override { return source_; }
-  std::string_view sourceExtension() const override { return "c"; }
+  std::string_view sourceExtension() const override { return "ll"; }
   const Kernel& kernel(size_t index) const { return kernels_.at(index); }
 
  private:
   std::string source_;
-  std::shared_ptr<const SharedLibrary> library_;
+  std::shared_ptr<const MachineCode> code_;
   std::deque<Kernel> kernels_;
 };
 

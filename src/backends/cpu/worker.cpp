@@ -14,6 +14,10 @@ Worker& Worker::ofThisThread() {
 void Worker::start(const Kernel& kernel, const Work& launch) {
   constexpr size_t kCacheLine = 64;
   static_cast<Work&>(*this) = launch;
+  fault = onFault;
+  barrier = onBarrier;
+  exchange = onExchange;
+  shift = onShift;
   kernel_ = &kernel;
   earliest_.reset();
   size_t space = std::max(kernel.sharedBytes + kCacheLine, sharedMemory_.size());
@@ -122,7 +126,7 @@ Worker::Strand* Worker::nextStrand() {
   return firstReady(strands_.data());
 }
 
-void Worker::fault(Work* work, int site, int first, int second, int x, int y, int z) {
+void Worker::onFault(Work* work, int site, int first, int second, int x, int y, int z) {
   Worker& self = *static_cast<Worker*>(work);
   if (self.kernel_->mapping != ir::Mapping::Loops) {
     const auto& size = self.groupSize;
@@ -132,7 +136,7 @@ void Worker::fault(Work* work, int site, int first, int second, int x, int y, in
   if (!self.earliest_ || position < self.earliest_->position) self.earliest_ = {position, {0, site, first, second}};
 }
 
-void Worker::barrier(Work* work) { static_cast<Worker*>(work)->yield(Strand::State::AtBarrier); }
+void Worker::onBarrier(Work* work) { static_cast<Worker*>(work)->yield(Strand::State::AtBarrier); }
 
 // Gives the values of the whole warp.
 const std::byte* Worker::shareWithWarp(const void* values, int bytesEach) {
@@ -144,11 +148,11 @@ const std::byte* Worker::shareWithWarp(const void* values, int bytesEach) {
   return warp;
 }
 
-void Worker::exchange(Work* work, void* values, int bytesEach) {
+void Worker::onExchange(Work* work, void* values, int bytesEach) {
   std::memmove(values, static_cast<Worker*>(work)->shareWithWarp(values, bytesEach), kWarpSize * bytesEach);
 }
 
-void Worker::shift(Work* work, void* values, int bytesEach, int distance) {
+void Worker::onShift(Work* work, void* values, int bytesEach, int distance) {
   Worker& self = *static_cast<Worker*>(work);
   const std::byte* warp = self.shareWithWarp(values, bytesEach);
   const int source = self.running_->thread % kWarpSize + distance;

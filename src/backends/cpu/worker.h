@@ -7,7 +7,7 @@
 
 #include "backends/cpu/fiber.h"
 #include "backends/cpu/program.h"
-#include "codegen/c/source.h"
+#include "codegen/llvm/work.h"
 #include "passes/vectorize/vectorize.h"
 
 namespace tornado::cpu {
@@ -22,7 +22,7 @@ struct PlacedFault {
   runtime::Fault fault;
 };
 
-class Worker : public codegen::c::Work {
+class Worker : public codegen::llvm::Work {
  public:
   static Worker& ofThisThread();
 
@@ -32,11 +32,6 @@ class Worker : public codegen::c::Work {
   void runGroups(const std::array<int32_t, 3>& from, const std::array<int32_t, 3>& to);
   // Gives the earliest fault since start().
   std::optional<PlacedFault> finish();
-
-  static codegen::c::FaultFunction fault;
-  static codegen::c::BarrierFunction barrier;
-  static codegen::c::ExchangeFunction exchange;
-  static codegen::c::ShiftFunction shift;
 
  private:
   static constexpr int kWarpSize = passes::kWarpSize;
@@ -51,6 +46,11 @@ class Worker : public codegen::c::Work {
     Fiber fiber;
   };
   using WarpValues = std::array<std::byte, kWarpSize * sizeof(int64_t)>;
+
+  static codegen::llvm::FaultFunction onFault;
+  static codegen::llvm::BarrierFunction onBarrier;
+  static codegen::llvm::ExchangeFunction onExchange;
+  static codegen::llvm::ShiftFunction onShift;
 
   void divideGroup();
   void forEachGroup(const auto& run);

@@ -6,6 +6,7 @@
 #include "ir/verifier.h"
 #include "passes/arithmetic/multiply_add.h"
 #include "passes/converge/converge.h"
+#include "passes/lanes/accesses.h"
 #include "passes/legalize/arithmetic.h"
 #include "passes/legalize/atomics.h"
 #include "passes/legalize/exact_exits.h"
@@ -83,6 +84,9 @@ class Legalizer {
       kernel.lanes = vectorized.lanes;
       kernel.gathersAcrossRows = vectorized.gathersAcrossRows;
     });
+    run("legalize lane accesses", [&](Module& m) { legalizeLaneAccesses(m, target_); });
+    run("expand math", [&](Module& m) { expandMath(m, target_); });
+    run("legalize arithmetic", [&](Module& m) { legalizeArithmetic(m, target_); });
   }
 
   void forCudaC() const {

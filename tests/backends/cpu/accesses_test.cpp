@@ -16,10 +16,6 @@ namespace {
 
 TORNADO_TEST_ON_EACH_TARGET(Accesses);
 
-bool mentions(const Compiled& compiled, std::string_view text) {
-  return compiled.program().source().find(text) != std::string::npos;
-}
-
 // Random bytes, with a page behind them that cannot be touched.
 class Fenced {
  public:
@@ -105,7 +101,7 @@ TEST_P(Accesses, FieldsOfRecordsAreLoadedTogetherAndNothingBehindThem) {
     });
   }
   const Compiled compiled = compile(text);
-  EXPECT_TRUE(mentions(compiled, "tornado_load_fields_i8"));
+  EXPECT_TRUE(compiled.isVectorizedWith("load_fields"));
   for (size_t k = 0; k < all.size(); ++k) {
     const Layout& layout = all[k];
     const ir::Type plain = layout.isWide ? ir::kI64 : ir::kI32;
@@ -135,7 +131,7 @@ TEST_P(Accesses, FieldsOfRecordsAreStoredTogetherAndNothingBetweenThem) {
     });
   }
   const Compiled compiled = compile(text);
-  EXPECT_TRUE(mentions(compiled, "tornado_store_fields_i8"));
+  EXPECT_TRUE(compiled.isVectorizedWith("store_fields"));
   for (size_t k = 0; k < all.size(); ++k) {
     const Layout& layout = all[k];
     const size_t size = layout.element.bytes();
@@ -193,7 +189,7 @@ TEST_P(Accesses, NeighbouringLanesShareAPackedElement) {
     %both: i32 = add %high, %nibbles
     store @out %i, %both)",
                                                "i8"));
-  EXPECT_TRUE(mentions(compiled, "tornado_gather_shared"));
+  EXPECT_TRUE(compiled.isVectorizedWith("gather @in %\\S+, i32 1, i32 [24],"));
   for (const int from : {0, 1, -8}) {
     const Fenced in(4 + ((from + 63) / 2) + 1);
     std::vector<int> out(64);
@@ -267,7 +263,8 @@ TEST_P(Accesses, ARowOfBlocksIsSummedWithoutShufflingItsBytes) {
                                                            terms),
                                                "i8"));
   if (GetParam() == 0) {
-    EXPECT_TRUE(mentions(compiled, "tornado_load_fields_i32") && mentions(compiled, "= tornado_load_i8"));
+    EXPECT_TRUE(compiled.isVectorizedWith("load_fields.* @records"));
+    EXPECT_TRUE(compiled.isVectorizedWith("load_lanes.* @in"));
   }
   const Fenced in(size_t{33} * 20);
   for (const auto& [from, end] : {std::pair{0, 640}, {0, 500}, {12, 640}}) {
@@ -296,7 +293,8 @@ TEST_P(Accesses, RecordsWhoseFieldsAreTreatedAlikeStayInterleaved) {
                         k);
   }
   const Compiled compiled = compile(loopKernel(body, "i8"));
-  EXPECT_TRUE(mentions(compiled, "tornado_store_i32x") && mentions(compiled, "= tornado_load_i8"));
+  EXPECT_TRUE(compiled.isVectorizedWith("store_lanes.* @out"));
+  EXPECT_TRUE(compiled.isVectorizedWith("load_lanes.* @in"));
   const Fenced in(size_t{3} * 75);
   std::vector<int> out(size_t{3} * 75);
   compiled.run({.extent = {75, 1, 1}, .buffers = {in.bytes, out}, .scalars = {75, 10, -7}});
@@ -318,7 +316,8 @@ TEST_P(Accesses, ASumOfHalvesIsRoundedAtEachStep) {
     }
     store @out %i, %total)",
                                                "i16"));
-  EXPECT_TRUE(mentions(compiled, "tornado_load_halves_i16") && mentions(compiled, "tornado_round_to_half"));
+  EXPECT_TRUE(compiled.isVectorizedWith("load_halves"));
+  EXPECT_TRUE(compiled.isVectorizedWith("round_to_half"));
   std::vector<int16_t> in(1001);
   // Of both signs and all sizes, but finite.
   std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): the same values in every run

@@ -1,15 +1,12 @@
-// Buffers, the queue, the pool, and finding and running the C compiler.
+// Buffers, the queue, the pool, and programs.
 #include <atomic>
-#include <cstdlib>
 #include <cstring>
 #include <thread>
 
-#include "backends/cpu/c_compiler.h"
 #include "backends/cpu/harness.h"
 #include "backends/cpu/program.h"
 #include "backends/cpu/thread_pool.h"
 #include "support/error.h"
-#include "support/scratch.h"
 
 namespace tornado::cpu::testing {
 namespace {
@@ -124,114 +121,14 @@ TEST(ThreadPool, PassesOnAnErrorAndStaysUsable) {
   EXPECT_EQ(sum, 4950);
 }
 
-class ScopedVariable {
- public:
-  ScopedVariable(const char* name, const char* value) : name_(name) {
-    if (const char* old = std::getenv(name)) old_ = old;
-    setenv(name, value, 1);
-  }
-  ScopedVariable(const ScopedVariable&) = delete;
-  ScopedVariable& operator=(const ScopedVariable&) = delete;
-  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
-
-void expectFailure(ErrorKind kind, std::string_view part, const runtime::CompileOptions& options = {}) {
-  try {
-    const Compiled compiled(parseKernels(kIncrement), options);
-    ADD_FAILURE() << "it compiled";
-  } catch (const Error& error) {
-    EXPECT_EQ(error.kind(), kind);
-    EXPECT_NE(std::string_view(error.what()).find(part), std::string_view::npos) << error.what();
-  }
-}
-
-TEST(CCompiler, SaysWhereItLooked) {
-  const ScopedVariable option("TORNADO_CPU_COMPILER", "");
-  const ScopedVariable path("PATH", "/no/bin");
-  const ScopedVariable cc("CC", "my-cc -m64");
-  const ScopedVariable conda("CONDA_PREFIX", "/no/conda");
-  expectFailure(ErrorKind::Unavailable, "my-cc, cc, gcc, clang, /no/conda/bin/x86_64-conda-linux-gnu-gcc");
-}
-
-TEST(CCompiler, DoesNotReplaceAChosenOne) {
-  const ScopedVariable missing("TORNADO_CPU_COMPILER", "/no/cc");
-  expectFailure(ErrorKind::Unavailable, "tornado.cpu.compiler is '/no/cc'");
-  const ScopedVariable useless("TORNADO_CPU_COMPILER", "true");
-  expectFailure(ErrorKind::Device, "needs GCC or Clang");
-}
-
-TEST(CCompiler, ShowsItsOutputAndTheSourceWhenItFails) {
-  expectFailure(ErrorKind::Device, "no-such-flag", {.compilerFlags = {"--no-such-flag"}});
-  std::string shown;
-  expectFailure(ErrorKind::Device, "kernel.c:",
-                {.compilerFlags = {"-Dtornado_work=1"},
-                 .onSource = [&](std::string_view source, std::string_view) { shown = source; }});
-  EXPECT_NE(shown.find("void k_kernel("), std::string::npos);
-}
-
-TEST(CCompiler, TakesFlagsFromTheOptions) {
-  const ScopedVariable flags("TORNADO_CPU_COMPILER_FLAGS", "-O1 --not-a-flag");
-  expectFailure(ErrorKind::Device, "-O1 --not-a-flag");
-}
-
-// The real compiler, but while the file "broken" exists, that script runs after it with the library as its argument.
-class BrokenCompiler : public ::testing::Test {
- protected:
-  void expectFailureAndRecovery(const std::string& script, std::string_view message) {
-    const std::string broken = folder_.script("broken", script);
-    expectFailure(ErrorKind::Device, message);
-    std::filesystem::remove(broken);
-    std::vector<int> values{1};
-    Compiled(parseKernels(kIncrement)).run({.buffers = {values}, .scalars = {1, 1}});
-    EXPECT_EQ(values[0], 2);
-  }
-
-  // No shell may see this name.
-  test::Scratch folder_{"a b;$(no) 'c'"};
-  ScopedVariable real_{"REAL_COMPILER", CCompiler::find({}).program().c_str()};
-  ScopedVariable temporary_{"TMPDIR", folder_.path().c_str()};
-  ScopedVariable compiler_{"TORNADO_CPU_COMPILER", folder_
-                                                       .script("cc", R"(
-    broken="$(dirname "$0")/broken"
-    "$REAL_COMPILER" "$@" || exit
-    while [ $# -gt 0 ] && [ "$1" != -o ]; do shift; done
-    if [ $# -gt 0 ] && [ -f "$broken" ]; then exec "$broken" "$2"; fi)")
-                                                       .c_str()};
-};
-
-TEST_F(BrokenCompiler, OneThatCrashes) { expectFailureAndRecovery("kill -9 $$", "ended by signal 9"); }
-
-TEST_F(BrokenCompiler, OneThatLeavesHalfALibrary) {
-  expectFailureAndRecovery(R"(truncate --size 3000 "$1")", "no whole library");
-}
-
-TEST_F(BrokenCompiler, OneThatHangs) {
-  CCompiler::find({});
-  folder_.script("cc", "sleep 100000");
-  const ScopedVariable timeout("TORNADO_CPU_COMPILER_TIMEOUT", "1");
-  expectFailure(ErrorKind::Device, "killed after 1 s, the limit in tornado.cpu.compiler.timeout");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.path()), {}), 1);
-}
-
-TEST(CCompiler, NamesAFolderItCannotWriteTo) {
-  const Compiled works(parseKernels(kIncrement));
-  const ScopedVariable folder("TMPDIR", "/no/tmp");
-  expectFailure(ErrorKind::Device, "cannot write to /no/tmp", {.compilerFlags = {"-DNOT_YET_LOADED"}});
-}
-
-TEST(CCompiler, EqualKernelsShareOneLibraryForAsLongAsEitherLives) {
+TEST(Program, EqualKernelsShareTheirCodeForAsLongAsEitherLives) {
   const auto codeOf = [](const Compiled& compiled) {
     return static_cast<const Program&>(compiled.program()).kernel(0).function;
   };
-  const runtime::CompileOptions options{.compilerFlags = {"-DSHARED"}};
-  std::optional<Compiled> first(std::in_place, parseKernels(kIncrement), options);
-  const Compiled second(parseKernels(kIncrement), options);
+  std::optional<Compiled> first(std::in_place, parseKernels(kIncrement));
+  const Compiled second(parseKernels(kIncrement));
   EXPECT_EQ(codeOf(*first), codeOf(second));
-  EXPECT_NE(codeOf(Compiled(parseKernels(kIncrement))), codeOf(second));
+  EXPECT_NE(codeOf(Compiled(parseKernels(kIncrement), kTargets[1])), codeOf(second));
   first.reset();
   std::vector<int> values{1};
   second.run({.buffers = {values}, .scalars = {1, 1}});

@@ -81,7 +81,7 @@ TEST_P(Groups, ABarrierOrdersSharedMemory) {
   for (const auto& [width, height] : kShapes) expectMirrored(compiled, width, height);
 }
 
-// Each such loop is repeated between any two barriers, and the C compiler's time grows faster than their number.
+// Each such loop is repeated between any two barriers, and LLVM's time grows faster than their number.
 TEST_P(Groups, AKnownShapeGetsNoLoopThatItDoesNotNeed) {
   for (const auto& [width, height] : {std::pair{64, 1}, {41, 1}, {64, 2}}) {
     ir::Module module = parseKernels(groupKernel(kMirror));
@@ -89,9 +89,9 @@ TEST_P(Groups, AKnownShapeGetsNoLoopThatItDoesNotNeed) {
     module.kernels[0].groupSize = width * height;
     const Compiled compiled = compile(std::move(module));
     expectMirrored(compiled, width, height);
-    const std::string_view source = compiled.program().source();
-    EXPECT_EQ(source.find("for (int local_y") != std::string::npos, height > 1) << source;
-    EXPECT_EQ(source.find("while (true)") != std::string::npos, width == 41) << source;
+    EXPECT_EQ(bool{compiled.isVectorizedWith("loop .*%local_y")}, height > 1);
+    // Only the loop for a last, partial vector makes a mask.
+    EXPECT_EQ(bool{compiled.isVectorizedWith("boolx[0-9]+ = lt")}, width == 41);
   }
 }
 
@@ -230,8 +230,8 @@ Compiled compileFor(int width, int height, const std::string& text) {
 }
 
 bool waits(const Compiled& compiled) {
-  return compiled.program().source().find("(tornado_work, warp") != std::string::npos ||
-         compiled.program().source().find("tornado_barrier") != std::string::npos;
+  return compiled.program().source().find("call void %warp_") != std::string::npos ||
+         compiled.program().source().find("call void %barrier") != std::string::npos;
 }
 
 std::string treeFrom(std::string_view half) {
@@ -261,7 +261,7 @@ std::string treeFrom(std::string_view half) {
 
 TEST_P(Groups, ATreeRunsOnlyTheThreadsThatAdd) {
   const Compiled unrolled = compileFor(128, 1, treeFrom("i32 64"));
-  EXPECT_EQ(unrolled.program().source().find("tornado_store_lanes"), std::string::npos) << "a store has a mask";
+  EXPECT_EQ(unrolled.program().source().find("masked.store"), std::string::npos) << "a store has a mask";
   for (const Compiled& compiled : {unrolled, compile(treeFrom("%n"))}) {
     const std::vector<int> data = runGroups(compiled, 3, 128, 1, 64);
     for (int g = 0; g < 384; ++g) ASSERT_EQ(data[g], (g / 128 * 128 * 128) + (127 * 64));

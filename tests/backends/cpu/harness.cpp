@@ -1,11 +1,11 @@
 #include "backends/cpu/harness.h"
 
 #include <numeric>
+#include <regex>
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/program.h"
 #include "ir/text.h"
-#include "ir/verifier.h"
 
 namespace tornado::cpu::testing {
 
@@ -23,10 +23,20 @@ entry "test" () { return }
 )" + text + "\n");
 }
 
-Compiled::Compiled(ir::Module module, const runtime::CompileOptions& options, int registers)
-    : program_(registers == 0 ? device().compile(module, options)
-                              : std::make_shared<Program>(module, options, registers)) {
-  ir::verify(module, "the vectoriser");
+Compiled::Compiled(ir::Module module, const runtime::CompileOptions& options)
+    : program_(device().compile(module, options)) {}
+
+Compiled::Compiled(ir::Module module, const Target& target) {
+  // A processor without AVX2 has no longer vectors to leave out.
+  const Processor processor =
+      Processor::current().hasFma ? Processor::named(target.architecture) : Processor::current();
+  runtime::CompileOptions options{.fuseMultiplyAdd = false};
+  options.observer.afterPass = [&](std::string_view pass, const ir::Module& result) {
+    if (pass == "vectorize") vectorized_ = ir::print(result);
+  };
+  program_ = std::make_shared<Program>(module, options,
+                                       ir::Target{.vectorBytes = processor.vectorBytes, .hasFma = processor.hasFma},
+                                       processor, target.registers);
 }
 
 std::optional<runtime::Fault> Compiled::run(const Call& call) const {
@@ -38,6 +48,10 @@ std::optional<runtime::Fault> Compiled::run(const Call& call) const {
   const auto queue = device().createQueue();
   queue->launch({program_.get(), call.kernel, call.extent, &grid, buffers, call.scalars});
   return queue->finish();
+}
+
+::testing::AssertionResult Compiled::isVectorizedWith(const std::string& pattern) const {
+  return ::testing::AssertionResult(std::regex_search(vectorized_, std::regex(pattern))) << vectorized_;
 }
 
 int Compiled::lanes(size_t kernel) const { return static_cast<const Program&>(*program_).kernel(kernel).lanes; }

@@ -32,38 +32,36 @@ struct Call {
 // Takes declarations and kernels. Fault sites 0 to 2 and an entry function are added.
 ir::Module parseKernels(const std::string& text);
 
+struct Target {
+  const char* name;
+  const char* architecture;
+  int registers;
+};
+
 class Compiled {
  public:
-  explicit Compiled(ir::Module module, const runtime::CompileOptions& options = {.fuseMultiplyAdd = false},
-                    int registers = 0);
+  explicit Compiled(ir::Module module, const runtime::CompileOptions& options = {.fuseMultiplyAdd = false});
+  Compiled(ir::Module module, const Target& target);
 
   std::optional<runtime::Fault> run(const Call& call) const;
   const runtime::Program& program() const { return *program_; }
+  // Whether the IR that the vectoriser left matches this pattern somewhere. Only for a Target.
+  ::testing::AssertionResult isVectorizedWith(const std::string& pattern) const;
   int lanes(size_t kernel = 0) const;
 
  private:
   std::shared_ptr<runtime::Program> program_;
+  std::string vectorized_;
 };
 
-struct Target {
-  const char* name;
-  const char* flag;
-  int registers;
-};
-
-inline constexpr Target kTargets[] = {{"Native", "-march=native", 1},
-                                      {"Split", "-march=native", 4},
-                                      {"Portable", "-march=x86-64", 0},
-                                      {"NoAvx512", "-mno-avx512f", 0}};
+inline constexpr Target kTargets[] = {
+    {"Native", "native", 1}, {"Split", "native", 4}, {"Portable", "x86-64", 0}, {"NoAvx512", "x86-64-v3", 0}};
 
 // Tests that run for this processor, with vectors of one register and of several, for the first x86-64, and without
 // the longest vectors.
 class OnEachTarget : public ::testing::TestWithParam<int> {
  public:
-  static Compiled compile(ir::Module module) {
-    const Target& target = kTargets[GetParam()];
-    return Compiled(std::move(module), {.fuseMultiplyAdd = false, .compilerFlags = {target.flag}}, target.registers);
-  }
+  static Compiled compile(ir::Module module) { return {std::move(module), kTargets[GetParam()]}; }
   static Compiled compile(const std::string& kernels) { return compile(parseKernels(kernels)); }
 };
 

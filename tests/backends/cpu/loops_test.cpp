@@ -181,9 +181,8 @@ TEST_P(Loops, ALinearIndexIsOneContiguousAccess) {
       continue ^l %next, %more
     }
     store @b %i, %sum)"));
-  const std::string& source = compiled.program().source();
-  EXPECT_NE(source.find("(&a[at])"), std::string::npos) << source;
-  EXPECT_NE(source.find("int k = 0"), std::string::npos) << source;
+  EXPECT_TRUE(compiled.isVectorizedWith("load_lanes @a %at"));
+  EXPECT_TRUE(compiled.isVectorizedWith("%k: i32,"));
   std::vector<int> a = countFrom(0, 12);
   std::vector<int> b(10);
   compiled.run(over(10, a, b, 3));

@@ -183,7 +183,7 @@ TEST(RandomGroups, PhasesMatchThreadsThatWait) {
   const unsigned seed = GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 0;
   Module module = parseKernels("memory @out argument i32");
   for (size_t i = 0; i < 2 * kKernels; ++i) const Generator generator(module, (seed * kKernels) + (i / 2), i % 2 == 1);
-  const Compiled compiled(std::move(module), {.fuseMultiplyAdd = false, .compilerFlags = {"-O1"}});
+  const Compiled compiled(std::move(module));
   const auto waits = [&](size_t kernel) {
     return static_cast<const Program&>(compiled.program()).kernel(kernel).synchronizes;
   };

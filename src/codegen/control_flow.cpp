@@ -88,6 +88,7 @@ void Printer::branch(const Op& op, const Tail& tail) {
   Expression condition = value(op.operands[0]);
   std::vector<Line> first = arm(0);
   std::vector<Line> second = arm(1);
+  if (first.empty() && second.empty()) return;
   if (first.empty()) {
     std::swap(first, second);
     condition = opposite(op.operands[0]);

@@ -20,6 +20,8 @@ bool acceptsUnsigned(const Op& op, size_t operand) {
     case Opcode::Sub:
     case Opcode::Mul:
     case Opcode::Neg:
+    case Opcode::Eq:
+    case Opcode::Ne:
     case Opcode::ULt:
     case Opcode::Call:
     case Opcode::Load: return true;
@@ -102,7 +104,8 @@ Expression Printer::wrapping(const ir::Value* value) {
 }
 
 Expression Printer::spell(const Op& op) {
-  if (op.code == Opcode::Not && op.result()->type == ir::kBool) return opposite(op.operands[0]);
+  if (op.code == Opcode::Not && op.operands[0]->producer(Opcode::ULt) != nullptr && !op.result()->type.isVector())
+    return opposite(op.operands[0]);
   needsExactLine_ |= op.memory != nullptr;
   std::vector<Expression> operands;
   operands.reserve(op.operands.size());

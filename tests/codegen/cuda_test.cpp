@@ -53,7 +53,8 @@ TEST(Cuda, ParallelLoopIsGridStrideWithChecksAndLines) {
 TEST(Cuda, GroupLeavesAtTheBarrierAfterAFault) {
   EXPECT_EQ(bodyOf(R"(%0: bool = ult %n, %m
     check %0, %n, %m
-    barrier)",
+    barrier
+    store @a %n, %m)",
                    "user_grid"),
             R"(
   __shared__ volatile int group_faulted[2];
@@ -70,6 +71,7 @@ TEST(Cuda, GroupLeavesAtTheBarrierAfterAFault) {
   if ((unsigned)n >= m) return fail(0, n, m, 0);
   __syncthreads();
   if (group_faulted[0] != 0) return;
+  a[n] = m;
 )");
 }
 

@@ -20,6 +20,9 @@ class HostProgram::Flattener {
     slotsOf(function.parameters);
     fixed_.insert(function.parameters.begin(), function.parameters.end());
     flatten(function.body);
+    std::vector<bool> isFixed(slots_.size());
+    for (const auto& [value, slot] : slots_) isFixed[slot] = value->isConstant() || fixed_.contains(value);
+    for (HostArithmetic& stretch : program_.arithmetic_) stretch.finish(isFixed, reads_);
   }
 
  private:
@@ -42,9 +45,7 @@ class HostProgram::Flattener {
       case Opcode::Return: add({.kind = Step::Kind::Return}); break;
       default:
         if (!runsOnHost(op)) fail(ErrorKind::Internal, "The host cannot run '{}'", ir::info(op.code).mnemonic);
-        add({.op = &op, .inputs = slotsOf(op.operands), .outputs = slotsOf(op.results)});
-        if (ir::canEvaluate(op.code)) makeComputation(program_.steps_.back());
-        if (op.isPure()) moveToSetupIfFixed(op);
+        flattenPlain(op);
     }
   }
 
@@ -52,7 +53,7 @@ class HostProgram::Flattener {
   void flattenControl(const ir::Op& op) {
     const Labels labels = labels_[&op] = {newLabel(), newLabel()};
     if (op.code == Opcode::If) {
-      add({.kind = Step::Kind::JumpUnless, .inputs = slotsOf(op.operands), .label = labels.start});
+      add({.kind = Step::Kind::JumpUnless, .inputs = slotsOf(op.operands), .place = labels.start});
       flatten(op.regions.front());
     } else if (op.code == Opcode::Loop) {
       jump(labels.start, op.operands, op.body().arguments);
@@ -62,20 +63,20 @@ class HostProgram::Flattener {
     place(labels.end);
   }
 
-  static void makeComputation(Step& step) {
-    const ir::Op& op = *step.op;
-    const auto input = [&](size_t place) { return step.inputs[std::min(place, step.inputs.size() - 1)]; };
-    step.kind = Step::Kind::Compute;
-    step.computation = {
-        op.code, op.result()->type, op.operands[0]->type, {input(0), input(1), input(2)}, step.outputs[0]};
-  }
-
-  void moveToSetupIfFixed(const ir::Op& op) {
+  void flattenPlain(const ir::Op& op) {
     const auto isFixed = [&](const ir::Value* value) { return value->isConstant() || fixed_.contains(value); };
-    if (!std::ranges::all_of(op.operands, isFixed)) return;
-    fixed_.insert(op.result());
-    program_.setup_.push_back(std::move(program_.steps_.back()));
-    program_.steps_.pop_back();
+    const bool isSetup = op.isPure() && std::ranges::all_of(op.operands, isFixed);
+    if (isSetup) fixed_.insert(op.result());
+    std::vector<Step>& steps = isSetup ? program_.setup_ : program_.steps_;
+    Step step{.op = &op, .inputs = slotsOf(op.operands), .outputs = slotsOf(op.results)};
+    countReads(step);
+    if (isSetup || !ir::canEvaluate(op.code)) return steps.push_back(std::move(step));
+    // A label always follows a jump, so none leads into a stretch.
+    if (steps.empty() || steps.back().kind != Step::Kind::Compute) {
+      steps.push_back({.kind = Step::Kind::Compute, .place = program_.arithmetic_.size()});
+      program_.arithmetic_.emplace_back();
+    }
+    program_.arithmetic_.back().add(op, step.inputs, step.outputs[0]);
   }
 
   static bool runsOnHost(const ir::Op& op) {
@@ -87,11 +88,17 @@ class HostProgram::Flattener {
   }
 
   void jump(size_t label, const std::vector<ir::Value*>& from, const std::vector<ir::Value*>& to) {
-    add({.kind = Step::Kind::Jump, .inputs = slotsOf(from), .outputs = slotsOf(to), .label = label});
+    add({.kind = Step::Kind::Jump, .inputs = slotsOf(from), .outputs = slotsOf(to), .place = label});
+  }
+
+  void countReads(const Step& step) {
+    program_.inputs_.resize(std::max(program_.inputs_.size(), step.inputs.size()));
+    reads_.resize(program_.slots_.size());
+    for (const uint32_t slot : step.inputs) reads_[slot]++;
   }
 
   void add(Step step) {
-    program_.inputs_.resize(std::max(program_.inputs_.size(), step.inputs.size()));
+    countReads(step);
     program_.steps_.push_back(std::move(step));
   }
 
@@ -116,6 +123,7 @@ class HostProgram::Flattener {
   std::unordered_map<const ir::Value*, uint32_t> slots_;
   std::unordered_map<const ir::Op*, Labels> labels_;
   std::unordered_set<const ir::Value*> fixed_;
+  std::vector<int> reads_;  // by slot
 };
 
 HostProgram::HostProgram(const ir::Module& module)
@@ -143,8 +151,8 @@ std::span<ir::Bits> HostProgram::gather(const Step& step) {
 
 void HostProgram::run(Effects& effects) {
   if (!setUpFor_ || !std::ranges::equal(*setUpFor_, parameters())) {
-    for (const Step& step : setup_)
-      step.kind == Step::Kind::Compute ? compute(step.computation) : perform(step, gather(step), effects);
+    for (const Step& step : setup_) perform(step, gather(step), effects);
+    for (HostArithmetic& stretch : arithmetic_) stretch.forget();
     if (!setUpFor_) setUpFor_.emplace();
     setUpFor_->assign(parameters().begin(), parameters().end());
   }
@@ -152,25 +160,19 @@ void HostProgram::run(Effects& effects) {
     const Step& step = steps_[next++];
     switch (step.kind) {
       case Step::Kind::Op: perform(step, gather(step), effects); break;
-      case Step::Kind::Compute: compute(step.computation); break;
+      case Step::Kind::Compute: arithmetic_[step.place].run(slots_); break;
       case Step::Kind::Jump: {
         const std::span<ir::Bits> inputs = gather(step);
         for (size_t i = 0; i < inputs.size(); ++i) slots_[step.outputs[i]] = inputs[i];
-        next = labels_[step.label];
+        next = labels_[step.place];
         break;
       }
       case Step::Kind::JumpUnless:
-        if (slots_[step.inputs[0]] == 0) next = labels_[step.label];
+        if (slots_[step.inputs[0]] == 0) next = labels_[step.place];
         break;
       case Step::Kind::Return: return;
     }
   }
-}
-
-void HostProgram::compute(const Computation& computation) {
-  const auto& [code, resultType, operandType, inputs, output] = computation;
-  const std::array operands{slots_[inputs[0]], slots_[inputs[1]], slots_[inputs[2]]};
-  slots_[output] = ir::evaluate(code, resultType, operandType, operands);
 }
 
 void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Effects& effects) {
@@ -200,8 +202,9 @@ void HostProgram::perform(const Step& step, std::span<const ir::Bits> inputs, Ef
     case Opcode::GroupCount:
     case Opcode::HasGrid: slots_[step.outputs[0]] = grid_.valueOf(op); break;
     case Opcode::Print: effects.print(op.get<attr::Print>().site, inputs); break;
-    default:
+    case Opcode::Unreachable:
       fail(ErrorKind::Internal, "A task reached code that was taken to be unreachable{}", ir::callChain(op.location));
+    default: slots_[step.outputs[0]] = ir::evaluate(op.code, op.result()->type, op.operands[0]->type, inputs);
   }
 }
 

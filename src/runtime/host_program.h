@@ -1,8 +1,6 @@
-// The host's part of a task: a lowered module's entry function, flattened so that running it neither recurses nor
-// allocates.
+// The host's part of a task: a lowered module's entry function, flattened into steps.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -10,6 +8,7 @@
 #include "ir/ir.h"
 #include "passes/analysis/launch_test.h"
 #include "passes/specialize/expectation.h"
+#include "runtime/host_arithmetic.h"
 
 namespace tornado::runtime {
 
@@ -39,27 +38,16 @@ class HostProgram {
  private:
   class Flattener;
 
-  // Most of a time loop's steps are the arithmetic that chooses versions, so these have all that they need in place.
-  struct Computation {
-    ir::Opcode code = ir::Opcode::Add;
-    ir::Type resultType;
-    ir::Type operandType;
-    std::array<uint32_t, 3> inputs{};  // slots; those that it lacks repeat the last
-    uint32_t output = 0;
-  };
-
   struct Step {
     enum class Kind : uint8_t { Op, Compute, Jump, JumpUnless, Return };
     Kind kind = Kind::Op;
-    Computation computation;
     const ir::Op* op = nullptr;
     std::vector<uint32_t> inputs;   // slots; a Jump copies them to its outputs, all at once
     std::vector<uint32_t> outputs;  // slots
-    size_t label = 0;               // of a jump
+    size_t place = 0;               // of a jump, its label; of a Compute, in arithmetic_
   };
 
   std::span<ir::Bits> gather(const Step& step);
-  void compute(const Computation& computation);
   void perform(const Step& step, std::span<const ir::Bits> inputs, Effects& effects);
 
   // What follows from the parameters and the grid alone, such as the tests that choose a kernel's version. It runs
@@ -69,6 +57,7 @@ class HostProgram {
   passes::GridFacts grid_;
   std::vector<int32_t> lengths_;  // by Memory::id
   std::vector<Step> steps_;
+  std::vector<HostArithmetic> arithmetic_;
   std::vector<size_t> labels_;  // places in steps_
   std::vector<ir::Bits> slots_;
   std::vector<ir::Bits> inputs_;

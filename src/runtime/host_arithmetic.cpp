@@ -8,7 +8,7 @@ namespace tornado::runtime {
 namespace {
 
 // Looking up a slot costs about as much as computing one.
-constexpr size_t kLeastSavedOps = 16;
+constexpr size_t kLeastSavedOps = 8;
 constexpr size_t kMostRememberedValues = 1 << 16;
 
 }  // namespace

@@ -20,6 +20,7 @@ class HostProgram::Flattener {
     slotsOf(function.parameters);
     fixed_.insert(function.parameters.begin(), function.parameters.end());
     flatten(function.body);
+    shortenJumps();
     std::vector<bool> isFixed(slots_.size());
     for (const auto& [value, slot] : slots_) isFixed[slot] = value->isConstant() || fixed_.contains(value);
     for (HostArithmetic& stretch : program_.arithmetic_) stretch.finish(isFixed, reads_);
@@ -61,6 +62,18 @@ class HostProgram::Flattener {
     place(labels.start);
     flatten(op.regions.back());
     place(labels.end);
+  }
+
+  // Nested regions end in chains of jumps that carry nothing.
+  void shortenJumps() {
+    const std::vector<Step>& steps = program_.steps_;
+    const auto onlyJumpsOn = [&](size_t place) {
+      return place < steps.size() && steps[place].kind == Step::Kind::Jump && steps[place].inputs.empty() &&
+             program_.labels_[steps[place].place] > place;
+    };
+    for (size_t& place : program_.labels_) {
+      while (onlyJumpsOn(place)) place = program_.labels_[steps[place].place];
+    }
   }
 
   void flattenPlain(const ir::Op& op) {
@@ -162,8 +175,10 @@ void HostProgram::run(Effects& effects) {
       case Step::Kind::Op: perform(step, gather(step), effects); break;
       case Step::Kind::Compute: arithmetic_[step.place].run(slots_); break;
       case Step::Kind::Jump: {
-        const std::span<ir::Bits> inputs = gather(step);
-        for (size_t i = 0; i < inputs.size(); ++i) slots_[step.outputs[i]] = inputs[i];
+        if (!step.inputs.empty()) {
+          const std::span<ir::Bits> inputs = gather(step);
+          for (size_t i = 0; i < inputs.size(); ++i) slots_[step.outputs[i]] = inputs[i];
+        }
         next = labels_[step.place];
         break;
       }

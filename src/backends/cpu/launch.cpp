@@ -21,8 +21,8 @@ constexpr double kLeastPieceNanoseconds = 10'000;
 // Enough to even out iterations of unequal cost.
 constexpr int kMostPiecesPerThread = 16;
 
-// Dividing such a launch up, and reading the clock, would take about as long as running it.
-constexpr double kTinyNanoseconds = 500;
+// Such a launch is never divided up, and reading the clock would add much to it.
+constexpr double kTinyNanoseconds = 5000;
 
 // One tiny launch in eight is still timed, in case the kernel has become slow.
 bool isUntimed(const Kernel& kernel) { return kernel.tinyLaunches.fetch_add(1, std::memory_order_relaxed) % 8 != 0; }

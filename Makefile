@@ -9,11 +9,11 @@ tornado := $(sdk)/bin/tornado -Dtornado.recover.bailout=false $(if $(SIMULATE),-
 slow_tests := ctest --test-dir $(BUILD) --build-config Slow --output-on-failure --no-tests=error
 
 .PHONY: sdk library all package run test install-test spark-test load-test nvrtc-test fuzz bench bench-aparapi
-.PHONY: vendor-test fuzz-parsers asan-test tsan-test
+.PHONY: ptxas-test bare-test vendor-test fuzz-parsers asan-test tsan-test
 .PHONY: diff-kernels gpu-check gpu-check-test lint format configure clean help
 .NOTPARALLEL:
 
-sdk: configure ## Build the SDK in build/sdk. BACKEND=cuda,cpu,opencl names the backends
+sdk: configure ## Build the SDK in build/sdk. BACKEND=cuda,ptx,cpu,opencl names the backends
 	@$(with_tools) cmake --build $(BUILD) --parallel $(JOBS) --target sdk
 
 library: configure ## Build only the native libraries, in build/sdk/lib
@@ -40,6 +40,12 @@ spark-test: sdk ## Run the Spark example on a local cluster, which Maven fetches
 
 nvrtc-test: all ## Fetch NVRTC 11.8, 12.0, 12.9 and 13.4, and test a sample of the kernels. ALL=1 assembles them all
 	@$(with_tools) $(slow_tests) --parallel $(JOBS) -R '^nvrtc_' $(if $(ALL),,-E '_all$$') $(ARGS)
+
+ptxas-test: sdk ## Fetch ptxas, and assemble a sample of the tests' PTX for sm_75, sm_90 and sm_120. ALL=1 does it all
+	@$(with_tools) $(slow_tests) -R '^ptxas_.*_$(if $(ALL),all,sample)$$' $(ARGS)
+
+bare-test: sdk ## Run the kernel tests with only the jar: on java.base, not as root, and with an empty environment
+	@$(with_tools) $(slow_tests) --parallel $(JOBS) -R '^bare_machine_.*_all$$' $(ARGS)
 
 vendor-test: configure ## Show our descriptors to NVIDIA's real libraries, which this fetches (2 GB). It needs no GPU
 	@$(with_tools) cmake --build $(BUILD) --parallel $(JOBS) --target nvidia_real_test

@@ -4,7 +4,7 @@
 get_property(shipped_libraries GLOBAL PROPERTY TORNADO_SHIPPED_LIBRARIES)
 set(api_jar ${TORNADO_SDK}/share/java/tornado/tornado-cuda.jar)
 
-list(JOIN backends " " backend_names)
+list(JOIN offered_backends " " backend_names)
 configure_file(sdk/etc/build.conf.in ${TORNADO_SDK}/etc/build.conf @ONLY)
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/sdk sdk/*)
 list(FILTER files EXCLUDE REGEX "\\.in$")
@@ -13,7 +13,7 @@ foreach(file IN LISTS files)
 endforeach()
 
 # Scripts written for TornadoVM read which backends there are.
-list(TRANSFORM backends APPEND -backend OUTPUT_VARIABLE listed_backends)
+list(TRANSFORM offered_backends APPEND -backend OUTPUT_VARIABLE listed_backends)
 list(JOIN listed_backends , listed_backends)
 file(CONFIGURE OUTPUT ${TORNADO_SDK}/etc/tornado.backend CONTENT "tornado.backends=${listed_backends}\n")
 

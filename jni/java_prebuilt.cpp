@@ -20,7 +20,12 @@ ir::Type typeOf(ir::Bits descriptor) {
 
 void addArgument(PrebuiltKernel& kernel, jobject argument, ArrayTable& arrays) {
   const auto number = [&](const char* name, const char* type) { return Field(argument, name, type).readPrimitive(); };
-  if (nameOf(env()->GetObjectClass(argument)).ends_with("$Scalar")) {
+  const std::string type = nameOf(env()->GetObjectClass(argument));
+  if (type.ends_with("$Context")) {
+    kernel.arguments.emplace_back(PrebuiltKernel::Context{});
+    return;
+  }
+  if (type.ends_with("$Scalar")) {
     kernel.arguments.emplace_back(runtime::SourceTask::Scalar{typeOf(number("type", "C")), number("bits", "J")});
     return;
   }

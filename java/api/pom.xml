@@ -118,6 +118,20 @@
                 </dependencies>
             </plugin>
             <plugin>
+                <artifactId>maven-jar-plugin</artifactId>
+                <configuration>
+                    <archive>
+                        <manifest>
+                            <mainClass>uk.ac.manchester.tornado.internal.Doctor</mainClass>
+                        </manifest>
+                        <manifestEntries>
+                            <!-- From JDK 24 on, `java -jar` warns of native code without this. -->
+                            <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                        </manifestEntries>
+                    </archive>
+                </configuration>
+            </plugin>
+            <plugin>
                 <!-- For the tests, which tornado-test runs. -->
                 <artifactId>maven-dependency-plugin</artifactId>
                 <version>3.8.1</version>

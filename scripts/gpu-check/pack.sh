@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: pack.sh BUILD_FOLDER
-# Packs BUILD_FOLDER/gpu-check.tar.xz, for a machine that has an NVIDIA driver and toolkit but no Java and no network.
+# Packs BUILD_FOLDER/gpu-check.tar.xz, for a machine that has an NVIDIA driver but no Java and no network.
 set -euo pipefail
 
 readonly most_bytes=$((60 << 20))
@@ -22,6 +22,16 @@ copy_sdk() {
   cp -RL "$build/sdk" "$root/sdk"
   # The SDK falls back on the tools that built it, which would hide on this machine what the archive lacks.
   sed -i '/^tornado_build_/d' "$root/sdk/etc/build.conf"
+}
+
+# The jar's native libraries are in the SDK's lib too, where xz packs them better.
+thin_jar() {
+  local jar=$root/sdk/share/java/tornado/tornado-cuda.jar contents=$root/jar
+  mkdir "$contents"
+  (cd "$contents" && "$JAVA_HOME/bin/jar" --extract --file "$jar")
+  rm -r "$contents/uk/ac/manchester/tornado/internal/linux-x86_64"
+  "$JAVA_HOME/bin/jar" --create --no-compress --file "$jar" --manifest "$contents/META-INF/MANIFEST.MF" -C "$contents" .
+  rm -r "$contents"
 }
 
 # It goes in lib/jvm, where a conda JDK's RPATH finds the libraries that copy_libraries puts in lib.
@@ -72,6 +82,7 @@ rm -rf "$root" "$archive"
 mkdir -p "$root/lib"
 trap 'rm -rf "$root"' EXIT
 copy_sdk
+thin_jar
 link_java_runtime
 copy_libraries
 copy_programs

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: rehearse.sh BUILD_FOLDER [ARGUMENT OF run.sh...]
 # Runs BUILD_FOLDER/gpu-check.tar.xz on the simulator, unpacked elsewhere and with an empty environment. All that it
-# takes from this machine's toolchain is NVRTC, which the GPU's machine has too.
+# takes from this machine's toolchain is NVRTC, unless it is given `--nvrtc none`.
 set -euo pipefail
 
 build=$(readlink -f "${1:?Usage: rehearse.sh BUILD_FOLDER [ARGUMENT OF run.sh...]}")

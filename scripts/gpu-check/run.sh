@@ -3,7 +3,7 @@
 set -uo pipefail
 
 root=$(dirname "$(readlink -f "$0")")
-readonly root correctness_parts=(native java libraries fuzz sanitizer) timed_parts=(driver calls speed)
+readonly root correctness_parts=(native java libraries fuzz ptx sanitizer) timed_parts=(driver calls speed ptx-speed)
 
 usage() {
   cat <<END
@@ -15,18 +15,20 @@ Runs the parts named, or all; the timed ones last and alone. The exit status is 
   java          the Java kernel tests and the demo
   libraries     library tasks on NVIDIA's libraries and as portable kernels, and Tensor Cores
   fuzz          random kernels against the JVM, bit for bit
+  ptx           the backend's tests, the Java kernel tests and random kernels, through the PTX backend
   sanitizer     a sample of the tests under compute-sanitizer
   driver        timed: launches and transfers from C++
   calls         timed: library tasks against direct calls, and an MMA product against its CUDA twin
   speed         timed: the benchmarks' kernels against their CUDA twins
-  benchmarks    driver, calls and speed
+  ptx-speed     timed: the same through the PTX backend
+  benchmarks    the timed parts
 
   --jobs N           run N steps of the other parts at once, and each Java test class as a step (default 1)
   --limit SECONDS    stop each part after this long (default 460)
   --only NAMES       the benchmarks that speed runs, with commas or spaces (default all)
   -Dname=value       a system property for every Java program
   --out FOLDER       where report.txt and the logs go (default: gpu-check-report)
-  --nvrtc PATH       NVRTC's file or folder, if the usual search misses it
+  --nvrtc PATH       NVRTC's file or folder, if the usual search misses it, or none to do without
   --libraries LIST   the folders of cuBLAS, cuFFT, cuDNN and cuSPARSE, with colons, if the usual search misses them
   --simulate[=ARCH]  use the simulator (default sm_90), to test this archive without a GPU
 END
@@ -77,20 +79,42 @@ indent() { sed 's/^/    /'; }
 
 readonly all_lines=. no_lines='^$.' gtest_totals='^\[ +(PASSED|SKIPPED) +\] [0-9]'
 
+# Usage: nvrtc_step NAME LINES COMMAND...
+nvrtc_step() {
+  if [[ -n $TORNADO_TEST_NVRTC ]]; then step "$@"; else say "SKIP               $part: $1, which needs NVRTC"; fi
+}
+
+# The tests of cuda_test and api_test that need it, as a filter's second half.
+readonly need_nvrtc='Nvrtc*:ToolkitHeaders.*:UserCode.*:Target.*:Cuda.*:SavedCuda.*'
+
 part_native() {
-  step "known answers of the driver" "$gtest_totals" "$root/bin/simulator_test"
-  step "CUDA backend" "$gtest_totals" "$root/bin/cuda_test"
-  # Where no cubin fits, the driver compiles PTX itself.
-  step "CUDA backend, from PTX" "$no_lines" env TORNADO_CUDA_ARCH="compute_$architecture" "$root/bin/cuda_test"
-  step "C and C++ API" "$gtest_totals" env LD_LIBRARY_PATH="$root/sdk/lib:$LD_LIBRARY_PATH" "$root/bin/api_test"
+  local filter=()
+  [[ -n $TORNADO_TEST_NVRTC ]] || filter=("--gtest_filter=-$need_nvrtc")
+  nvrtc_step "known answers of the driver" "$gtest_totals" "$root/bin/simulator_test"
+  nvrtc_step "CUDA backend" "$gtest_totals" "$root/bin/cuda_test"
+  # Where no cubin fits, the driver compiles NVRTC's PTX.
+  nvrtc_step "CUDA backend, from NVRTC's PTX" "$no_lines" \
+    env TORNADO_CUDA_ARCH="compute_$architecture" "$root/bin/cuda_test"
+  step "C and C++ API" "$gtest_totals" \
+    env LD_LIBRARY_PATH="$root/sdk/lib:$LD_LIBRARY_PATH" "$root/bin/api_test" "${filter[@]}"
+}
+
+# Usage: kernel_tests BACKEND
+kernel_tests() {
+  local classes class test=(env "TORNADO_BACKENDS=$1" tornado-test "${properties[@]}" --ea -V)
+  if ((at_once == 1)); then
+    step "kernel tests" '^Tests in all' "${test[@]}" tornado.tests
+    return
+  fi
+  mapfile -t classes <"$root/test-classes.txt"
+  for class in "${classes[@]}"; do step "${class#tornado.tests.}" "$no_lines" "${test[@]}" "$class"; done
 }
 
 part_java() {
-  local classes class
   step "doctor" "$all_lines" tornado "${properties[@]}" doctor
   step "demo" "$all_lines" tornado "${properties[@]}" -cp "$root/sdk/share/java/examples/*" \
     tornado.examples.LittlePlanet --output "$scratch/little-planet.png"
-  if [[ -z $simulate ]] && command -v cc >/dev/null; then
+  if [[ -z $simulate ]]; then
     step "the GPU with the CPU device" '^Test ran' env TORNADO_BACKENDS=cuda,cpu \
       tornado-test "${properties[@]}" --ea -V tornado.tests.plans.SeveralDevicesTest
   fi
@@ -100,14 +124,7 @@ part_java() {
   else
     say "OpenCL is not tested, as this is a simulation or no OpenCL driver has a device."
   fi
-  if ((at_once == 1)); then
-    step "kernel tests" '^Tests in all' tornado-test "${properties[@]}" --ea -V tornado.tests
-    return
-  fi
-  mapfile -t classes <"$root/test-classes.txt"
-  for class in "${classes[@]}"; do
-    step "${class#tornado.tests.}" "$no_lines" tornado-test "${properties[@]}" --ea -V "$class"
-  done
+  kernel_tests cuda
 }
 
 # A task that falls to the portable kernels warns, and a test whose library is missing is skipped: the report has both.
@@ -123,22 +140,29 @@ part_libraries() {
     tornado-test "${properties[@]}" --ea -V tornado.tests.plans.Library{Task,Provider}Test
   step "a transformer block" "$all_lines" tornado "${properties[@]}" -cp "$root/sdk/share/java/examples/*" \
     tornado.examples.TransformerBlock
-  step "Tensor Cores from hand-written CUDA" "$gtest_totals" "$root/bin/simulator_test" --gtest_filter='Matrix.*'
+  nvrtc_step "Tensor Cores from hand-written CUDA" "$gtest_totals" "$root/bin/simulator_test" --gtest_filter='Matrix.*'
   step "Tensor Cores from Java" '^Tests in all' tornado-test "${properties[@]}" --ea -V tornado.tests.tensor
 }
 
-# Usage: fuzz SUITE COUNT COUNT_WHEN_SIMULATED
+# Usage: fuzz SUITE DEVICE COUNT DEVICE_WHEN_SIMULATED COUNT_WHEN_SIMULATED
 fuzz() {
-  local batch=(--devices gpu --count "$2")
-  [[ -z $simulate ]] || batch=(--devices simulator --count "$3")
-  step "$1" "$all_lines" tornado -cp "$root/sdk/share/java/tests/*" tornado.fuzz.Fuzz --suite "$1" --seed 1 \
+  local batch=(--devices "$2" --count "$3")
+  [[ -z $simulate ]] || batch=(--devices "$4" --count "$5")
+  step "random $1" "$all_lines" tornado -cp "$root/sdk/share/java/tests/*" tornado.fuzz.Fuzz --suite "$1" --seed 1 \
     "${batch[@]}" "${properties[@]}"
 }
 
 part_fuzz() {
-  fuzz kernels 1000 20
-  fuzz loops 350 14
-  fuzz graphs 200 10
+  fuzz kernels gpu 1000 simulator 20
+  fuzz loops gpu 350 simulator 14
+  fuzz graphs gpu 200 simulator 10
+}
+
+part_ptx() {
+  step "PTX backend" "$gtest_totals" env TORNADO_BACKENDS=ptx "$root/bin/cuda_test" "--gtest_filter=-$need_nvrtc"
+  kernel_tests ptx
+  fuzz kernels gpu_ptx 1000 ptx 20
+  fuzz loops gpu_ptx 350 ptx 14
 }
 
 # Usage: sanitized TOOL NAME COMMAND...
@@ -152,11 +176,15 @@ sanitized() {
   # Some tests provoke errors from the driver on purpose.
   local options=(--tool "$tool" --error-exitcode 99 --target-processes all --report-api-errors no)
   step "$name, under $tool" "$no_lines" \
-    env TORNADO_CUDA_COMPILER_FLAGS=-lineinfo compute-sanitizer "${options[@]}" "$@"
+    env TORNADO_CUDA_LINEINFO=true compute-sanitizer "${options[@]}" "$@"
 }
 
 part_sanitizer() {
   local tests=$root/bin/cuda_test
+  if [[ -z $TORNADO_TEST_NVRTC ]] || { [[ -z $simulate ]] && ! command -v compute-sanitizer >/dev/null; }; then
+    say "SKIP               $part, which needs the toolkit's compute-sanitizer and NVRTC"
+    return
+  fi
   sanitized memcheck "CUDA backend" "$tests" --gtest_filter='*Transfer.*:Launch.*:Memory.*:Atomics.*:Fault.*'
   sanitized initcheck "memory and atomics" "$tests" --gtest_filter='Memory.*:Atomics.*'
   sanitized racecheck "barriers" "$tests" --gtest_filter='Barrier.*:Memory.*:Atomics.*'
@@ -180,16 +208,21 @@ part_calls() {
   else
     say "Library tasks are not timed, as this archive was built without the headers of NVIDIA's libraries."
   fi
-  step "a Java MMA product against its twin" "$all_lines" tornado "${properties[@]}" \
+  nvrtc_step "a Java MMA product against its twin" "$all_lines" tornado "${properties[@]}" \
     -cp "$root/sdk/share/java/benchmarks/*" tornado.benchmarks.Main --quick mma
 }
 
-part_speed() {
+# Usage: speed_table BACKEND
+speed_table() {
   local names
   read -r -a names <<<"${only//,/ }"
-  step "GPU table" "$all_lines" tornado "${properties[@]}" -cp "$root/sdk/share/java/benchmarks/*" \
-    tornado.benchmarks.Main --quick --chart "$out/speed.svg" gpu "${names[@]}"
+  step "GPU table" "$all_lines" env "TORNADO_BACKENDS=$1" tornado "${properties[@]}" \
+    -cp "$root/sdk/share/java/benchmarks/*" tornado.benchmarks.Main --quick --chart "$out/$part.svg" gpu "${names[@]}"
 }
+
+part_speed() { speed_table cuda; }
+
+part_ptx-speed() { speed_table ptx; }
 
 # Usage: run_parts AT_ONCE PART...
 # Runs those of the parts that were asked for.
@@ -221,12 +254,13 @@ describe_machine() {
   [[ -z $simulate ]] || say "SIMULATED: nothing below ran on a GPU, and no time below is a GPU's."
   tornado --debug --devices >"$scratch/output" 2>&1
   say "$(indent <"$scratch/output")"
-  local found='s/^.* is sm_\([0-9]*\), with the driver \(.*\) and NVRTC \(.*\)$/'
+  local found='s/^.* is sm_\([0-9]*\), with the driver \(.*\) and \(no \)\?NVRTC \?\(.*\)$/'
   architecture=$(sed -n "$found\\1/p" "$scratch/output" | head -n 1)
   TORNADO_TEST_DRIVER=$(sed -n "$found\\2/p" "$scratch/output" | head -n 1)
-  TORNADO_TEST_NVRTC=$(sed -n "$found\\3/p" "$scratch/output" | head -n 1)
+  TORNADO_TEST_NVRTC=$(sed -n "$found\\4/p" "$scratch/output" | head -n 1)
   export TORNADO_TEST_DRIVER TORNADO_TEST_NVRTC
   [[ -n $architecture ]] || die "there is no usable GPU. Without one, --simulate tests the archive itself"
+  [[ -n $TORNADO_TEST_NVRTC ]] || say "There is no NVRTC, so every kernel below is PTX."
 }
 
 out=$PWD/gpu-check-report nvrtc='' libraries='' simulate='' jobs=1 limit=460 only='' properties=() parts=() steps=0
@@ -235,6 +269,7 @@ while (($# > 0)); do
     --out | --nvrtc)
       (($# > 1)) || die "$1 needs a value"
       printf -v "${1#--}" %s "$(realpath -m "$2")"
+      [[ "$1 $2" != "--nvrtc none" ]] || nvrtc=none
       shift
       ;;
     --libraries)

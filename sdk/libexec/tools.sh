@@ -34,6 +34,10 @@ run_tool() {
     esac
     shift "$consumed"
   done
-  [[ $tool != doctor ]] || examine_jdk
-  run_on_class_path "$jars/tools/tornado-tools.jar:$(user_class_path)" "tornado.tools.${tool^}" "${rest[@]}"
+  local main=tornado.tools.Compile
+  if [[ $tool == doctor ]]; then
+    examine_jdk
+    main=uk.ac.manchester.tornado.internal.Doctor
+  fi
+  run_on_class_path "$jars/tools/tornado-tools.jar:$(user_class_path)" "$main" "${rest[@]}"
 }

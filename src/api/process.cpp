@@ -20,6 +20,7 @@ namespace {
 constexpr runtime::BackendEntry kBackends[] = {
 #ifdef TORNADO_HAS_CUDA
     {"cuda", cuda::openBackend},
+    {"ptx", cuda::openPtxBackend},
 #endif
 #ifdef TORNADO_HAS_CPU
     {"cpu", cpu::openBackend},

@@ -16,30 +16,43 @@ namespace {
 
 constexpr int kPreferredBackend = -1;
 
-Words wantedBackends(std::span<const BackendEntry> entries, const Options& options) {
+// These two have the same devices.
+bool isNvidias(std::string_view backend) { return backend == "cuda" || backend == "ptx"; }
+
+Words namedBackends(const Options& options) {
   Words names;
   for (const std::string& word : options.backends) {
     for (std::string& name : splitWords(toLowerCase(word), ",")) {
       if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
     }
   }
+  return names;
+}
+
+Words wantedBackends(std::span<const BackendEntry> entries, const Options& options) {
+  Words names = namedBackends(options);
   if (options.simulate.empty()) return names;
   // The simulator comes first, and has company only if that was named together with it.
-  if (std::erase(names, "cuda") == 0) {
-    for (const std::string& name : std::exchange(names, {})) {
-      if (std::ranges::count(entries, name, &BackendEntry::name) == 0) {
-        warn("tornado.backends names '{}', which this build does not have. Only the simulator is used", name);
-      }
+  if (std::ranges::any_of(names, isNvidias)) {
+    std::ranges::stable_partition(names, isNvidias);
+    return names;
+  }
+  for (const std::string& name : names) {
+    if (std::ranges::count(entries, name, &BackendEntry::name) == 0) {
+      warn("tornado.backends names '{}', which this build does not have. Only the simulator is used", name);
     }
   }
-  names.insert(names.begin(), "cuda");
-  return names;
+  return {prefersPtx(options) ? "ptx" : "cuda"};
 }
 
 std::vector<BackendEntry> byPriority(std::span<const BackendEntry> entries, const Options& options) {
   std::vector<BackendEntry> sorted(entries.begin(), entries.end());
+  // A GPU is listed once.
+  std::erase_if(sorted,
+                [&](const BackendEntry& entry) { return entry.name == (prefersPtx(options) ? "cuda" : "ptx"); });
   std::ranges::stable_sort(sorted, std::greater(), [&](const BackendEntry& entry) {
     if (entry.name == "cuda") return options.cudaPriority;
+    if (entry.name == "ptx") return options.ptxPriority;
     if (entry.name == "opencl") return options.openClPriority;
     return entry.name == "cpu" ? options.cpuPriority : 0;
   });
@@ -83,6 +96,16 @@ void noteMissingGpu(const Backend* chosen, const Options& options) {
 
 }  // namespace
 
+bool prefersPtx(const Options& options) {
+  const Words names = namedBackends(options);
+  if (const auto first = std::ranges::find_if(names, isNvidias); first != names.end()) return *first == "ptx";
+#ifdef TORNADO_PREFERS_PTX
+  return options.cudaPriority <= std::max(options.ptxPriority, 0);
+#else
+  return options.ptxPriority > std::max(options.cudaPriority, 0);
+#endif
+}
+
 Backends::Backends(std::span<const BackendEntry> entries, const Options& options) {
   const Words wanted = wantedBackends(entries, options);
   backends_.reserve(entries.size());
@@ -102,7 +125,7 @@ Backends::Backends(std::span<const BackendEntry> entries, const Options& options
   candidates_ = byPriority(entries, options);
   while (tried_ < candidates_.size() && candidates_[tried_].mayHaveGpu == nullptr) tryNext();
   // Scripts rank CUDA over OpenCL on any machine. That is no wish to have OpenCL's CPU where CUDA is missing.
-  if (options.cudaPriority != 0 || options.openClPriority != 0) {
+  if (options.cudaPriority != 0 || options.ptxPriority != 0 || options.openClPriority != 0) {
     const Backend* first = find(0);
     isUsersOrder_ |= first != nullptr && first->name == candidates_.front().name;
   }

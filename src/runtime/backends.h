@@ -74,6 +74,9 @@ class Backends {
   mutable std::atomic<int> preferred_ = -1;
 };
 
+// Whether an NVIDIA GPU gets the PTX backend before the CUDA backend: by name, by priority, or as the build was made.
+bool prefersPtx(const Options& options);
+
 // Unless the options name a backend, it is the one that `backends` prefers.
 DeviceId defaultDevice(const Options& options, const Backends* backends = nullptr);
 // From the setting "<graph>.<task>.device", or "<graph>.device", or else the default.

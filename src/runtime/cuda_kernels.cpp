@@ -196,6 +196,8 @@ bool isCubin(std::string_view image) { return image.starts_with(ELFMAG); }
 
 bool isPtx(std::string_view image) { return PtxTokens(image).next() == ".version"; }
 
+bool isBarePtx(std::string_view text) { return PtxTokens(text).next().starts_with('.') && !isPtx(text); }
+
 std::vector<CudaKernel> kernelsIn(std::string_view image) {
   std::vector<CudaKernel> kernels = isCubin(image) ? kernelsInCubin(image) : kernelsInPtx(image);
   for (CudaKernel& kernel : kernels) demangle(kernel);

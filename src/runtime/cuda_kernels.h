@@ -33,6 +33,8 @@ struct CudaKernel {
 
 bool isCubin(std::string_view image);
 bool isPtx(std::string_view image);
+// PTX without its .version and .target, as TornadoVM's prebuilt files are.
+bool isBarePtx(std::string_view text);
 // Sorted by signature. Throws Error(InvalidArgument) for an image that is damaged.
 std::vector<CudaKernel> kernelsIn(std::string_view image);
 // Gives an extern "C" kernel's parameters their types, from the symbol of some `template <class> void f()` whose

@@ -1,4 +1,4 @@
-// TornadoVM's convention for a hand-written kernel: four leading parameters, and arrays that start with a header.
+// TornadoVM's convention for a hand-written kernel: leading parameters, and arrays that start with a header.
 #pragma once
 
 #include <memory>
@@ -19,11 +19,13 @@ struct PrebuiltKernel {
     int32_t headerBytes = 0;  // a multiple of 8
   };
 
+  struct Context {};  // a KernelContext
+
   std::string file;
   std::string source;
   std::string entry;
   std::shared_ptr<Array> atomics;  // the ints that the fourth parameter points to at each launch; may be null
-  std::vector<std::variant<ArrayArgument, SourceTask::Scalar>> arguments;
+  std::vector<std::variant<ArrayArgument, SourceTask::Scalar, Context>> arguments;
 };
 
 std::shared_ptr<TaskCode> prebuiltTask(const PrebuiltKernel& kernel);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ir/builder.h"
+#include "runtime/cuda_kernels.h"
 #include "runtime/user_source.h"
 #include "support/error.h"
 
@@ -61,6 +62,30 @@ std::string signatureCheck(const std::string& kernel, std::span<const Argument> 
   return text;
 }
 
+bool fits(const Argument& argument, const CudaParameter& parameter) {
+  const auto* scalar = std::get_if<SourceTask::Scalar>(&argument);
+  const ir::Type type = scalar != nullptr ? scalar->type : ir::kI64;
+  const auto bytes = static_cast<size_t>(type.bytes());
+  if (type == ir::kF32 || type == ir::kF64)
+    return parameter.kind != CudaKind::IntegerOrPointer && parameter.bytes == bytes;
+  return parameter.kind != CudaKind::Float && parameter.bytes >= bytes && parameter.bytes <= sizeof(ir::Bits);
+}
+
+void checkPtxSignature(std::string_view ptx, const std::string& symbol, std::span<const Argument> arguments) {
+  const std::vector<CudaKernel> kernels = kernelsIn(ptx);
+  const auto kernel = std::ranges::find(kernels, symbol, &CudaKernel::symbol);
+  if (kernel == kernels.end()) fail(ErrorKind::InvalidArgument, "The PTX has no kernel {}", symbol);
+  if (kernel->parameters.size() != arguments.size()) {
+    fail(ErrorKind::InvalidArgument, "{} has {} parameters, and is given {} arguments", symbol,
+         kernel->parameters.size(), arguments.size());
+  }
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (fits(arguments[i], kernel->parameters[i])) continue;
+    fail(ErrorKind::InvalidArgument, "Parameter {} of {} is given {}, which does not fit it", i + 1, symbol,
+         requirementFor(arguments[i]).words);
+  }
+}
+
 bool isIdentifier(std::string_view name) {
   return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
          std::ranges::all_of(name, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; });
@@ -94,6 +119,8 @@ void describeAccesses(ir::Builder body, std::span<const Argument> arguments) {
 SourceTask::SourceTask(std::string_view source, Language language) : language_(language) {
   if (language == Language::Cuda) {
     module.cudaSource = fmt::format("{}{}", kSignatureTraits, source);
+  } else if (language == Language::Ptx) {
+    module.cudaSource = source;
   } else {
     module.openClSource = fmt::format("\n{}", source);
   }
@@ -136,6 +163,7 @@ void SourceTask::launch(const std::string& kernel, int32_t groups, int groupSize
 void SourceTask::addLaunch(ir::Function kernel, int32_t groups, std::span<const Argument> arguments) {
   if (!isIdentifier(kernel.name)) fail(ErrorKind::InvalidArgument, "'{}' is not the name of a kernel", kernel.name);
   if (language_ == Language::Cuda) include("the launch of " + kernel.name, signatureCheck(kernel.name, arguments));
+  if (language_ == Language::Ptx) checkPtxSignature(module.cudaSource, kernel.name, arguments);
 
   for (const Argument& argument : arguments) {
     ir::Memory* memory = memoryOf(argument);

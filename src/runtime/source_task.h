@@ -1,4 +1,4 @@
-// A task from hand-written CUDA C++ or OpenCL C: launches of its kernels, in order, on the plan's own buffers.
+// A task from hand-written CUDA C++, PTX or OpenCL C: launches of its kernels, in order, on the plan's own buffers.
 #pragma once
 
 #include <memory>
@@ -29,13 +29,13 @@ class SourceTask final : public TaskCode {
   };
   using Argument = std::variant<Pointer, Scalar, GlobalSize>;
 
-  enum class Language : uint8_t { Cuda, OpenCl };
+  enum class Language : uint8_t { Cuda, Ptx, OpenCl };
   // In OpenCL C, what Function::signature has for a null pointer. There the device compares arguments and parameters.
   static constexpr int kNull = -1;
 
   explicit SourceTask(std::string_view source, Language language = Language::Cuda);
 
-  // Appends source that the compiler's messages place in `file`.
+  // Appends C source that the compiler's messages place in `file`.
   void include(std::string_view file, std::string_view source);
   // The buffer of an array, which moves as the graph says.
   ir::Memory* bind(std::string name, std::shared_ptr<Array> array);

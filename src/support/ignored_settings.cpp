@@ -41,7 +41,6 @@ constexpr Reason kReasons[] = {
     {"tornado.check.parameters", "an argument need not be named in a transfer"},
     {"tornado.loop.interchange", "a loop's iterations are the same in any order"},
     {"tornado.virtual.device", "use tornado.simulate to run without a GPU"},
-    {"tornado.ptx.", kNoBackend},
     {"tornado.spirv.", kNoBackend},
     {"tornado.metal.", kNoBackend},
     {"tornado.fpga.", kNoBackend},

@@ -58,7 +58,7 @@ Finding driverFailure(const Options& options, std::string_view cause) {
   const bool hasKernelModule = fs::exists("/proc/driver/nvidia/version", ignored);
   return {hasKernelModule ? Broken : Missing, "Driver",
           fmt::format("{}\nTo use a GPU, install NVIDIA's driver, or name its libcuda.so.1 in tornado.cuda.driver. "
-                      "A container needs `--gpus all`.\nWithout a GPU, `tornado --simulate` runs the CUDA path.",
+                      "A container needs `--gpus all`.\nWithout a GPU, -Dtornado.simulate=sm_90 runs the CUDA path.",
                       cause)};
 }
 
@@ -74,6 +74,8 @@ std::string knownFaultOf(const cuda::Nvrtc& nvrtc) {
          "12.8.";
 }
 
+constexpr std::string_view kWithoutNvrtc = "Java kernels do without it, as PTX. Only hand-written CUDA C needs it.";
+
 // `gpu` is null if there is none for it to suit.
 Finding examineNvrtc(const Options& options, const cuda::Machine* gpu) {
   try {
@@ -87,12 +89,13 @@ Finding examineNvrtc(const Options& options, const cuda::Machine* gpu) {
         Good, "NVRTC",
         fmt::format("{}, compiling for {}: {}{}", nvrtc->version().text(), use, nvrtc->path(), knownFaultOf(*nvrtc))};
   } catch (const Error& error) {
-    if (gpu == nullptr) return {options.cudaNvrtc.empty() ? Missing : Broken, "NVRTC", error.what()};
+    if (gpu == nullptr) return {Missing, "NVRTC", fmt::format("{}\n{}", error.what(), kWithoutNvrtc)};
     // NVRTC 13 knows nothing older than sm_75.
     const cuda::Version best = gpu->architecture < 75 ? std::min(gpu->driver, cuda::Version{12, 9}) : gpu->driver;
-    return {Broken, "NVRTC",
-            fmt::format("{}\nThis driver and its sm_{} GPU go best with NVRTC {}.", error.what(), gpu->architecture,
-                        best.text())};
+    const bool isNeeded = error.kind() != ErrorKind::Unavailable || gpu->architecture < 75;
+    return {isNeeded ? Broken : Missing, "NVRTC",
+            fmt::format("{}\nThis driver and its sm_{} GPU go best with NVRTC {}.\n{}", error.what(), gpu->architecture,
+                        best.text(), isNeeded ? "" : kWithoutNvrtc)};
   }
 }
 

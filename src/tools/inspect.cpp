@@ -4,6 +4,7 @@
 
 #include "ir/text.h"
 #include "passes/arithmetic/fast_math.h"
+#include "runtime/backends.h"
 #include "runtime/compile.h"
 #include "runtime/grid.h"
 #include "support/error.h"
@@ -89,12 +90,22 @@ class Lowering {
 };
 
 #ifdef TORNADO_HAS_CUDA
+// Whether a run would do without NVRTC.
+bool emitsPtx(const InspectionRequest& request, const Options& options) {
+  return runtime::prefersPtx(options) || !cuda::OfflineGpu(request.architecture, 0).hasNvrtc(options);
+}
+
 Inspection inspectForGpu(runtime::TaskCode& task, const InspectionRequest& request, const Options& options) {
-  cuda::OfflineGpu gpu(request.architecture, request.multiprocessors);
+  cuda::OfflineGpu gpu(request.architecture, request.multiprocessors,
+                       request.emit == Emit::Ptx && emitsPtx(request, options));
   const Lowering lowering(task, gpu, request, options);
   const bool needsNvrtc = request.emit == Emit::Ptx || request.emit == Emit::Cubin;
   if (lowering.source.empty() && needsNvrtc) {
     fail(ErrorKind::InvalidArgument, "The task has no kernel: the host does all that it does");
+  }
+  if (gpu.info().emitsPtx) {
+    return {lowering.source,
+            lowering.report(gpu.info().name) + "This is the PTX backend's code, made without NVRTC.\n"};
   }
 
   cuda::OfflineGpu::Binary binary;

@@ -55,7 +55,8 @@ TEST(SavedIr, NamesAndFormatsStayText) {
 class SavedCuda : public testing::Test {
  protected:
   void SetUp() override {
-    if (Device().info().backend != std::string("cuda")) GTEST_SKIP() << "it needs a GPU or the simulator";
+    if (const std::string backend = Device().info().backend; backend != "cuda" && backend != "ptx")
+      GTEST_SKIP() << "it needs a GPU or the simulator";
   }
 
   Scratch folder_{"my größe files"};

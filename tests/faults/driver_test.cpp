@@ -128,10 +128,18 @@ TEST(StartUp, ArchitecturesTakeAnyLetterCaseAndABadOneNamesItsOption) {
   });
 }
 
-TEST(StartUp, ADriverOlderThanNvrtcIsExplained) {
+TEST(StartUp, ADriverOlderThanNvrtcGetsPtxOrElseAnExplanation) {
   inNewProcess([] {
     setenv("TORNADO_SIMULATE_DRIVER", "11020", 1);
-    requireMentions(requireError(TORNADO_DEVICE_ERROR, Device::all), {"No usable NVRTC", BUILT_NVRTC, "CUDA 11.2"});
+    setOption("tornado.simulate", "sm_70");
+    requireMentions(requireError(TORNADO_DEVICE_ERROR, Device::all),
+                    {"No usable NVRTC", BUILT_NVRTC, "sm_75 and later"});
+  });
+  inNewProcess([] {
+    setenv("TORNADO_SIMULATE_DRIVER", "11020", 1);
+    setOption("tornado.simulate", "sm_80");
+    requireMentions(Device().info().description, {"driver for CUDA 11.2, emitting PTX"});
+    requireAWorkingDevice();
   });
 }
 

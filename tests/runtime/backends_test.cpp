@@ -17,9 +17,9 @@ std::vector<std::unique_ptr<Device>> isMissing() { fail(ErrorKind::Unavailable, 
 
 constexpr BackendEntry kEntries[] = {{"cuda", works}, {"opencl", isMissing}, {"cpu", works}};
 
-std::string opened(const Options& options) {
+std::string opened(const Options& options, std::span<const BackendEntry> entries = kEntries) {
   try {
-    const Backends backends(kEntries, options);
+    const Backends backends(entries, options);
     std::string names;
     for (const Backend& backend : backends.all()) names += backend.name + " ";
     return names;
@@ -33,6 +33,18 @@ TEST(Backends, ThoseThatWorkAreOpenedUnlessSomeAreNamed) {
   EXPECT_EQ(opened({.backends = {"CPU,cuda,cpu"}}), "cpu cuda ");
   EXPECT_EQ(opened({.backends = {"cpu"}, .simulate = "sm_90"}), "cuda ");
   EXPECT_EQ(opened({.backends = {"cpu,cuda"}, .simulate = "sm_90"}), "cuda cpu ");
+}
+
+TEST(Backends, AGpuIsListedOnceUnlessBothOfItsBackendsAreNamed) {
+  constexpr BackendEntry kBoth[] = {{"cuda", works}, {"ptx", works}, {"cpu", works}};
+  const std::string standard = prefersPtx({}) ? "ptx " : "cuda ";
+  EXPECT_EQ(opened({}, kBoth), standard + "cpu ");
+  EXPECT_EQ(opened({.backends = {"cpu"}, .simulate = "sm_90"}, kBoth), standard);
+  EXPECT_EQ(opened({.ptxPriority = 1}, kBoth), "ptx cpu ");
+  EXPECT_EQ(opened({.cudaPriority = 2, .ptxPriority = 1}, kBoth), "cuda cpu ");
+  EXPECT_EQ(opened({.simulate = "sm_90", .ptxPriority = 1}, kBoth), "ptx ");
+  EXPECT_EQ(opened({.backends = {"cuda"}, .ptxPriority = 1}, kBoth), "cuda ");
+  EXPECT_EQ(opened({.backends = {"cpu,ptx,cuda"}, .simulate = "sm_90"}, kBoth), "ptx cuda cpu ");
 }
 
 TEST(Backends, TheSimulatorDoesNotHideAMisspeltName) {

@@ -56,17 +56,29 @@ Limits limitsOf(const Properties& properties) {
   };
 }
 
+// To have no toolkit is ordinary. A setting that leads to no NVRTC may be a mistake.
+void explainPtx(std::string_view cause, const Options& options) {
+  static std::atomic_flag said;
+  if (options.debug) {
+    note("Kernels become PTX. {}", cause);
+  } else if (!options.cudaNvrtc.empty() && !refusesNvrtc(options.cudaNvrtc) && !said.test_and_set()) {
+    warn("tornado.cuda.nvrtc ({}) names no usable NVRTC, so kernels become PTX. `tornado doctor` says more.",
+         options.cudaNvrtc);
+  }
+}
+
 class CudaDevice final : public runtime::Device {
  public:
-  CudaDevice(const std::shared_ptr<const Driver>& driver, CUdevice device, const Options& options) {
+  CudaDevice(const std::shared_ptr<const Driver>& driver, CUdevice device, Backend backend, const Options& options) {
     const Properties properties{*driver, device};
     const Machine machine{.architecture = properties[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] * 10 +
                                           properties[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR],
                           .driver = driver->version,
                           .loadsCubins = !driver->simulated()};
-    gpu_.nvrtc = findNvrtc(options.cudaNvrtc, [&](const Nvrtc& nvrtc) {
-      gpu_.target = chooseTarget(machine, nvrtc.version(), nvrtc.architectures(), options.cudaArch);
-    });
+    gpu_.backend = backend;
+    gpu_.architecture = machine.architecture;
+    gpu_.nvrtc = std::make_shared<GpuNvrtc>(machine, options);
+    const std::shared_ptr<const Nvrtc> nvrtc = chooseCompiler(machine, options);
     gpu_.limits = limitsOf(properties);
     gpu_.mostSharedBytes = properties[CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN];
     gpu_.context = std::make_shared<Context>(driver, device);
@@ -86,25 +98,28 @@ class CudaDevice final : public runtime::Device {
                                  properties[CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID]));
     }
 
-    info_ = {.name = properties.name(),
-             .platform = "NVIDIA CUDA",
-             .description = fmt::format("sm_{}, driver for CUDA {}, NVRTC {} compiling for {}", machine.architecture,
-                                        driver->version.text(), gpu_.nvrtc->version().text(), gpu_.target.name()),
-             .kind = runtime::DeviceKind::Gpu,
-             .computeUnits = gpu_.limits.multiprocessors,
-             .clockMegahertz = properties[CU_DEVICE_ATTRIBUTE_CLOCK_RATE] / 1000,
-             .memoryBytes = properties.memoryBytes(),
-             .sharedMemoryBytes = gpu_.limits.sharedMemoryBytes,
-             .constantMemoryBytes = properties[CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY],
-             .maxGroupThreads = gpu_.limits.blockThreads,
-             .maxGroupSize = gpu_.limits.blockSize,
-             .ordinal = device,
-             .sanitizes = driver->sanitizes(),
-             .cudaArchitecture = machine.architecture,
-             .simulated = driver->simulated()};
+    info_ = {
+        .name = properties.name(),
+        .platform = backend == Backend::Cuda ? "NVIDIA CUDA" : "NVIDIA PTX",
+        .description = fmt::format("sm_{}, driver for CUDA {}, {} for {}", machine.architecture, driver->version.text(),
+                                   nvrtc ? fmt::format("NVRTC {} compiling", nvrtc->version().text()) : "emitting PTX",
+                                   gpu_.target.name()),
+        .kind = runtime::DeviceKind::Gpu,
+        .computeUnits = gpu_.limits.multiprocessors,
+        .clockMegahertz = properties[CU_DEVICE_ATTRIBUTE_CLOCK_RATE] / 1000,
+        .memoryBytes = properties.memoryBytes(),
+        .sharedMemoryBytes = gpu_.limits.sharedMemoryBytes,
+        .constantMemoryBytes = properties[CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY],
+        .maxGroupThreads = gpu_.limits.blockThreads,
+        .maxGroupSize = gpu_.limits.blockSize,
+        .ordinal = device,
+        .sanitizes = driver->sanitizes(),
+        .cudaArchitecture = machine.architecture,
+        .simulated = driver->simulated(),
+        .emitsPtx = nvrtc == nullptr};
     if (options.debug) {
-      note("{} is sm_{}, with the driver {} and NVRTC {}", info_.name, machine.architecture, driver->path,
-           gpu_.nvrtc->path());
+      note("{} is sm_{}, with the driver {} and {}", info_.name, machine.architecture, driver->path,
+           nvrtc ? "NVRTC " + nvrtc->path() : "no NVRTC");
     }
   }
 
@@ -124,7 +139,7 @@ class CudaDevice final : public runtime::Device {
   }
 
   std::shared_ptr<runtime::Program> compile(ir::Module& module, const runtime::CompileOptions& options) override {
-    return std::make_shared<CudaProgram>(gpu_, module, options);
+    return std::make_shared<CudaProgram>(gpu_, info_, module, options);
   }
 
   std::unique_ptr<runtime::Queue> createQueue() override { return cuda::createQueue(gpu_); }
@@ -142,16 +157,35 @@ class CudaDevice final : public runtime::Device {
   std::optional<int64_t> powerMilliwatts() override { return power_ ? power_->milliwatts() : std::nullopt; }
 
  private:
+  // Sets the target. Gives null if kernels are to become PTX.
+  std::shared_ptr<const Nvrtc> chooseCompiler(const Machine& machine, const Options& options) {
+    std::string withoutNvrtc;
+    if (gpu_.backend == Backend::Cuda) {
+      try {
+        const GpuNvrtc::Found found = gpu_.nvrtc->find();
+        gpu_.target = found.target;
+        return found.nvrtc;
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Unavailable) throw;
+        withoutNvrtc = error.what();
+      }
+    }
+    try {
+      gpu_.target = choosePtxTarget(machine, options.cudaArch);
+    } catch (const Error& error) {
+      if (withoutNvrtc.empty()) throw;
+      fail(error.kind(), "{} {}", error.what(), withoutNvrtc);
+    }
+    if (!withoutNvrtc.empty()) explainPtx(withoutNvrtc, options);
+    return nullptr;
+  }
+
   Gpu gpu_;
   std::optional<PowerMeter> power_;
   runtime::DeviceInfo info_;
 };
 
-}  // namespace
-
-const Gpu& gpuOf(const runtime::Device& device) { return dynamic_cast<const CudaDevice&>(device).gpu(); }
-
-std::vector<std::unique_ptr<runtime::Device>> openBackend() {
+std::vector<std::unique_ptr<runtime::Device>> openDevices(Backend backend) {
   const Options options = Options::current();
   const std::shared_ptr<const Driver> driver = Driver::open(options);
   int count = 0;
@@ -164,7 +198,7 @@ std::vector<std::unique_ptr<runtime::Device>> openBackend() {
     CUdevice device = 0;
     driver->check(driver->deviceGet(&device, ordinal), "open a GPU");
     try {
-      devices.push_back(std::make_unique<CudaDevice>(driver, device, options));
+      devices.push_back(std::make_unique<CudaDevice>(driver, device, backend, options));
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::Unavailable) throw;
       refusals.push_back(fmt::format("{} cannot be used. {}", Properties{*driver, device}.name(), error.what()));
@@ -175,5 +209,13 @@ std::vector<std::unique_ptr<runtime::Device>> openBackend() {
   for (const std::string& refusal : refusals) warn("{}", refusal);
   return devices;
 }
+
+}  // namespace
+
+const Gpu& gpuOf(const runtime::Device& device) { return dynamic_cast<const CudaDevice&>(device).gpu(); }
+
+std::vector<std::unique_ptr<runtime::Device>> openBackend() { return openDevices(Backend::Cuda); }
+
+std::vector<std::unique_ptr<runtime::Device>> openPtxBackend() { return openDevices(Backend::Ptx); }
 
 }  // namespace tornado::cuda

@@ -1,4 +1,4 @@
-// The CUDA backend: NVIDIA GPUs through NVRTC and the Driver API, or the simulator if tornado.simulate is set.
+// The CUDA and PTX backends: NVIDIA GPUs through the Driver API, or the simulator if tornado.simulate is set.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,9 @@
 
 namespace tornado::cuda {
 
-// A runtime::OpenBackend.
+// These are runtime::OpenBackends. Kernels become CUDA C, or PTX for a GPU that has no usable NVRTC.
 std::vector<std::unique_ptr<runtime::Device>> openBackend();
+// Kernels become PTX, and NVRTC is loaded only for hand-written CUDA C.
+std::vector<std::unique_ptr<runtime::Device>> openPtxBackend();
 
 }  // namespace tornado::cuda

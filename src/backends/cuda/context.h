@@ -144,6 +144,7 @@ using OwnedGraph = Owned<CUgraph, &Driver::graphDestroy>;
 using OwnedGraphExec = Owned<CUgraphExec, &Driver::graphExecDestroy>;
 using OwnedStream = Owned<CUstream, &Driver::streamDestroy>;
 using OwnedEvent = Owned<CUevent, &Driver::eventDestroy>;
+using OwnedLink = Owned<CUlinkState, &Driver::linkDestroy>;
 using OwnedModule = Owned<CUmodule, &Driver::moduleUnload>;
 
 }  // namespace tornado::cuda

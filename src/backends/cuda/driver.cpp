@@ -52,7 +52,7 @@ std::string_view adviceFor(CUresult result) {
     case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
       return "libcuda does not match the kernel's NVIDIA module: restart the machine, or install the driver again.";
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
-      return "NVRTC is newer than the driver: update the driver, or name an older NVRTC in tornado.cuda.nvrtc.";
+      return "The PTX is newer than the driver: update the driver, or name an older NVRTC in tornado.cuda.nvrtc.";
     case CUDA_ERROR_ILLEGAL_ADDRESS: return "If checks are off, run with -Dtornado.checks=true to find the bad index.";
     case CUDA_ERROR_LAUNCH_TIMEOUT:
       return "A GPU that drives a display limits how long a kernel may run: split the work into shorter tasks.";

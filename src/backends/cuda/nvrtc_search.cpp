@@ -2,10 +2,17 @@
 
 #include "backends/cuda/toolkit_search.h"
 #include "support/error.h"
+#include "support/options.h"
 
 namespace tornado::cuda {
 
+bool refusesNvrtc(const std::string& chosen) { return toLowerCase(chosen) == "none"; }
+
 std::shared_ptr<const Nvrtc> findNvrtc(const std::string& chosen, const std::function<void(const Nvrtc&)>& accept) {
+  if (refusesNvrtc(chosen)) {
+    fail(ErrorKind::Unavailable, "NVRTC (libnvrtc.so, CUDA's run-time compiler) is off, as tornado.cuda.nvrtc is {}.",
+         chosen);
+  }
   SoughtLibrary sought{.files = "libnvrtc.so.{[1-9][0-9],11.2}",
                        .sonames = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"},
                        .wheel = "cuda_nvrtc",

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <charconv>
 
+#include "backends/cuda/kernel_source.h"
 #include "backends/cuda/nvrtc_search.h"
 #include "backends/cuda/program.h"
 #include "backends/cuda/tensor_support.h"
+#include "codegen/ptx/ptx.h"
 #include "support/error.h"
 
 namespace tornado::cuda {
@@ -15,12 +17,13 @@ namespace {
 
 class SourceOnly final : public runtime::Program {
  public:
-  explicit SourceOnly(std::string source) : source_(std::move(source)) {}
+  SourceOnly(std::string source, std::string_view extension) : source_(std::move(source)), extension_(extension) {}
   const std::string& source() const override { return source_; }
-  std::string_view sourceExtension() const override { return "cu"; }
+  std::string_view sourceExtension() const override { return extension_; }
 
  private:
   std::string source_;
+  std::string_view extension_;
 };
 
 int typicalMultiprocessors(int architecture) {
@@ -43,6 +46,14 @@ Target cubinTarget(const std::string& architecture) {
   } catch (const Error&) {
     fail(ErrorKind::InvalidArgument, "The architecture must be like sm_90 or sm_90a, or cpu, not '{}'", architecture);
   }
+}
+
+std::shared_ptr<const Nvrtc> nvrtcFor(const Target& target, const Options& options) {
+  return findNvrtc(options.cudaNvrtc, [&](const Nvrtc& candidate) {
+    if (std::ranges::count(candidate.architectures(), target.architecture) != 0) return;
+    fail(ErrorKind::Unavailable, "it cannot compile for {}, only for sm_{}", target.name(),
+         fmt::join(candidate.architectures(), ", sm_"));
+  });
 }
 
 // The assembler leaves out a figure that is 0.
@@ -68,7 +79,14 @@ OfflineGpu::Resources resourcesIn(std::string_view log, const std::string& symbo
 
 }  // namespace
 
-OfflineGpu::OfflineGpu(const std::string& architecture, int multiprocessors) : target_(cubinTarget(architecture)) {
+OfflineGpu::OfflineGpu(const std::string& architecture, int multiprocessors, bool emitsPtx)
+    : target_(cubinTarget(architecture)) {
+  if (emitsPtx && target_.architecture < codegen::ptx::kOldestArchitecture) {
+    fail(ErrorKind::InvalidArgument, "PTX is emitted for sm_{} and later, not for {}",
+         codegen::ptx::kOldestArchitecture, architecture);
+  }
+  info_.emitsPtx = emitsPtx;
+  info_.cudaArchitecture = target_.architecture;
   info_.computeUnits = multiprocessors > 0 ? multiprocessors : typicalMultiprocessors(target_.architecture);
   info_.name = fmt::format("{} with {} multiprocessors", target_.name(), info_.computeUnits);
   const Limits limits;
@@ -79,19 +97,25 @@ OfflineGpu::OfflineGpu(const std::string& architecture, int multiprocessors) : t
 
 std::shared_ptr<runtime::Program> OfflineGpu::compile(ir::Module& module, const runtime::CompileOptions& options) {
   checkTensorSupport(module, target_);
-  codegen::Source generated = sourceOf(module, Limits{.multiprocessors = info_.computeUnits}, options);
+  codegen::Source generated = sourceOf(module, info_, target_.architecture, options);
   source_ = std::move(generated.text);
   symbols_ = std::move(generated.symbols);
-  if (options.onSource) options.onSource(source_, "cu");
-  return std::make_shared<SourceOnly>(source_);
+  const std::string_view extension = info_.emitsPtx ? "ptx" : "cu";
+  if (options.onSource) options.onSource(source_, extension);
+  return std::make_shared<SourceOnly>(source_, extension);
+}
+
+bool OfflineGpu::hasNvrtc(const Options& options) const {
+  try {
+    return nvrtcFor(target_, options) != nullptr;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Unavailable) throw;
+    return false;
+  }
 }
 
 OfflineGpu::Binary OfflineGpu::assemble(const Options& options) const {
-  const std::shared_ptr<const Nvrtc> nvrtc = findNvrtc(options.cudaNvrtc, [&](const Nvrtc& candidate) {
-    if (std::ranges::count(candidate.architectures(), target_.architecture) != 0) return;
-    fail(ErrorKind::Unavailable, "it cannot compile for {}, only for sm_{}", target_.name(),
-         fmt::join(candidate.architectures(), ", sm_"));
-  });
+  const std::shared_ptr<const Nvrtc> nvrtc = nvrtcFor(target_, options);
   Words flags = options.cudaCompilerFlags;
   forbidContraction(flags);
   if (options.cudaLineInfo) flags.emplace_back("--generate-line-info");

@@ -27,9 +27,10 @@ class OfflineGpu final : public runtime::Device {
   };
 
   // With 0 multiprocessors it has those of a typical GPU of the architecture. Throws Error(InvalidArgument).
-  OfflineGpu(const std::string& architecture, int multiprocessors);
+  OfflineGpu(const std::string& architecture, int multiprocessors, bool emitsPtx = false);
 
-  // Of what was last compiled. Throws Error(Unavailable) if there is no NVRTC for the architecture.
+  bool hasNvrtc(const Options& options) const;
+  // Of the CUDA C that was last generated. Throws Error(Unavailable) if there is no NVRTC for the architecture.
   Binary assemble(const Options& options) const;
 
   const runtime::DeviceInfo& info() const override { return info_; }

@@ -1,14 +1,14 @@
 #include "backends/cuda/program.h"
 
-#include <array>
+#include <fmt/ranges.h>
 
+#include "backends/cuda/kernel_source.h"
+#include "backends/cuda/module_loader.h"
 #include "backends/cuda/tensor_support.h"
 #include "backends/cuda/toolkit_headers.h"
 #include "codegen/cuda.h"
-#include "passes/legalize/group_flags.h"
-#include "passes/pipeline/legalize.h"
+#include "runtime/cuda_kernels.h"
 #include "support/error.h"
-#include "support/large_stack.h"
 #include "support/log.h"
 #include "support/options.h"
 
@@ -17,42 +17,20 @@ namespace {
 
 // Larger blocks reach the same occupancy, but hold a multiprocessor until their slowest warp ends.
 constexpr int kLargestDefaultBlock = 256;
-constexpr int64_t kMostPrivateBytes = 512 << 10;
 
-// NVRTC notices these only when it makes a cubin, and the driver's word for them is "invalid value".
-void checkMemoryFits(const ir::Function& kernel, const Limits& limits) {
-  const bool hasFlags = passes::needsGroupFlags(kernel);
-  const int64_t room = limits.sharedMemoryBytes - (hasFlags ? codegen::kArrayAlignment : 0);
-  if (const int64_t bytes = codegen::bytesIn(ir::Space::Shared, kernel); bytes > room) {
-    fail(ErrorKind::Unsupported, "Kernel {} has {} bytes of local arrays, and a group may have {}{}. Use smaller tiles",
-         kernel.name, bytes, room, hasFlags ? fmt::format(" ({} without checks)", limits.sharedMemoryBytes) : "");
-  }
-  if (const int64_t bytes = codegen::bytesIn(ir::Space::Private, kernel); bytes > kMostPrivateBytes) {
-    fail(ErrorKind::Unsupported,
-         "Kernel {} creates {} bytes of arrays in each thread, and a thread may have {}. Pass them as arguments",
-         kernel.name, bytes, kMostPrivateBytes);
-  }
+bool isCudaC(const ir::Module& module, const runtime::DeviceInfo& device) {
+  const std::string& given = module.cudaSource;
+  return given.empty() ? !device.emitsPtx : !runtime::isPtx(given) && !runtime::isBarePtx(given);
 }
 
-// The driver takes an option's number in the place of a pointer.
-void* asOption(size_t number) { return reinterpret_cast<void*>(number); }
+// A program that has flags for NVRTC should still run on a machine that lacks it.
+void warnOfUnusedFlags(const Words& flags) {
+  static std::atomic_flag said;
+  if (flags.empty() || said.test_and_set()) return;
+  warn("There is no NVRTC, so its flags are ignored: {}", fmt::join(flags, " "));
+}
 
 }  // namespace
-
-codegen::Source sourceOf(ir::Module& module, const Limits& limits, const runtime::CompileOptions& options) {
-  if (!module.openClSource.empty()) {
-    fail(ErrorKind::Unsupported, "It is written in OpenCL C, which a CUDA device cannot run. Give it an OpenCL device");
-  }
-  if (!module.cudaSource.empty()) {
-    codegen::Source given{.text = module.cudaSource};
-    for (const ir::Function& kernel : module.kernels) given.symbols.push_back(kernel.name);
-    return given;
-  }
-  for (const ir::Function& kernel : module.kernels) checkMemoryFits(kernel, limits);
-  passes::legalize(module, ir::Target::cuda(limits.multiprocessors),
-                   {.fusesMultiplyAdds = options.fuseMultiplyAdd, .observer = options.observer});
-  return codegen::generateCuda(module);
-}
 
 void forbidContraction(std::vector<std::string>& flags) {
   const auto settles = [](std::string_view flag) {
@@ -62,26 +40,27 @@ void forbidContraction(std::vector<std::string>& flags) {
   if (std::ranges::none_of(flags, settles)) flags.emplace_back("--fmad=false");
 }
 
-CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOptions& options) : gpu_(std::move(gpu)) {
-  checkTensorSupport(module, gpu_.target, gpu_.nvrtc->version());
-  codegen::Source generated = sourceOf(module, gpu_.limits, options);
+CudaProgram::CudaProgram(Gpu gpu, const runtime::DeviceInfo& device, ir::Module& module,
+                         const runtime::CompileOptions& options)
+    : gpu_(std::move(gpu)), target_(gpu_.target) {
+  const Driver& driver = gpu_.context->driver();
+  if (isCudaC(module, device)) {
+    GpuNvrtc::Found found = gpu_.nvrtc->findFor("It");
+    nvrtc_ = std::move(found.nvrtc);
+    target_ = std::move(found.target);
+  } else {
+    target_.format = Target::Format::Ptx;
+  }
+  checkTensorSupport(
+      module, target_,
+      nvrtc_ ? CompilerRelease{"NVRTC", nvrtc_->version()} : CompilerRelease{"a driver for CUDA", driver.version});
+  codegen::Source generated = sourceOf(module, device, target_.architecture, options, driver.version);
   source_ = std::move(generated.text);
   if (options.onSource) options.onSource(source_, sourceExtension());
   if (module.kernels.empty()) return;
-
-  flags_ = Options::current().cudaCompilerFlags;
-  flags_.insert(flags_.end(), options.compilerFlags.begin(), options.compilerFlags.end());
-  if (module.isHandWritten()) {
-    language_ = Nvrtc::Language::Full;
-    for (std::string& flag : toolkitIncludeFlags(gpu_.nvrtc->path())) flags_.push_back(std::move(flag));
-  }
-  if (!module.isHandWritten() || !options.fuseMultiplyAdd) forbidContraction(flags_);
-  // So that the simulator can name the Java line of a bad access, and Nsight any line.
-  if (gpu_.context->driver().simulated() || Options::current().cudaLineInfo)
-    flags_.emplace_back("--generate-line-info");
+  chooseFlags(module, options);
 
   const Context::Scope scope(*gpu_.context);
-  const Driver& driver = gpu_.context->driver();
   module_ = load(kNoCap);
   for (const ir::Function& function : module.kernels) {
     Kernel kernel{{function.name, function.mapping, function.dimensions, function.groupSize},
@@ -104,6 +83,28 @@ CudaProgram::CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOpti
     }
     kernels_.push_back(std::move(kernel));
   }
+}
+
+void CudaProgram::chooseFlags(const ir::Module& module, const runtime::CompileOptions& options) {
+  const Options current = Options::current();
+  flags_ = current.cudaCompilerFlags;
+  if (gpu_.backend == Backend::Cuda) {
+    flags_.insert(flags_.end(), options.compilerFlags.begin(), options.compilerFlags.end());
+  }
+  if (!nvrtc_) {
+    if (current.cudaLineInfo) jitOptions_[CU_JIT_GENERATE_LINE_INFO] = 1;
+    addJitOptions(jitOptions_, current.ptxCompilerFlags);
+    if (gpu_.backend == Backend::Ptx) return addJitOptions(jitOptions_, options.compilerFlags);
+    if (!module.isHandWritten()) warnOfUnusedFlags(flags_);
+    return;
+  }
+  if (module.isHandWritten()) {
+    language_ = Nvrtc::Language::Full;
+    for (std::string& flag : toolkitIncludeFlags(nvrtc_->path())) flags_.push_back(std::move(flag));
+  }
+  if (!module.isHandWritten() || !options.fuseMultiplyAdd) forbidContraction(flags_);
+  // So that the simulator can name the Java line of a bad access, and Nsight any line.
+  if (gpu_.context->driver().simulated() || current.cudaLineInfo) flags_.emplace_back("--generate-line-info");
 }
 
 CUfunction CudaProgram::functionFor(const Kernel& kernel, int64_t threads) const {
@@ -133,33 +134,18 @@ void CudaProgram::warnOfIgnoredBlock(const Kernel& kernel, const std::string& ob
 }
 
 std::unique_ptr<OwnedModule> CudaProgram::load(int registerCap) const {
-  std::array<char, 4096> log{};
-  std::vector<CUjit_option> options = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::vector<void*> values = {log.data(), asOption(log.size() - 1)};
+  JitOptions jitOptions = jitOptions_;
   std::vector<std::string> flags = flags_;
   // Registers are allocated by whoever makes the machine code: NVRTC for a cubin, the driver for PTX.
-  if (registerCap != kNoCap && gpu_.target.format == Target::Format::Cubin) {
+  if (registerCap != kNoCap && target_.format == Target::Format::Cubin) {
     std::erase_if(flags, [](const std::string& flag) { return flag.find("-maxrregcount") != std::string::npos; });
     flags.push_back(fmt::format("--maxrregcount={}", registerCap));
   } else if (registerCap != kNoCap) {
-    options.push_back(CU_JIT_MAX_REGISTERS);
-    values.push_back(asOption(registerCap));
+    jitOptions[CU_JIT_MAX_REGISTERS] = registerCap;
   }
-  const std::string image = gpu_.nvrtc->compile(source_, gpu_.target, flags, language_);
-
-  const Driver& driver = gpu_.context->driver();
-  auto module = std::make_unique<OwnedModule>(gpu_.context);
-  // Given PTX, the driver runs a compiler of its own on the caller's stack.
-  runOnLargeStack([&] {
-    const Context::Scope scope(*gpu_.context);
-    const CUresult result = module->create([&](CUmodule* made) {
-      return driver.moduleLoadDataEx(made, image.c_str(), options.size(), options.data(), values.data());
-    });
-    if (result == CUDA_SUCCESS) return;
-    driver.raise(result, fmt::format("load the kernel's code for {}{}", gpu_.target.name(),
-                                     log[0] == '\0' ? "" : fmt::format(" ({})", log.data())));
-  });
-  return module;
+  const std::string what = "the kernel's code for " + target_.name();
+  if (!nvrtc_) return loadPtx(gpu_.context, gpu_.architecture, source_, jitOptions, what);
+  return loadModule(gpu_.context, nvrtc_->compile(source_, target_, flags, language_), jitOptions, what);
 }
 
 CUfunction CudaProgram::find(const OwnedModule& module, const Kernel& kernel) const {

@@ -1,4 +1,4 @@
-// A module's kernels as CUDA C, compiled by NVRTC and loaded into the driver.
+// A module's kernels loaded into the driver: as CUDA C that NVRTC has compiled, or as PTX.
 #pragma once
 
 #include <atomic>
@@ -10,15 +10,12 @@
 #include <vector>
 
 #include "backends/cuda/gpu.h"
+#include "backends/cuda/jit_options.h"
 #include "backends/cuda/kernel_notes.h"
 #include "codegen/parameters.h"
-#include "codegen/source.h"
 #include "runtime/device.h"
 
 namespace tornado::cuda {
-
-// Runs the passes that only CUDA has on a lowered module, and prints it.
-codegen::Source sourceOf(ir::Module& module, const Limits& limits, const runtime::CompileOptions& options);
 
 // Keeps NVRTC from fusing multiplications with additions, unless the user's flags have settled that.
 void forbidContraction(std::vector<std::string>& flags);
@@ -38,13 +35,13 @@ class CudaProgram final : public runtime::Program {
     codegen::ParameterLayout layout;  // of a generated kernel
   };
 
-  CudaProgram(Gpu gpu, ir::Module& module, const runtime::CompileOptions& options);
+  CudaProgram(Gpu gpu, const runtime::DeviceInfo& device, ir::Module& module, const runtime::CompileOptions& options);
   // One kernel of a user's own module, never launched with more than its mostThreads.
   CudaProgram(Gpu gpu, std::shared_ptr<OwnedModule> module, Kernel kernel)
       : gpu_(std::move(gpu)), kernels_{std::move(kernel)}, module_(std::move(module)) {}
 
   const std::string& source() const override { return source_; }
-  std::string_view sourceExtension() const override { return "cu"; }
+  std::string_view sourceExtension() const override { return nvrtc_ ? "cu" : "ptx"; }
 
   const Kernel& kernel(size_t index) const { return kernels_.at(index); }
   // The kernel's code for blocks of `threads`. If the usual code has too many registers for that, this is a second
@@ -56,13 +53,17 @@ class CudaProgram final : public runtime::Program {
  private:
   static constexpr int kNoCap = 0;
 
+  void chooseFlags(const ir::Module& module, const runtime::CompileOptions& options);
   std::unique_ptr<OwnedModule> load(int registerCap) const;
   CUfunction find(const OwnedModule& module, const Kernel& kernel) const;
   int attribute(CUfunction function, CUfunction_attribute which) const;
 
   Gpu gpu_;
   std::string source_;
-  std::vector<std::string> flags_;
+  std::shared_ptr<const Nvrtc> nvrtc_;  // null if the source is PTX
+  Target target_;
+  JitOptions jitOptions_;
+  std::vector<std::string> flags_;  // NVRTC's
   Nvrtc::Language language_ = Nvrtc::Language::Minimal;
   std::vector<Kernel> kernels_;
   std::shared_ptr<OwnedModule> module_;

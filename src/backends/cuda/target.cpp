@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include "codegen/ptx/ptx.h"
 #include "support/error.h"
 #include "support/options.h"
 
@@ -22,7 +23,7 @@ bool runsMachineCodeFor(int architecture, const Machine& machine) {
   return architecture / 10 == machine.architecture / 10;
 }
 
-Target wishedTarget(const Machine& machine, std::span<const int> known, std::string_view wish) {
+Target runnableTarget(const Machine& machine, std::string_view wish) {
   Target target = Target::parse(wish);
   const bool sameFamily = runsMachineCodeFor(target.architecture, machine);
   if (target.architecture > machine.architecture || (target.variant == "f" && !sameFamily) ||
@@ -30,6 +31,11 @@ Target wishedTarget(const Machine& machine, std::span<const int> known, std::str
     fail(ErrorKind::InvalidArgument, "tornado.cuda.arch is {}, which an sm_{} GPU cannot run", wish,
          machine.architecture);
   }
+  return target;
+}
+
+Target wishedTarget(const Machine& machine, std::span<const int> known, std::string_view wish) {
+  Target target = runnableTarget(machine, wish);
   if (std::ranges::find(known, target.architecture) == known.end()) {
     fail(ErrorKind::Unavailable, "it cannot compile for {}, which tornado.cuda.arch asks for", wish);
   }
@@ -84,6 +90,32 @@ Target chooseTarget(const Machine& machine, Version nvrtc, std::span<const int> 
          target.name(), machine.driver.text());
   }
   return target;
+}
+
+Target choosePtxTarget(const Machine& machine, std::string_view wish) {
+  using codegen::ptx::kOldestArchitecture;
+  constexpr Version kOldestDriver{11, 0};
+  if (machine.architecture < kOldestArchitecture) {
+    fail(ErrorKind::Unavailable,
+         "PTX is emitted for sm_{} and later, so an sm_{} GPU needs the CUDA backend and NVRTC 12.",
+         kOldestArchitecture, machine.architecture);
+  }
+  if (machine.driver < kOldestDriver) {
+    fail(ErrorKind::Unavailable, "The driver supports only CUDA {}. Update it to one for CUDA {} or later.",
+         machine.driver.text(), kOldestDriver.text());
+  }
+  const int architecture = wish.empty() ? machine.architecture : runnableTarget(machine, wish).architecture;
+  if (architecture < kOldestArchitecture) {
+    fail(ErrorKind::InvalidArgument, "tornado.cuda.arch is {}, and PTX is emitted for sm_{} and later.", wish,
+         kOldestArchitecture);
+  }
+  return {architecture, Target::Format::Ptx};
+}
+
+// CUDA 11.0 brought PTX 7.0, and each release the next, except that 12.6 brought none.
+int newestPtxOf(Version driver) {
+  const int minor = std::min(driver.minor, 9) - (driver.major == 12 && driver.minor >= 6 ? 1 : 0);
+  return (driver.major - 4) * 10 + minor;
 }
 
 }  // namespace tornado::cuda

@@ -1,4 +1,4 @@
-// Which code NVRTC is asked for, given the GPU, the driver and NVRTC's own age.
+// Which code is made, given the GPU, the driver and NVRTC's own age.
 #pragma once
 
 #include <span>
@@ -35,5 +35,12 @@ struct Machine {
 // cannot run, and Error(Unavailable), with a reason that reads after a library's name, if this NVRTC is of no use.
 Target chooseTarget(const Machine& machine, Version nvrtc, std::span<const int> nvrtcArchitectures,
                     std::string_view wish);
+
+// For the PTX that we emit. Throws Error(InvalidArgument) as above, and Error(Unavailable) if the GPU or the driver is
+// too old.
+Target choosePtxTarget(const Machine& machine, std::string_view wish);
+
+// The newest PTX that a driver reads: 84 for 8.4.
+int newestPtxOf(Version driver);
 
 }  // namespace tornado::cuda

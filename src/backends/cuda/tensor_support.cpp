@@ -10,7 +10,7 @@ struct Requirement {
   std::string_view feature;
   int architecture = 0;
   std::string_view generation;
-  Version nvrtc;
+  Version release;
 };
 
 Requirement requirementOf(const ir::Op& op) {
@@ -23,7 +23,7 @@ Requirement requirementOf(const ir::Op& op) {
   return {};
 }
 
-void check(const ir::Function& kernel, const Target& target, std::optional<Version> nvrtc) {
+void check(const ir::Function& kernel, const Target& target, std::optional<CompilerRelease> compiler) {
   Requirement most;
   const ir::Location* location = nullptr;
   ir::walk(kernel.body, [&](const ir::Op& op) {
@@ -37,17 +37,17 @@ void check(const ir::Function& kernel, const Target& target, std::optional<Versi
         "Kernel {} uses {}, which need sm_{} ({}) or later, and it is being compiled for sm_{}{}", kernel.name,
         most.feature, most.architecture, most.generation, target.architecture, ir::callChain(location)));
   }
-  if (nvrtc && most.nvrtc > *nvrtc) {
-    throw runtime::TensorCoresMissing(fmt::format("Kernel {} uses {}, which need NVRTC {} or later, and this is {}{}",
-                                                  kernel.name, most.feature, most.nvrtc.text(), nvrtc->text(),
-                                                  ir::callChain(location)));
+  if (compiler && most.release > compiler->version) {
+    throw runtime::TensorCoresMissing(fmt::format("Kernel {} uses {}, which need {} {} or later, and this is {}{}",
+                                                  kernel.name, most.feature, compiler->name, most.release.text(),
+                                                  compiler->version.text(), ir::callChain(location)));
   }
 }
 
 }  // namespace
 
-void checkTensorSupport(const ir::Module& module, const Target& target, std::optional<Version> nvrtc) {
-  for (const ir::Function& kernel : module.kernels) check(kernel, target, nvrtc);
+void checkTensorSupport(const ir::Module& module, const Target& target, std::optional<CompilerRelease> compiler) {
+  for (const ir::Function& kernel : module.kernels) check(kernel, target, compiler);
 }
 
 }  // namespace tornado::cuda

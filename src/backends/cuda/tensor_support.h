@@ -8,8 +8,14 @@
 
 namespace tornado::cuda {
 
+struct CompilerRelease {
+  std::string_view name;  // reads before a version
+  Version version;
+};
+
 // Throws runtime::TensorCoresMissing, naming what is needed, unless the module's kernels can be compiled for the
 // target.
-void checkTensorSupport(const ir::Module& module, const Target& target, std::optional<Version> nvrtc = std::nullopt);
+void checkTensorSupport(const ir::Module& module, const Target& target,
+                        std::optional<CompilerRelease> compiler = std::nullopt);
 
 }  // namespace tornado::cuda

@@ -3,16 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <mutex>
 #include <span>
 
+#include "backends/cuda/module_loader.h"
 #include "backends/cuda/program.h"
 #include "backends/cuda/toolkit_headers.h"
 #include "runtime/cuda_kernels.h"
 #include "runtime/user_source.h"
 #include "support/error.h"
-#include "support/large_stack.h"
 #include "support/log.h"
 
 namespace tornado::cuda {
@@ -25,13 +24,15 @@ class UserCode final : public runtime::CudaCode {
     const std::string text = isCubin ? "" : runtime::cleanSource(source.file, source.contents);
     if (isCubin || runtime::isPtx(text)) {
       image = isCubin ? source.contents : runtime::asciiOnly(text);
-      load(image, source.file);
+      module_ = loadModule(gpu_.context, image, {}, source.file);
       return;
     }
-    commandLine = commandLineFor(source, gpu_.target);
+    compiler_ = gpu_.nvrtc->findFor(source.file);
+    commandLine = commandLineFor(source, compiler_.target);
     if (Options::current().debug) note("NVRTC compiles {} with: {}", source.file, fmt::join(commandLine, " "));
-    Nvrtc::Output output = gpu_.nvrtc->compileUserCode(source.file, text, gpu_.target, commandLine, source.instances);
-    load(output.image, source.file);
+    Nvrtc::Output output =
+        compiler_.nvrtc->compileUserCode(source.file, text, compiler_.target, commandLine, source.instances);
+    module_ = loadModule(gpu_.context, output.image, {}, source.file);
     image = std::move(output.ptx);
     instanceSymbols = std::move(output.symbols);
     log = std::move(output.log);
@@ -68,12 +69,12 @@ class UserCode final : public runtime::CudaCode {
     for (const runtime::CudaKernel* kernel : kernels) {
       names.push_back(fmt::format("tornado_type_of<decltype({})>", kernel->symbol));
     }
-    const Target target{gpu_.target.architecture, Target::Format::Ptx, gpu_.target.variant};
+    const Target target{compiler_.target.architecture, Target::Format::Ptx, compiler_.target.variant};
     const std::string text = runtime::cleanSource(source.file, source.contents) +
                              "\n\ntemplate <class> __global__ void tornado_type_of() {}\n";
     try {
       const Words symbols =
-          gpu_.nvrtc->compileUserCode(source.file, text, target, commandLineFor(source, target), names).symbols;
+          compiler_.nvrtc->compileUserCode(source.file, text, target, commandLineFor(source, target), names).symbols;
       for (size_t i = 0; i < kernels.size(); ++i) runtime::takeTypes(*kernels[i], symbols[i]);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::InvalidArgument) throw;
@@ -89,23 +90,9 @@ class UserCode final : public runtime::CudaCode {
     Words flags = options.cudaCompilerFlags;
     if (driver_.simulated() || options.cudaLineInfo) flags.emplace_back("--generate-line-info");
     for (const std::string& path : source.includePaths) flags.push_back("-I" + path);
-    for (std::string& flag : toolkitIncludeFlags(gpu_.nvrtc->path())) flags.push_back(std::move(flag));
+    for (std::string& flag : toolkitIncludeFlags(compiler_.nvrtc->path())) flags.push_back(std::move(flag));
     flags.insert(flags.end(), source.options.begin(), source.options.end());
-    return gpu_.nvrtc->commandLine(target, flags, Nvrtc::Language::Full);
-  }
-
-  void load(const std::string& code, const std::string& file) {
-    std::array<char, 4096> errors{};
-    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    std::array<void*, 2> values{errors.data(), reinterpret_cast<void*>(errors.size() - 1)};
-    runOnLargeStack([&] {
-      const Context::Scope scope(*gpu_.context);
-      const CUresult result = module_->create([&](CUmodule* made) {
-        return driver_.moduleLoadDataEx(made, code.c_str(), options.size(), options.data(), values.data());
-      });
-      if (result == CUDA_SUCCESS) return;
-      driver_.raise(result, errors[0] == '\0' ? "load " + file : fmt::format("load {} ({})", file, errors.data()));
-    });
+    return compiler_.nvrtc->commandLine(target, flags, Nvrtc::Language::Full);
   }
 
   int attribute(const CudaProgram::Kernel& kernel, CUfunction_attribute which) const {
@@ -131,7 +118,8 @@ class UserCode final : public runtime::CudaCode {
 
   Gpu gpu_;
   const Driver& driver_ = gpu_.context->driver();
-  std::shared_ptr<OwnedModule> module_ = std::make_shared<OwnedModule>(gpu_.context);
+  GpuNvrtc::Found compiler_;  // none for PTX or a cubin
+  std::shared_ptr<OwnedModule> module_;
   std::mutex mutex_;
 };
 

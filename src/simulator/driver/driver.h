@@ -69,6 +69,7 @@ struct Context {
   std::vector<std::shared_ptr<Stream>> queues;  // the legacy stream first; destroyed streams until they are idle
   HandleTable<CUstream, Stream> streams;
   HandleTable<CUevent, Event> events;
+  HandleTable<CUlinkState, std::string> links;  // each with its PTX
   HandleTable<CUmodule, LoadedModule> modules;
   HandleTable<CUfunction, Kernel> kernels;
   HandleTable<CUgraph, Graph> graphs;

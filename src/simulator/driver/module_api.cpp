@@ -118,6 +118,39 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
   return load(__func__, module, image, count, names, values);
 }
 
+// The simulator's machine code is PTX, so a link of one input gives that back. It is read when it is loaded.
+CUresult cuLinkCreate(unsigned count, CUjit_option* names, void** values, CUlinkState* link) {
+  return entry(__func__, [&](Driver& driver) {
+    JitOptions(count, names, values).log("");
+    CUlinkState& result = required(link);
+    result = driver.current().links.add(std::make_shared<std::string>());
+  });
+}
+
+CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void* data, size_t size, const char* /*name*/,
+                       unsigned /*numOptions*/, CUjit_option* /*options*/, void** /*optionValues*/) {
+  return entry(__func__, [&](Driver& driver) {
+    std::string& ptx = *driver.current().links[link];
+    if (type != CU_JIT_INPUT_PTX || !ptx.empty())
+      fail(CUDA_ERROR_NOT_SUPPORTED, "the simulator links one input, of PTX");
+    const std::string_view text(&required(static_cast<const char*>(data)), size);
+    if (!text.ends_with('\0')) fail(CUDA_ERROR_INVALID_VALUE, "PTX must end in NUL");
+    ptx = text;
+  });
+}
+
+CUresult cuLinkComplete(CUlinkState link, void** image, size_t* bytes) {
+  return entry(__func__, [&](Driver& driver) {
+    std::string& ptx = *driver.current().links[link];
+    required(image) = ptx.data();
+    if (bytes != nullptr) *bytes = ptx.size();
+  });
+}
+
+CUresult cuLinkDestroy(CUlinkState link) {
+  return entry(__func__, [&](Driver& driver) { driver.current().links.remove(link); });
+}
+
 CUresult cuModuleUnload(CUmodule handle) {
   return entry(__func__, [&](Driver& driver) {
     Context& context = driver.current();

@@ -4,6 +4,7 @@
 
 #include "backends/cuda/backend.h"
 #include "ir/text.h"
+#include "runtime/backends.h"
 #include "support/options.h"
 
 namespace tornado::cuda::test {
@@ -18,6 +19,7 @@ std::unique_ptr<runtime::Device> openDevice() {
   const std::string driver = variableOr("TORNADO_TEST_DRIVER", BUILT_SIMULATOR);
   if (driver == BUILT_SIMULATOR && Options::current().simulate.empty()) setOption("tornado.simulate", "sm_90");
   setOption("tornado.cuda.driver", driver);
+  if (runtime::prefersPtx(Options::current())) return std::move(openPtxBackend().front());
   setOption("tornado.cuda.nvrtc", nvrtc().path());
   return std::move(openBackend().front());
 }
@@ -41,6 +43,7 @@ runtime::Device& device() {
 std::shared_ptr<runtime::Program> compile(const std::string& declarations, const runtime::CompileOptions& options) {
   ir::Module module = ir::parse("tornado-ir 1\n" + declarations + "\nentry \"task\" () { return }\n");
   std::shared_ptr<runtime::Program> program = device().compile(module, options);
+  if (device().info().emitsPtx) return program;
   // The simulator takes PTX, which is checked far less than machine code is.
   for (const int architecture : {75, 90})
     cuda::test::nvrtc().compile(program->source(), cuda::Target{architecture}, {});

@@ -1,5 +1,5 @@
 // Runs kernels written as IR text on the simulator, or on the driver that TORNADO_TEST_DRIVER names.
-// TORNADO_TEST_NVRTC names another NVRTC than the build's.
+// TORNADO_TEST_NVRTC names another NVRTC than the build's, and TORNADO_BACKENDS=ptx chooses the PTX backend.
 #pragma once
 
 #include "backends/cuda/nvrtc.h"

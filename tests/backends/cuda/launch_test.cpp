@@ -200,12 +200,12 @@ kernel "full" (%fine: bool, %i: i32) buffers (@out) user_grid {{
   EXPECT_TRUE(fails(ErrorKind::Unsupported, {"49136 (49152 without checks)"}, [&] { withLength(12285); }));
 }
 
-TEST(Compile, TheSourceIsShownEvenIfNvrtcFails) {
+TEST(Compile, TheSourceIsShownEvenIfItsCompilationFails) {
   std::string shown;
   const runtime::CompileOptions options{.compilerFlags = {"--bad-flag"},
                                         .onSource = [&](std::string_view text, std::string_view) { shown = text; }};
   EXPECT_TRUE(fails(ErrorKind::InvalidArgument, {"--bad-flag"}, [&] { compile(kCountVisits, options); }));
-  EXPECT_NE(shown.find("extern \"C\" __global__"), std::string::npos);
+  EXPECT_NE(shown.find(device().info().emitsPtx ? ".entry" : "extern \"C\" __global__"), std::string::npos);
 }
 
 TEST(Compile, MultiplyAddIsFusedOnlyIfAllowed) {

@@ -15,7 +15,8 @@ testing::AssertionResult Expected::compare(const std::vector<double>& actual) co
 
 void LibraryTest::SetUp() {
   const Device device;
-  const bool isRealGpu = std::string(device.info().backend) == "cuda" && !device.name().starts_with("CUDA simulator");
+  const std::string backend = device.info().backend;
+  const bool isRealGpu = (backend == "cuda" || backend == "ptx") && !device.name().starts_with("CUDA simulator");
   if (isVendor() && !isRealGpu) GTEST_SKIP() << "NVIDIA's libraries do not run on " << device.name();
 }
 

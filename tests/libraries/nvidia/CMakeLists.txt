@@ -22,6 +22,8 @@ target_compile_definitions(nvidia_test PRIVATE
 set(environment TORNADO_BACKENDS=cuda TORNADO_SIMULATE=sm_90 TORNADO_CUDA_DRIVER=$<TARGET_FILE:tornado_simulator>
   TORNADO_CUDA_NVRTC=${TORNADO_NVRTC} TORNADO_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 set_tests_properties(nvidia_test PROPERTIES ENVIRONMENT "${environment}")
+add_test(NAME nvidia_test_without_nvrtc COMMAND nvidia_test --gtest_filter=CublasLt.*)
+set_tests_properties(nvidia_test_without_nvrtc PROPERTIES ENVIRONMENT "${environment};TORNADO_CUDA_NVRTC=none")
 add_test(NAME nvidia_test_sm_120 COMMAND nvidia_test --gtest_filter=*Blackwell*)
 set_tests_properties(nvidia_test_sm_120 PROPERTIES ENVIRONMENT "${environment};TORNADO_SIMULATE=sm_120")
 

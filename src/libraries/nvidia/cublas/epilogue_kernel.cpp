@@ -2,8 +2,10 @@
 #include <array>
 
 #include "backends/cuda/gpu.h"
+#include "backends/cuda/program.h"
 #include "libraries/nvidia/calls.h"
 #include "libraries/nvidia/common/workspace.h"
+#include "libraries/portable/operations.h"
 #include "support/error.h"
 
 namespace tornado::libraries::nvidia {
@@ -11,43 +13,50 @@ namespace {
 
 constexpr unsigned kBlockThreads = 256;
 
-constexpr const char* kSource = R"(
-extern "C" __global__ void epilogue(const float* __restrict__ product, const unsigned short* __restrict__ bias,
-                                    unsigned short* __restrict__ c, unsigned rows, unsigned leading, unsigned count) {{
-  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i >= count) return;
-  const unsigned row = i % rows;
-  float x;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bias[row]));
-  x += product[i];
-  const float y = {};
-  unsigned short rounded;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(rounded) : "f"(y));
-  c[i / rows * leading + row] = rounded;
-}}
-)";
+// c[i / rows * leading + i % rows] = function(product[i] + bias[i % rows]), for i below count.
+ir::Module epilogueModule(Nonlinearity function) {
+  using portable::Value;
+  ir::Module module;
+  ir::Builder(module, module.entry.body).append(ir::Opcode::Return);
+  ir::Function& kernel = module.kernels.emplace_back();
+  kernel.name = "epilogue";
+  kernel.dimensions = 1;
 
-std::string_view formulaOf(Nonlinearity function) {
-  switch (function) {
-    case Nonlinearity::Gelu: return "0.5f * x * erfcf(-0.70710678f * x)";
-    case Nonlinearity::Silu: return "x / (1.0f + expf(-x))";
-    case Nonlinearity::Sigmoid: return "1.0f / (1.0f + expf(-x))";
-    case Nonlinearity::Tanh: return "tanhf(x)";
-    case Nonlinearity::HardSwish: return "x * fminf(fmaxf(x + 3.0f, 0.0f), 6.0f) / 6.0f";
-    default: fail(ErrorKind::Internal, "cuBLASLt has this epilogue itself");
-  }
+  ir::Builder b(module, kernel.body);
+  const auto array = [&](const char* name, Element element) {
+    ir::Memory* memory = module.newMemory(name, element == Element::F16 ? ir::kI16 : ir::kF32, ir::Space::Argument);
+    return portable::Array(b, kernel.buffers.emplace_back(memory), element);
+  };
+  const auto parameter = [&](const char* name) {
+    return kernel.parameters.emplace_back(module.newValue(ir::kI32, ir::Value::Kind::Parameter, nullptr, name));
+  };
+  const portable::Array product = array("product", Element::F32);
+  const portable::Array bias = array("bias", Element::F16);
+  const portable::Array c = array("c", Element::F16);
+  const Value rows(b, parameter("rows"));
+  const Value leading(b, parameter("leading"));
+  ir::Op* loop = b.append(ir::Opcode::Parallel, {parameter("count")});
+  b.append(ir::Opcode::Return);
+
+  b.region = &loop->body();
+  const Value i(b, module.addArgument(*loop, ir::kI32, "i"));
+  const Value row = i % rows;
+  const Value biasOfRow = bias[row];
+  const Value result = portable::activate(function, product[i] + biasOfRow);
+  c.store(i / rows * leading + row, result);
+  b.continueTo(loop);
+  return module;
 }
 
 struct EpilogueKernel {
-  EpilogueKernel(const cuda::Gpu& gpu, std::string_view formula) : module(gpu.context) {
-    const cuda::Driver& driver = gpu.context->driver();
-    const std::string image = gpu.nvrtc->compile(fmt::format(kSource, formula), gpu.target, {});
-    const auto load = [&](CUmodule* made) { return driver.moduleLoadDataEx(made, image.c_str(), 0, nullptr, nullptr); };
-    driver.check(module.create(load), "load a product's epilogue");
-    driver.check(driver.moduleGetFunction(&function, module.get(), "epilogue"), "load a product's epilogue");
+  EpilogueKernel(runtime::Device& device, Nonlinearity nonlinearity) : context(cuda::gpuOf(device).context) {
+    ir::Module module = epilogueModule(nonlinearity);
+    program = device.compile(module, {});
+    function = dynamic_cast<const cuda::CudaProgram&>(*program).kernel(0).function;
   }
 
-  cuda::OwnedModule module;
+  std::shared_ptr<cuda::Context> context;
+  std::shared_ptr<runtime::Program> program;
   CUfunction function = nullptr;
 };
 
@@ -64,9 +73,8 @@ class ProductThenKernel final : public ForeignCall {
   ProductThenKernel(const Gemm& gemm, const runtime::TaskSite& site)
       : rows_(gemm.m), leading_(gemm.c.leading), count_(gemm.m * gemm.n) {
     product_ = cublasLtCall(bareProductOf(gemm), site);
-    const std::string_view formula = formulaOf(gemm.epilogue);
-    kernel_ = site.shared.get<EpilogueKernel>(fmt::format("epilogue {}", formula), [&] {
-      return std::make_shared<EpilogueKernel>(cuda::gpuOf(site.device), formula);
+    kernel_ = site.shared.get<EpilogueKernel>(fmt::format("epilogue {}", static_cast<int>(gemm.epilogue)), [&] {
+      return std::make_shared<EpilogueKernel>(site.device, gemm.epilogue);
     });
   }
 
@@ -81,7 +89,7 @@ class ProductThenKernel final : public ForeignCall {
     void* bias = operands[3];
     std::array<void*, 6> arguments{
         static_cast<void*>(&product), static_cast<void*>(&bias), static_cast<void*>(&c), &rows_, &leading_, &count_};
-    const cuda::Driver& driver = kernel_->module.context().driver();
+    const cuda::Driver& driver = kernel_->context->driver();
     driver.check(driver.launchKernel(kernel_->function, (count_ + kBlockThreads - 1) / kBlockThreads, 1, 1,
                                      kBlockThreads, 1, 1, 0, static_cast<CUstream>(stream), arguments.data(), nullptr),
                  "launch a product's epilogue");

@@ -32,7 +32,7 @@ final class Check {
             OpenClTable.check(request, report);
             return;
         }
-        Optional<Cuda> cuda = Plans.backend() == TornadoVMBackendType.CUDA ? Optional.of(new Cuda()) : Optional.empty();
+        Optional<Cuda> cuda = Plans.isOnNvidias() ? Optional.of(new Cuda()) : Optional.empty();
         for (Suite entry : request.entries()) {
             report.attempt(entry.id(), () -> {
                 FloatWorkload workload = entry.create(Scale.SIMULATOR);

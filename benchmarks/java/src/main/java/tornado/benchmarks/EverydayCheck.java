@@ -13,15 +13,14 @@ final class EverydayCheck {
     }
 
     static void run(Request request, Report report) {
-        TornadoVMBackendType backend = Plans.backend();
-        if (backend == TornadoVMBackendType.OPENCL) {
+        if (Plans.backend() == TornadoVMBackendType.OPENCL) {
             return;
         }
         for (EverydayEntry entry : request.among(Catalogue.EVERYDAY)) {
             report.attempt(entry.id(), () -> {
                 Everyday workload = entry.create(Scale.CHECK);
                 workload.prepareReference();
-                if (backend != TornadoVMBackendType.CUDA) {
+                if (!Plans.isOnNvidias()) {
                     workload.runInStreams();
                     workload.check("the stream twin");
                     Check.checkCTwin(entry, workload);

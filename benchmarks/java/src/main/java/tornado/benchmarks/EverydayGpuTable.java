@@ -40,6 +40,9 @@ final class EverydayGpuTable {
             System.out.println("SIMULATED, at small sizes: no figure in this table says anything about a GPU.");
             return;
         }
+        if (!cuda.hasNvrtc()) {
+            return;
+        }
         report.plot(ratios);
         if (entries.equals(Catalogue.EVERYDAY)) {
             report.judge(Target.EVERYDAY_GPU, ratios.mean());
@@ -52,7 +55,7 @@ final class EverydayGpuTable {
         // The plan stays open, so that the twin is not given a buffer that already holds the results.
         try (TornadoExecutionPlan plan = Plans.resident(workload)) {
             double ours = Plans.kernelTime(plan.withProfiler(ProfilerMode.SILENT), workload, period);
-            double theirs = twinTime(entry, workload);
+            double theirs = cuda.hasNvrtc() ? twinTime(entry, workload) : Double.NaN;
             table.row(entry.id(), workload.size(), ours, theirs, ours / theirs);
             return ours / theirs;
         }

@@ -76,14 +76,18 @@ final class GpuTable {
                     report.attempt(entry.id(), () -> printRow(table, entry, prepared.join(), copy)));
         }
         table.row("Geom. mean", "", "", "", ratios.mean());
-        report.attempt("the launch", this::launchOverhead);
+        if (cuda.hasNvrtc()) {
+            report.attempt("the launch", this::launchOverhead);
+        } else {
+            notes.add("The twins are CUDA C, and there is no NVRTC.");
+        }
         notes.forEach(System.out::println);
-        if (request.isWholeSuite() && !report.hasFailures()) {
+        if (request.isWholeSuite() && cuda.hasNvrtc() && !report.hasFailures()) {
             judge(Target.GPU_MEAN, ratios.mean());
             judge(Target.GPU_WORST, ratios.worst());
             judge(Target.GPU_BANDWIDTH, bandwidths.worst());
         }
-        if (!cuda.isSimulated()) {
+        if (!cuda.isSimulated() && cuda.hasNvrtc()) {
             report.plot(ratios);
         }
     }
@@ -104,7 +108,8 @@ final class GpuTable {
     private Prepared prepare(Suite entry) {
         FloatWorkload workload = entry.create(scale);
         workload.prepareReference();
-        return new Prepared(workload, Plans.resident(workload).withPreCompilation(), cuda.compileTwin(entry));
+        return new Prepared(workload, Plans.resident(workload).withPreCompilation(),
+                cuda.hasNvrtc() ? cuda.compileTwin(entry) : null);
     }
 
     private double printRow(Columns table, Suite entry, Prepared prepared, double copy)
@@ -134,6 +139,9 @@ final class GpuTable {
     }
 
     private double twinTime(Suite entry, Prepared prepared) {
+        if (!cuda.hasNvrtc()) {
+            return Double.NaN;
+        }
         try (CudaTwin twin = new CudaTwin(cuda, entry, prepared.twin(), prepared.workload())) {
             double time = deviceTime(twin::launch);
             twin.check();

@@ -23,6 +23,11 @@ final class Plans {
         return TornadoRuntimeProvider.getTornadoRuntime().getDefaultDevice().getTornadoVMBackend();
     }
 
+    /** Whether the default device is an NVIDIA GPU, or the simulator. */
+    static boolean isOnNvidias() {
+        return backend() == TornadoVMBackendType.CUDA || backend() == TornadoVMBackendType.PTX;
+    }
+
     /** A plan that leaves its results on the device. */
     static TornadoExecutionPlan resident(Workload workload) {
         return workload.plan(DataTransferMode.UNDER_DEMAND);

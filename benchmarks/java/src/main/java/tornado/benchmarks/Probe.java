@@ -19,7 +19,6 @@ import tornado.benchmarks.suite.Workload;
 import tornado.benchmarks.twins.CCompiler;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
-import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
 
 /**
  * Checks benchmarks, and prints figures that hold on a busy machine: processor times on one thread for the CPU device,
@@ -45,7 +44,7 @@ public final class Probe {
 
     private void print() {
         request.firstMode().select();
-        if (Plans.backend() == TornadoVMBackendType.CUDA) {
+        if (Plans.isOnNvidias()) {
             Table.COUNTS.print(request, report);
         } else {
             timeKernels();

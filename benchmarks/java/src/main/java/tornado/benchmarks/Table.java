@@ -19,10 +19,10 @@ import uk.ac.manchester.tornado.api.exceptions.TornadoBackendNotFound;
 
 /** The tables. Each is measured in a JVM of its own, since a process chooses its devices only once. */
 enum Table {
-    GPU(List.of("-Dtornado.backends=cuda"),
+    GPU(List.of(gpuBackend()),
             Section.core(GpuTable::print, EnumSet.range(Target.GPU_MEAN, Target.GPU_LAUNCH)),
             Section.everyday(EverydayGpuTable::print, EnumSet.of(Target.EVERYDAY_GPU))),
-    MMA(List.of("-Dtornado.backends=cuda"),
+    MMA(List.of(gpuBackend()),
             Section.other(TensorCoreTable::print, EnumSet.of(Target.MMA_TIME, Target.MMA_INSTRUCTIONS))),
     COUNTS(List.of("-Dtornado.backends=cuda", "-Dtornado.simulate=sm_90"),
             Section.core(CountTable::print, EnumSet.range(Target.INSTRUCTIONS, Target.ALLOCATIONS)),
@@ -52,6 +52,12 @@ enum Table {
     Table(List<String> options, Section... sections) {
         this.options = options;
         this.sections = List.of(sections);
+    }
+
+    /** A GPU is timed through the PTX backend if the user has chosen that. */
+    private static String gpuBackend() {
+        String chosen = System.getProperty("tornado.backends", System.getenv("TORNADO_BACKENDS"));
+        return "-Dtornado.backends=" + ("ptx".equalsIgnoreCase(chosen) ? "ptx" : "cuda");
     }
 
     /** The parts that the request asks for in this mode. */

@@ -135,10 +135,14 @@ public final class CudaKernel {
     private static TornadoDevice gpu() {
         TornadoRuntime runtime = TornadoRuntimeProvider.getTornadoRuntime();
         TornadoDevice device = runtime.getDefaultDevice();
-        for (int backend = 0; device.getTornadoVMBackend() != TornadoVMBackendType.CUDA; backend++) {
+        for (int backend = 0; !isNvidias(device.getTornadoVMBackend()); backend++) {
             device = runtime.getBackend(backend).getDefaultDevice();
         }
         return device;
+    }
+
+    private static boolean isNvidias(TornadoVMBackendType type) {
+        return type == TornadoVMBackendType.CUDA || type == TornadoVMBackendType.PTX;
     }
 
     private static long[] extent(String what, int[] sizes, int least) {

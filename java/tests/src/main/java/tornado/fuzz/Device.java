@@ -2,24 +2,23 @@ package tornado.fuzz;
 
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** A device to test, and the environment that makes it a process's default. */
 enum Device {
-    CPU("TORNADO_BACKENDS", "cpu"), SIMULATOR("TORNADO_SIMULATE", "sm_90"), GPU("TORNADO_BACKENDS", "cuda"),
-    OPENCL("TORNADO_BACKENDS", "opencl");
+    CPU("cpu", ""), SIMULATOR("cuda", "sm_90"), PTX("ptx", "sm_90"), GPU("cuda", ""), GPU_PTX("ptx", ""),
+    OPENCL("opencl", "");
 
-    private final String variable;
-    private final String value;
+    private final String backend;
+    private final String simulated;
 
-    Device(String variable, String value) {
-        this.variable = variable;
-        this.value = value;
+    Device(String backend, String simulated) {
+        this.backend = backend;
+        this.simulated = simulated;
     }
 
     void selectIn(Map<String, String> environment) {
-        Stream.of(values()).forEach(device -> environment.remove(device.variable));
-        environment.put(variable, value);
+        environment.put("TORNADO_BACKENDS", backend);
+        environment.put("TORNADO_SIMULATE", simulated);
     }
 
     @Override

@@ -16,7 +16,7 @@ record Settings(Suite suite, long seed, int count, int jobs, int batch, int shri
               --seed N        the first kernel's seed; the others follow it (default 1)
               --count N       how many kernels to try (default 100)
               --jobs N        how many batches to run at once (default: one for each core)
-              --devices LIST  any of cpu, simulator, gpu and opencl (default cpu,simulator)
+              --devices LIST  any of cpu, simulator, ptx (simulated), gpu, gpu_ptx and opencl (default cpu,simulator)
               --batch N       how many kernels share one run of the device's compiler (default 10)
               --shrink N      how many failures to shrink (default 3)
               --timeout N     the seconds after which a batch has hung (default 120)

@@ -2,7 +2,6 @@ package tornado.tests;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tornado.tests.harness.Data.N;
 import static tornado.tests.harness.Data.grid;
 import static tornado.tests.harness.Data.ints;
@@ -27,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 import tornado.tests.harness.KernelRun;
+import tornado.tests.harness.Needs;
 import uk.ac.manchester.tornado.api.KernelContext;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task1;
@@ -64,8 +64,8 @@ class ClassLoadingTest {
 
     private URL[] compile(String name, String debug, int factor, String statement)
             throws IOException, URISyntaxException {
+        Needs.module("jdk.compiler");
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
-        assumeTrue(javac != null, "this Java runtime has no compiler");
         Path classes = Files.createDirectory(folder.resolve(name));
         Path source = Files.writeString(classes.resolve("Plugin.java"), SOURCE.formatted(factor, statement));
         String api = Path.of(Parallel.class.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();

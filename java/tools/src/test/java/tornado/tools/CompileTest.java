@@ -86,11 +86,21 @@ class CompileTest {
     }
 
     @Test
-    void withoutNvrtcThereIsSourceButNoPtx() {
+    void withoutNvrtcThereIsSourceAndPtxButNoCubin() {
         assumeTrue(HAS_CUDA);
         String option = "-Dtornado.cuda.nvrtc=" + folder;
         compile(KERNELS + "#gather", option).exits(0).prints("__global__").prints("unknown without an NVRTC");
-        compile(KERNELS + "#gather", option, "--emit", "ptx").exits(1).prints("No usable NVRTC");
+        compile(KERNELS + "#gather", option, "--emit", "ptx").exits(0).prints(".entry").prints("without NVRTC");
+        compile(KERNELS + "#gather", option, "--emit", "cubin").exits(1).prints("No usable NVRTC");
+    }
+
+    @Test
+    void thePtxBackendsCodeIsGivenWhenThatIsAskedFor() {
+        assumeTrue(HAS_CUDA);
+        String option = "-Dtornado.backends=ptx";
+        compile(KERNELS + "#gather", option, "--emit", "ptx", "--arch", "sm_80").exits(0).prints(".target sm_80")
+                .omits("NVIDIA NVVM");
+        compile(KERNELS + "#gather", option, "--emit", "ptx", "--arch", "sm_70").exits(1).prints("sm_75 and later");
     }
 
     @Test

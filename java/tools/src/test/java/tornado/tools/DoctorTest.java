@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import java.util.stream.Stream;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,34 +38,35 @@ class DoctorTest {
         assumeTrue(Launch.hasBackend("cuda"));
         tornado("doctor", "-Dtornado.cuda.driver=" + folder.resolve("absent.so")).exits(1).matches("broken +Driver")
                 .prints("absent.so").prints("Correct or unset tornado.cuda.driver");
-        tornado("doctor", "--simulate", "-Dtornado.cuda.nvrtc=" + folder).exits(1).matches("broken +NVRTC")
-                .prints("Looked in").prints(folder.toString()).prints("Install the CUDA toolkit");
+        tornado("doctor", "--simulate", "-Dtornado.cuda.nvrtc=" + folder).exits(0).matches("missing +NVRTC")
+                .prints("Looked in").prints(folder.toString()).prints("Install the CUDA toolkit")
+                .prints("Only hand-written CUDA C needs it").matches("ok +Device 0:0 .*\\n.*emitting PTX");
+        tornado("doctor", "--simulate=sm_70", "-Dtornado.cuda.nvrtc=none").exits(1).matches("broken +NVRTC")
+                .prints("PTX is emitted for sm_75 and later");
         tornado("doctor", "--simulate=sm_75", "-Dtornado.cuda.arch=sm_90").exits(1).matches("broken +NVRTC")
                 .prints("which an sm_75 GPU cannot run");
     }
 
     @Test
-    void aCompilerOrCacheThatFailsIsExplained() throws IOException {
-        assumeTrue(Launch.hasBackend("cpu"));
+    void aCacheThatFailsIsExplained() throws IOException {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-        tornado("doctor", "-Dtornado.cpu.compiler=absent-cc", "-Dtornado.cache.dir=" + folder).exits(1)
-                .matches("broken +C compiler .*absent-cc").matches("broken +Cache .*others must not be able to write")
-                .prints("tornado.cache.dir").prints("a test kernel failed");
+        tornado("doctor", "-Dtornado.cache.dir=" + folder).exits(1)
+                .matches("broken +Cache .*others must not be able to write").prints("tornado.cache.dir");
     }
 
     @Test
-    void aCCompilerIsNeededOnlyWithoutAGpu() {
-        assumeTrue(Launch.hasBackend("cpu") && Launch.hasBackend("cuda"));
-        doctorWithoutCc("-Dtornado.simulate=sm_90", "-Dtornado.backends=cuda,cpu").exits(0)
-                .matches("missing +C compiler .*Install GCC or Clang").matches("missing +Device 1:0");
-        doctorWithoutCc("-Dtornado.backends=cpu", "-ea").exits(1).matches("broken +Devices +None can run");
+    void theJarIsTheDoctor() {
+        assumeTrue(Launch.hasBackend("cuda"));
+        jar("doctor", "--simulate=sm_80", "-Dtornado.backends=ptx").exits(0)
+                .matches("ok +Device 0:0 .*\\n.*emitting PTX for compute_80").prints("Kernels can run.");
+        jar("-Dtornado.checks=perhaps").exits(1).matches("broken +Options");
+        jar("--fix").exits(2).prints("'--fix'");
     }
 
-    /** The launcher would fall back on the build's compiler. */
-    private Launch doctorWithoutCc(String option, String another) {
-        Map<String, String> bare = Map.of("PATH", folder.toString(), "CC", "", "CONDA_PREFIX", "");
-        return Launch.of(bare, Path.of(System.getProperty("java.home"), "bin/java"), option, another, "-cp",
-                System.getProperty("java.class.path"), Doctor.class.getName());
+    private static Launch jar(String... arguments) {
+        String jar = Launch.sdk().resolve("share/java/tornado/tornado-cuda.jar").toString();
+        return Launch.of(Map.of(), Path.of(System.getProperty("java.home"), "bin/java"),
+                Stream.concat(Stream.of("-jar", jar), Stream.of(arguments)).toArray(String[]::new));
     }
 
     @Test

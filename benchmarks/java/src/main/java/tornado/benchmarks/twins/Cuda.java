@@ -1,6 +1,7 @@
 package tornado.benchmarks.twins;
 
 import java.lang.foreign.Arena;
+import java.util.Optional;
 import tornado.benchmarks.suite.Entry;
 
 /** The runtime's GPU or simulator, through the bare Driver API. It belongs to the thread that creates it. */
@@ -8,11 +9,11 @@ public final class Cuda {
     private static final int MAJOR_VERSION = 75;
     private static final int MINOR_VERSION = 76;
     private static final int NON_BLOCKING = 1;
+    private static final Optional<Nvrtc> NVRTC = Nvrtc.find();
 
     final Library driver = new Library(Library.loaded("libcuda.so").toString());
     final long stream;
 
-    private final Nvrtc nvrtc = new Nvrtc();
     private final String target;
     private final long start;
     private final long end;
@@ -35,7 +36,12 @@ public final class Cuda {
 
     /** The compiler. */
     public Nvrtc nvrtc() {
-        return nvrtc;
+        return NVRTC.orElseThrow(() -> new IllegalStateException("the twins are CUDA C, and there is no NVRTC"));
+    }
+
+    /** Whether there is one, without which no twin runs. */
+    public boolean hasNvrtc() {
+        return NVRTC.isPresent();
     }
 
     /** Compiles a benchmark's twin for this device. Any thread may call it. */
@@ -45,7 +51,7 @@ public final class Cuda {
 
     /** The same, for any twin. */
     public Nvrtc.Code compileTwin(String name) {
-        return nvrtc.compileTwin(name, target);
+        return nvrtc().compileTwin(name, target);
     }
 
     /** The microseconds between an event before the work that {@code enqueue} puts in the stream, and one after. */

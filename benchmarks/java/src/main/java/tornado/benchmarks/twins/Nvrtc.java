@@ -4,8 +4,11 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tornado.benchmarks.suite.Arithmetic;
+import tornado.cuda.CudaProgram;
+import uk.ac.manchester.tornado.api.exceptions.TornadoRuntimeException;
 
 /** The NVRTC that the runtime uses, called directly. */
 public final class Nvrtc {
@@ -15,7 +18,20 @@ public final class Nvrtc {
     public record Code(byte[] image, String log) {
     }
 
-    Nvrtc() {
+    private Nvrtc() {
+    }
+
+    /** The PTX backend loads NVRTC only for hand-written CUDA C, so it is given some. */
+    static Optional<Nvrtc> find() {
+        try {
+            CudaProgram.fromSource("__global__ void empty() {}").compile();
+        } catch (TornadoRuntimeException e) {
+            if (e.getMessage().contains("which needs NVRTC")) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+        return Optional.of(new Nvrtc());
     }
 
     /** Compiles the CUDA twin of this name, in the process's mode. */

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import tornado.fuzz.plans.Graph.Mode;
 import tornado.fuzz.plans.Task.Kind;
 import tornado.fuzz.plans.Task.Way;
+import tornado.tests.harness.Needs;
 import uk.ac.manchester.tornado.api.DataRange;
 import uk.ac.manchester.tornado.api.ImmutableTaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
@@ -220,7 +221,7 @@ final class Trial {
             change("move " + graph.name() + "." + task.name + " to " + device,
                     () -> plan.withDevice(graph.name() + "." + task.name, device));
         } else if (roll == 5) {
-            change("compile again", () -> plan.withCompilerFlags(device.getTornadoVMBackend(), "-DAGAIN")
+            change("compile again", () -> plan.withCompilerFlags(device.getTornadoVMBackend(), Needs.idleFlags(device))
                     .withCompilerFlags(device.getTornadoVMBackend(), ""));
         } else if (roll == 6) {
             change("concurrent devices", plan::withConcurrentDevices);

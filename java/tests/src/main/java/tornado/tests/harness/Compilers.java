@@ -1,7 +1,6 @@
 package tornado.tests.harness;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -30,8 +29,8 @@ public final class Compilers {
     /** Runs javac, with stack enough for any nesting. */
     public static void javac(Path classes, List<String> arguments)
             throws URISyntaxException, InterruptedException, ExecutionException {
+        Needs.module("jdk.compiler");
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
-        assumeTrue(javac != null, "this Java runtime has no compiler");
         List<String> all = new ArrayList<>(List.of("-proc:none", "-Xlint:-options", "-cp", api(), "-d", "" + classes));
         all.addAll(arguments);
         FutureTask<Integer> status = new FutureTask<>(() -> javac.run(null, null, null, all.toArray(String[]::new)));

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+import tornado.tests.harness.Needs;
 import tornado.tests.harness.Outcome;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
@@ -96,6 +97,9 @@ class DeviceTest extends PlanFixture {
     @Test
     void compilerFlagsReachTheCompiler() {
         TornadoExecutionPlan plan = plan(graph);
+        if (plan.getDevice(0).getTornadoVMBackend() == TornadoVMBackendType.CUDA) {
+            Needs.nvrtc();
+        }
         plan.withCompilerFlags(plan.getDevice(0).getTornadoVMBackend(), "--no-such-flag");
         assertMentions(assertThrows(RuntimeException.class, plan::execute).getMessage(), "no-such-flag");
     }

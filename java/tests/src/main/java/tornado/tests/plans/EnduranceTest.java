@@ -15,6 +15,7 @@ import javax.management.ObjectName;
 
 import org.junit.jupiter.api.Test;
 
+import tornado.tests.harness.Needs;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
@@ -132,6 +133,7 @@ class EnduranceTest {
 
     @Test
     void memoryStaysFlat() throws Exception {
+        Needs.module("jdk.management");
         Process process = ChildJvm.of(Main.class, "-Xms32m", "-Xmx32m", "-XX:+AlwaysPreTouch",
                 "-XX:MarkSweepAlwaysCompactCount=1", "-D" + PLANS + "=" + Integer.getInteger(PLANS, 1000)).start();
         process.getInputStream().transferTo(System.out);

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+import tornado.tests.harness.Needs;
 import tornado.tests.harness.Outcome;
 import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.TaskGraph;
@@ -270,7 +271,7 @@ class FusionTest extends PlanFixture {
     void anIntermediateOutlivesItsTasksKernels() {
         TornadoExecutionPlan plan = plan(chain(FIRST_EXECUTION));
         launches(plan);
-        plan.withCompilerFlags(plan.getDevice(0).getTornadoVMBackend(), "-DRECOMPILE");
+        plan.withCompilerFlags(plan.getDevice(0).getTornadoVMBackend(), Needs.idleFlags(plan.getDevice(0)));
         assertFetches(first, 10, 20, 30);
         assertEquals(1, launches(plan));
     }

@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.FIRST_EXECUTION;
 
@@ -22,13 +21,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 import tornado.cuda.CudaKernel;
 import tornado.cuda.CudaProgram;
+import tornado.tests.harness.Needs;
 import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.TornadoRuntime;
 import uk.ac.manchester.tornado.api.WorkerGrid;
 import uk.ac.manchester.tornado.api.WorkerGrid1D;
-import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
 import uk.ac.manchester.tornado.api.exceptions.TornadoBackendNotFound;
 import uk.ac.manchester.tornado.api.exceptions.TornadoRuntimeException;
 import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
@@ -72,11 +71,11 @@ class HandWrittenCudaTest extends PlanFixture {
     private static boolean hasCuda() {
         TornadoRuntime runtime = TornadoRuntimeProvider.getTornadoRuntime();
         return IntStream.range(0, runtime.getNumBackends())
-                .anyMatch(i -> runtime.getBackendType(i) == TornadoVMBackendType.CUDA);
+                .anyMatch(i -> Needs.isNvidias(runtime.getBackendType(i)));
     }
 
     private static synchronized CudaProgram program() {
-        assumeTrue(TornadoExecutionPlan.DEFAULT_DEVICE.getTornadoVMBackend() == TornadoVMBackendType.CUDA);
+        Needs.nvrtc();
         if (shared == null) {
             shared = CudaProgram.fromSource(SOURCE).instances("scale<2>", "scale<3>").compile();
         }
@@ -217,7 +216,7 @@ class HandWrittenCudaTest extends PlanFixture {
 
     @Test
     void ptxLoads() {
-        program();
+        Needs.nvidiaGpu();
         int[] cell = {0};
         CudaProgram.fromSource("""
                 .version 7.0

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 import tornado.tests.harness.Data;
+import tornado.tests.harness.Needs;
 import uk.ac.manchester.tornado.api.DataRange;
 import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.TaskGraph;
@@ -171,6 +172,7 @@ class MemoryTest extends PlanFixture {
     void repeatedExecutionsAllocateNoJavaObjects() {
         TornadoExecutionPlan plan = plan(incrementing("a", source), incrementing("b", source));
         GridScheduler grids = new GridScheduler("b.t", Data.grid(8, 4));
+        Needs.module("jdk.management");
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long bytes = -1;
         for (int round = 0; round < 3 && bytes != 0; round++) {

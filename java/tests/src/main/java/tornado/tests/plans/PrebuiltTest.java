@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
 
 import java.io.IOException;
@@ -17,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import tornado.tests.harness.Needs;
 import uk.ac.manchester.tornado.api.AccessorParameters;
 import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.KernelContext;
@@ -25,7 +25,6 @@ import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.WorkerGrid;
 import uk.ac.manchester.tornado.api.WorkerGrid1D;
 import uk.ac.manchester.tornado.api.common.Access;
-import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
 import uk.ac.manchester.tornado.api.exceptions.TornadoBailoutRuntimeException;
 import uk.ac.manchester.tornado.api.exceptions.TornadoInternalError;
 import uk.ac.manchester.tornado.api.exceptions.TornadoTaskRuntimeException;
@@ -42,10 +41,6 @@ class PrebuiltTest extends PlanFixture {
 
     @TempDir
     Path folder;
-
-    private static boolean isCuda() {
-        return TornadoExecutionPlan.DEFAULT_DEVICE.getTornadoVMBackend() == TornadoVMBackendType.CUDA;
-    }
 
     private static AccessorParameters accessors(Access access, Object... objects) {
         AccessorParameters accessors = new AccessorParameters(objects.length);
@@ -76,7 +71,7 @@ class PrebuiltTest extends PlanFixture {
 
     @Test
     void sharesBuffersWithGeneratedKernelsAndFollowsItsGrid() throws IOException {
-        assumeTrue(isCuda());
+        Needs.nvrtc();
         IntArray from = ints(1, 2, 3, 4, 5);
         IntArray to = ints(9, 9, 9, 9, 9);
         AccessorParameters arguments = accessors(Access.READ_ONLY, new KernelContext(), from, 10, to);
@@ -97,7 +92,7 @@ class PrebuiltTest extends PlanFixture {
 
     @Test
     void theFileMayComeFromWindows() throws IOException {
-        assumeTrue(isCuda());
+        Needs.nvrtc();
         Path file = Path.of(file("KERNEL(char* a) { DATA(int, a)[0] = __LINE__; }  // größe\n"));
         Files.writeString(file, "\uFEFF" + Files.readString(file).replace("\n", "\r\n"));
         IntArray line = ints(0);
@@ -108,7 +103,7 @@ class PrebuiltTest extends PlanFixture {
 
     @Test
     void takesEveryKindOfScalar() throws IOException {
-        assumeTrue(isCuda());
+        Needs.nvrtc();
         double[] out = new double[9];
         plan(graph("""
                 #include <cuda_fp16.h>
@@ -123,7 +118,7 @@ class PrebuiltTest extends PlanFixture {
 
     @Test
     void headersHoldLengthsAndAnArrayCanBePassedTwice() throws IOException {
-        assumeTrue(isCuda());
+        Needs.nvrtc();
         ByteArray bytes = new ByteArray(20_003);
         bytes.init((byte) 3);
         IntArray out = ints(0, 0, 0, 0);
@@ -144,7 +139,7 @@ class PrebuiltTest extends PlanFixture {
 
     @Test
     void atomicsStartAnewAtEachLaunch() throws IOException {
-        assumeTrue(isCuda());
+        Needs.nvrtc();
         IntArray out = ints(0);
         String file = file("KERNEL(char* out) { atomicMax(DATA(int, out), atomicAdd(atomics + 1, 1)); }");
         TornadoExecutionPlan plan = plan(new TaskGraph("s")
@@ -166,14 +161,14 @@ class PrebuiltTest extends PlanFixture {
             __global__ void other() {}           | "k" is undefined
             """)
     void aKernelThatDoesNotFitIsRefused(String kernel, String message) throws IOException {
-        assumeTrue(isCuda());
+        Needs.nvrtc();
         TornadoExecutionPlan plan = plan(graph(kernel, ints(1), 2L));
         assertMentions(assertThrows(TornadoBailoutRuntimeException.class, plan::execute).getMessage(), "s.t", message);
     }
 
     @Test
     void theCpuDevicePointsToTheSimulator() throws IOException {
-        assumeFalse(isCuda());
+        assumeFalse(Needs.isOnNvidias());
         set("tornado.recover.bailout", "true");
         TornadoExecutionPlan plan = plan(graph(SCALE, ints(1), 2, ints(0)));
         assertMentions(assertThrows(TornadoBailoutRuntimeException.class, plan::execute).getMessage(),

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tornado.cuda.CudaKernel;
 import tornado.cuda.CudaProgram;
 import tornado.tests.harness.Lines;
+import tornado.tests.harness.Needs;
 import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.KernelContext;
 import uk.ac.manchester.tornado.api.TaskGraph;
@@ -226,6 +227,7 @@ class SanitizerTest extends PlanFixture {
 
     @Test
     void concurrentTasksRaceIfOneHidesItsWrites() {
+        Needs.nvrtc();
         CudaKernel bump = CudaProgram.fromSource("extern \"C\" __global__ void bump(int* x) { x[threadIdx.x]++; }")
                 .compile().kernel("bump").withGrid(1, 1, 1).withBlock(GROUP, 1, 1);
         IntArray from = counting();

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tornado.tests.harness.Data.grid;
 import static tornado.tests.harness.Kernels.kernel;
 import static uk.ac.manchester.tornado.api.enums.MMAShape.M16N8K16;
@@ -21,9 +20,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 import tornado.tests.harness.KernelRun;
+import tornado.tests.harness.Needs;
 import uk.ac.manchester.tornado.api.KernelContext;
-import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
-import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.types.HalfFloat;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
@@ -121,8 +120,7 @@ class MisuseTest extends TensorFixture {
 
     @Test
     void anOldGpuIsToldWhatItLacks() throws IOException {
-        assumeTrue(TornadoRuntimeProvider.getTornadoRuntime().getDefaultDevice().getTornadoVMBackend()
-                == TornadoVMBackendType.CUDA, "needs NVRTC");
+        Needs.nvidiaGpu();
         String turing = outputOn("sm_75");
         for (String need : new String[] {"MMA operations, which need sm_80", "FP8 MMA operations, which need sm_89",
             "asynchronous copies, which need sm_80"}) {
@@ -136,7 +134,8 @@ class MisuseTest extends TensorFixture {
     private static String outputOn(String architecture) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1",
-                "-Dtornado.backends=cuda", "-Dtornado.simulate=" + architecture));
+                "-Dtornado.backends=" + TornadoExecutionPlan.DEFAULT_DEVICE.getTornadoVMBackend(),
+                "-Dtornado.simulate=" + architecture));
         Stream.of("java.class.path", "tornado.library.dir", "tornado.cuda.nvrtc")
                 .filter(name -> System.getProperty(name) != null)
                 .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));

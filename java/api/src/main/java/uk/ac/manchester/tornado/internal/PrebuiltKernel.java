@@ -17,10 +17,13 @@ import uk.ac.manchester.tornado.api.exceptions.TornadoTaskRuntimeException;
 import uk.ac.manchester.tornado.api.types.HalfFloat;
 import uk.ac.manchester.tornado.api.types.arrays.TornadoNativeArray;
 
-/** A kernel in a CUDA C file, which takes a lambda's place in a task. Native code reads the fields by name. */
+/** A kernel in a file, which takes a lambda's place in a task. Native code reads the fields by name. */
 public record PrebuiltKernel(byte[] file, byte[] source, byte[] entry, int[] atomics, Object[] arguments) {
     /** The type is a JVM descriptor. */
     private record Scalar(char type, long bits) {
+    }
+
+    private record Context() {
     }
 
     private record ArrayArgument(Object array, boolean written, int length, int lengthOffset, int headerBytes) {
@@ -41,9 +44,7 @@ public record PrebuiltKernel(byte[] file, byte[] source, byte[] entry, int[] ato
                 throw new TornadoTaskRuntimeException(name + " has not been given an object and an access");
             }
             parameters.add(accessor.object());
-            if (!(accessor.object() instanceof KernelContext)) {
-                arguments.add(describe(name, accessor));
-            }
+            arguments.add(describe(name, accessor));
         }
         parameters.addFirst(new PrebuiltKernel(Platform.utf8(file), read(task, file), Platform.utf8(entry),
                 atomics == null ? null : atomics.clone(), arguments.toArray()));
@@ -62,6 +63,7 @@ public record PrebuiltKernel(byte[] file, byte[] source, byte[] entry, int[] ato
         boolean written = (accessor.access().position & Access.WRITE_ONLY.position) != 0;
         int header = (int) TornadoNativeArray.ARRAY_HEADER;
         return switch (accessor.object()) {
+            case KernelContext context -> new Context();
             case Boolean value -> new Scalar('B', value ? 1 : 0);
             case Byte value -> new Scalar('B', value);
             case Short value -> new Scalar('S', value);

@@ -40,7 +40,8 @@ final class SparkAssignment {
         int ordinal = ordinalOf(address, System.getenv("CUDA_VISIBLE_DEVICES"));
         int count = 0;
         for (int backend = 0; Natives.backendName(backend) != null; backend++) {
-            if (new String(Natives.backendName(backend), StandardCharsets.UTF_8).equals("cuda")) {
+            String name = new String(Natives.backendName(backend), StandardCharsets.UTF_8);
+            if (name.equals("cuda") || name.equals("ptx")) {
                 count = Natives.deviceCount(backend);
                 if (ordinal >= 0 && ordinal < count) {
                     return new int[] {backend, ordinal};

@@ -1,4 +1,4 @@
-package tornado.tools;
+package uk.ac.manchester.tornado.internal;
 
 import java.util.Arrays;
 import java.util.Locale;
@@ -11,27 +11,24 @@ import uk.ac.manchester.tornado.api.TornadoTargetDevice;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.common.TornadoDevice;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
-import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
 import uk.ac.manchester.tornado.api.exceptions.TornadoAPIException;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
-import uk.ac.manchester.tornado.internal.Toolbox;
 import uk.ac.manchester.tornado.internal.Toolbox.State;
 
-/** {@code tornado doctor}. */
+/** {@code tornado doctor}, and the jar's main class. */
 public final class Doctor {
     private static final String USAGE = """
             Usage: tornado doctor [--simulate[=ARCH]] [-Dname=value...]
+                   java -jar tornado-cuda.jar [--simulate[=ARCH]] [-Dname=value...]
 
-            Checks the JDK, the driver, NVRTC, the C compiler, OpenCL and the kernel cache, and runs a kernel on each
-            device. For what is missing or broken, it says where it looked and how to mend it.
+            Checks the JDK, the driver, NVRTC, the CPU device's compiler, OpenCL and the kernel cache, and runs a kernel
+            on each device. For what is missing or broken, it says where it looked and how to mend it.
             The exit status is 1 if something is broken, or if there is no device.
             """;
     private static final String INDENT = " ".repeat(22);
 
     private int broken;
-    private int workingDevices;
-    private boolean lacksCCompiler;
 
     private Doctor() {
     }
@@ -42,9 +39,8 @@ public final class Doctor {
             System.out.print(USAGE);
             return;
         }
-        if (args.length > 0) {
-            System.err.println("tornado doctor: unknown argument '" + args[0] + "'; see tornado doctor --help");
-            System.exit(2);
+        for (String word : args) {
+            take(word);
         }
         System.setProperty("tornado.recover.bailout", "false");
         Doctor doctor = new Doctor();
@@ -53,16 +49,28 @@ public final class Doctor {
         System.exit(doctor.broken == 0 ? 0 : 1);
     }
 
+    /** The launcher has taken these already, and {@code java -jar} has not. */
+    private static void take(String word) {
+        String[] parts = word.split("=", 2);
+        if (parts[0].equals("--simulate")) {
+            System.setProperty("tornado.simulate", parts.length == 2 ? parts[1] : "sm_90");
+        } else if (parts[0].matches("-D.+")) {
+            System.setProperty(parts[0].substring(2), parts.length == 2 ? parts[1] : "");
+        } else if (!word.equals("doctor")) {
+            System.err.println("tornado doctor: unknown argument '" + word + "'; see --help");
+            System.exit(2);
+        }
+    }
+
     private void examine() {
         print(State.GOOD, "JDK", Runtime.version() + ": " + System.getProperty("java.home"));
         try {
             for (Toolbox.Finding finding : Toolbox.examine()) {
                 print(finding.state(), finding.subject(), finding.text());
-                lacksCCompiler |= finding.state() == State.MISSING && finding.subject().equals("C compiler");
             }
         } catch (TornadoAPIException e) {
             print(State.BROKEN, "Library", e.getMessage()
-                    + "\nInstall the SDK again, or name the library's folder in tornado.library.dir.");
+                    + "\nInstall the SDK or the jar again, or name the library's folder in tornado.library.dir.");
             return;
         } catch (RuntimeException e) {
             print(State.BROKEN, "Options", e.getMessage()
@@ -74,9 +82,6 @@ public final class Doctor {
             TornadoDevice standard = runtime.getDefaultDevice();
             for (int backend = 0; backend < runtime.getNumBackends(); backend++) {
                 runtime.getBackend(backend).getAllDevices().forEach(device -> examine(device, device.equals(standard)));
-            }
-            if (workingDevices == 0 && broken == 0) {
-                print(State.BROKEN, "Devices", "None can run a kernel. Install a GPU's driver, or a C compiler.");
             }
         } catch (RuntimeException e) {
             print(State.BROKEN, "Devices", e.getMessage());
@@ -94,13 +99,8 @@ public final class Doctor {
                 facts.getDeviceMaxComputeUnits(), device.getMaxGlobalMemory() >> 20,
                 device.getDeviceLocalMemorySize() >> 10, facts.getDeviceMaxWorkGroupSize()[0],
                 Arrays.toString(device.getDeviceMaxWorkgroupDimensions()));
-        String subject = "Device " + Devices.id(device);
-        if (lacksCCompiler && device.getTornadoVMBackend() == TornadoVMBackendType.JAVA) {
-            print(State.MISSING, subject, text + "it cannot be used without a C compiler");
-            return;
-        }
+        String subject = "Device " + device.getBackendIndex() + ":" + device.getDeviceContext().getDeviceIndex();
         String failure = tryKernel(device);
-        workingDevices += failure == null ? 1 : 0;
         print(failure == null ? State.GOOD : State.BROKEN, subject,
                 text + (failure == null ? "a test kernel gave the right answer" : "a test kernel failed: " + failure));
     }

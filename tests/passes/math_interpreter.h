@@ -53,13 +53,14 @@ class ExpandedFunction {
     for (size_t i = 0; i < to.size(); i++) values_[to[i]->id] = bitsOf(from[i]);
   }
 
-  // An ULP beside the nearest float, on either side by turns.
-  ir::Bits reciprocal(float x) {
-    const auto flush = [](float value) { return std::fpclassify(value) == FP_SUBNORMAL ? value * 0 : value; };
-    const float nearest = flush(1 / flush(x));
+  static float flush(float x) { return std::fpclassify(x) == FP_SUBNORMAL ? x * 0 : x; }
+
+  // So many ULPs beside the nearest float, on either side by turns.
+  ir::Bits estimate(double exact, int ulps) {
+    const float nearest = flush(static_cast<float>(exact));
     if (!std::isnormal(nearest)) return ir::bitsOf(nearest);
     errsUp_ = !errsUp_;
-    return ir::bitsOf(flush(std::nextafter(nearest, errsUp_ ? INFINITY : -INFINITY)));
+    return ir::bitsOf(flush(ir::asFloat(ir::bitsOf(nearest) + (errsUp_ ? ulps : -ulps))));
   }
 
   // Gives the terminator that left the region.
@@ -88,7 +89,9 @@ class ExpandedFunction {
   ir::Bits compute(const ir::Op& op) {
     std::array<ir::Bits, 3> in{};
     for (size_t i = 0; i < op.operands.size(); i++) in[i] = bitsOf(op.operands[i]);
-    if (op.code == ir::Opcode::EstimateReciprocal) return reciprocal(ir::asFloat(in[0]));
+    const double x = flush(ir::asFloat(in[0]));
+    if (op.code == ir::Opcode::EstimateReciprocal) return estimate(1 / x, 1);
+    if (op.code == ir::Opcode::EstimateReciprocalRoot) return estimate(1 / std::sqrt(x), 2);
     return ir::evaluate(op.code, op.result()->type, op.operands[0]->type, in);
   }
 

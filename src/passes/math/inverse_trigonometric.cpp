@@ -21,7 +21,7 @@ Arc arcOf(Real size) {
   const Mask isFromTop = size > 0.5;
   const Real gap = fma(size, -0.5, 0.5);
   const Real z = select(isFromTop, gap, size * size);
-  return {isFromTop, select(isFromTop, 2 * sqrt(gap), size), z * kAsin(z)};
+  return {isFromTop, select(isFromTop, 2 * root(gap), size), z * kAsin(z)};
 }
 
 Real afterQuarters(Real quarters, Real chord, Real excess) {
@@ -103,7 +103,7 @@ Real atan2(Real y, Real x) {
     const Real scale = select(isInfinite, 0, select(far > 1, Real(0x1p-60), 0x1p60));
     return Reals{select(isInfinite & (near == far), 1, near * scale), select(isInfinite | (far == 0), 1, far * scale)};
   });
-  if (hasEstimates(x)) sides = {sides[0] * 0x1p24, sides[1] * 0x1p24};  // so that the dividend is normal
+  if (x.code->isForGpu() && !x.isWide()) sides = {sides[0] * 0x1p24, sides[1] * 0x1p24};  // as quotient() asks
   const Real quarters = select(isSteep, 1, select(hasSignBit(x), Real(2), 0));
   return angleOf({sides[0], sides[1], quarters, bitsOf(select(isSteep, -x, x))}, y);
 }

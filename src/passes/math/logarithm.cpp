@@ -24,7 +24,7 @@ Real logOf(Factors x, const std::optional<Real>& correction = {}) {
   }
   // As 2s = f - sf, the largest term is exact.
   const Sum ln2 = ln2Like(f);
-  const Real s = f / (f + 2);
+  const Real s = quotient(f, f + 2);
   const Real square = s * s;
   const Real halfSquare = 0.5 * f * f;
   const Real tail = fma(square, kAtanh(square), halfSquare);
@@ -107,13 +107,13 @@ Real log1p(Real x) { return select(x == 0, x, logOfOnePlus(x)); }
 
 Real asinh(Real x) {
   const Real size = abs(x);
-  const Real excess = fma(size, quotient(size, 1 + sqrt(fma(x, x, 1))), size);
+  const Real excess = fma(size, quotient(size, 1 + root(fma(x, x, 1))), size);
   return flipSign(inverseHyperbolic(size, excess), bitsOf(x));
 }
 
 Real acosh(Real x) {
   const Real over = x - 1;
-  return select(x < 1, kNaN, inverseHyperbolic(x, over + sqrt(fma(over, over, 2 * over))));
+  return select(x < 1, kNaN, inverseHyperbolic(x, over + root(fma(over, over, 2 * over))));
 }
 
 }  // namespace tornado::passes::math

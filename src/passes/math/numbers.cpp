@@ -99,14 +99,27 @@ Real fma(Real a, Real b, Real c) {
   return convert(wide[0] * wide[1] + wide[2], Scalar::F32);
 }
 
-bool hasEstimates(Real x) { return x.code->isForGpu() && !x.isWide(); }
-Real reciprocal(Real x) { return hasEstimates(x) ? apply<Real>(EstimateReciprocal, {x}) : 1 / x; }
+Real reciprocal(Real x) {
+  if (!x.code->isForGpu()) return 1 / x;
+  const Real rough = convert(apply<Real>(EstimateReciprocal, {convert(x, Scalar::F32)}), x.value->type.scalar);
+  if (!x.isWide()) return rough;
+  const Real error = fma(-x, rough, 1);
+  return fma(fma(error, error, error), rough, rough);
+}
 
 Real quotient(Real a, Real b) {
-  if (!hasEstimates(b)) return a / b;
+  if (!b.code->isForGpu()) return a / b;
   const Real inverse = reciprocal(b);
   const Real rough = a * inverse;
   return fma(fma(-rough, b, a), inverse, rough);
+}
+
+Real root(Real x) {
+  if (!x.code->isForGpu() || x.isWide()) return sqrt(x);
+  const auto inverse = apply<Real>(EstimateReciprocalRoot, {x + 0x1p-100});  // finite for zero too
+  const Real rough = x * inverse;
+  const Real shortfall = fma(-rough, rough, x);
+  return fma(shortfall, 0.5 * inverse, rough);
 }
 
 Mask operator==(Real a, Real b) { return apply<Mask>(Eq, {a, b}); }

@@ -66,12 +66,14 @@ Real rint(Real x);
 // These two pass a NaN on.
 Real atMost(Real x, double limit);
 Real atLeast(Real x, double limit);
-// Whether the next two use a GPU's estimate, which costs it far less than `/`.
-bool hasEstimates(Real x);
-// Within 1.5 ULPs, if x and the result are normal.
+
+// On a GPU these start from its estimates, and so cost far less than `/` and sqrt(). They need moderate operands.
+// Within 1.5 ULPs, if x and the result are in the range of normal floats. For a greater x it may be zero.
 Real reciprocal(Real x);
-// The nearest number or very nearly so, if the operands and 1 / b are normal.
+// The nearest number or very nearly so, if b suits reciprocal() and `a` is not subnormal.
 Real quotient(Real a, Real b);
+// Likewise the square root, if x is finite, and zero or above 2^-70.
+Real root(Real x);
 
 Mask operator==(Real a, Real b);
 Mask operator!=(Real a, Real b);

@@ -43,13 +43,13 @@ Real cbrt(Real x) {
   const Real left = fma(shifted - rounder, -3, n);
   const auto byLeft = [&](double factor) { return select(left == 0, 1, select(left > 0, Real(factor), 1 / factor)); };
   const Real cube = (f + 1) * byLeft(2);
-  Real root = kCbrt(f) * byLeft(kCbrtOfTwo);
+  Real guess = kCbrt(f) * byLeft(kCbrtOfTwo);
   for (int step = x.isWide() ? 2 : 1; step > 0; step--) {
-    const Sum square = multiply(root, root);
-    const Real excess = fma(square.low, root, fma(square.high, root, -cube));
-    root = fma(excess, reciprocal(-3 * square.high), root);
+    const Sum square = multiply(guess, guess);
+    const Real excess = fma(square.low, guess, fma(square.high, guess, -cube));
+    guess = fma(excess, reciprocal(-3 * square.high), guess);
   }
-  const Real size = root * fromBits(bitsOf(shifted) << format.fractionBits);
+  const Real size = guess * fromBits(bitsOf(shifted) << format.fractionBits);
   return select(abs(n) < kInfinity, flipSign(size, bitsOf(x)), x);
 }
 

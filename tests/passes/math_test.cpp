@@ -64,6 +64,11 @@ TEST(Math, APowerOfOneHalfIsASquareRoot) {
   EXPECT_EQ(names.find("fma"), std::string::npos);
 }
 
+TEST(Math, ASmallWholePowerNeedsNoLogarithm) {
+  EXPECT_EQ(mnemonics(expanded("%r: f32 = pow %x, f32 5.0")).find("fma"), std::string::npos);
+  EXPECT_NE(mnemonics(expanded("%r: f32 = pow %x, f32 5.5")).find("fma"), std::string::npos);
+}
+
 TEST(Math, AnglesShareOneRareRoutine) {
   const ir::Module module = expanded("%s: f32, %c: f32 = sin %x\n%t: f32 = tan %s\n%r: f32 = add %c, %t");
   ASSERT_EQ(module.routines.size(), 1);

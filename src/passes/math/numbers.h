@@ -22,6 +22,8 @@ struct Code {
 struct Mask {
   Code* code;
   ir::Value* value;
+
+  bool isAlwaysSet() const { return value->is(1); }
 };
 
 // A value of the IR, or a literal. That takes the type of the operands beside it, or else the function's own width.

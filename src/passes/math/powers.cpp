@@ -21,16 +21,37 @@ Real unusualPow(Real x, Real y, Real ofSize) {
 
 Real powOfHalf(Real x) { return select(x == -kInfinity, kInfinity, sqrt(x + 0)); }
 
+Real powByLogarithm(Real x, Real y) {
+  const Real ofSize = preciseExp(multiply(preciseLog(factorsOf(abs(x))), y));
+  const Mask isUsual = (x > 0) & (x + abs(y) < kInfinity) & (y != 0.5);
+  const auto unusual = [&] { return Reals{select(y == 0.5, powOfHalf(x), unusualPow(x, y, ofSize))}; };
+  return whereRare(!isUsual, {ofSize}, unusual)[0];
+}
+
+constexpr int kGreatestSmallExponent = 63;
+
+// In doubles, so that a power of floats which they can hold is rounded once, even if it is a tie.
+Real powBySquaring(Real x, Real y) {
+  const Int exponent = bitsOf(y + formatOf(y).rounder);
+  Real square = convert(x, ir::Scalar::F64);
+  Real power = select(hasAny(exponent, 1), square, 1);
+  for (int bit = 2; bit <= kGreatestSmallExponent; bit *= 2) {
+    square = square * square;
+    const Real product = power * square;
+    power = select(hasAny(exponent, bit), product, power);
+  }
+  return convert(power, ir::Scalar::F32);
+}
+
 }  // namespace
 
-// As on the JVM, the exponents 2 and 1/2 give the product and the square root.
+// As on the JVM, the exponents 2 and 1/2 give the product and the square root. A constant exponent only saves work.
 Real pow(Real x, Real y) {
-  if (y.value == constant(y, 0.5).value) return powOfHalf(x);
-  const Real ofSize = preciseExp(multiply(preciseLog(factorsOf(abs(x))), y));
-  const Real usual = select(y == 2, x * x, ofSize);
-  const Mask isUsual = (x > 0) & (x + abs(y) < kInfinity) & (y != 0.5);
-  return whereRare(!isUsual, {usual},
-                   [&] { return Reals{select(y == 0.5, powOfHalf(x), unusualPow(x, y, usual))}; })[0];
+  if ((y == 0.5).isAlwaysSet()) return powOfHalf(x);
+  if (x.isWide()) return select(y == 2, x * x, powByLogarithm(x, y));
+  const Mask isSmallAndWhole = atMost(abs(rint(y)), kGreatestSmallExponent) == y;
+  if (isSmallAndWhole.isAlwaysSet()) return powBySquaring(x, y);
+  return whereRare(isSmallAndWhole, {powByLogarithm(x, y)}, [&] { return Reals{powBySquaring(x, y)}; })[0];
 }
 
 // Newton's method, from a guess of 16 bits. Its last step is so exact that a cube gives its root.

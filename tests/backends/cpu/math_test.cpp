@@ -1,134 +1,139 @@
-// The error of the vector math functions, against the C library's long double ones.
+// The math functions on vectors: their errors, their exact results, and that a lane is as a scalar.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "backends/cpu/harness.h"
+#include "passes/math_interpreter.h"
 
 namespace tornado::cpu::testing {
 namespace {
 
-using Exact = long double;
+using passes::testing::Arguments;
+using passes::testing::arguments;
+using passes::testing::ExpandedFunction;
+using passes::testing::kMathFunctions;
+using passes::testing::MathFunction;
+using passes::testing::typeName;
 
-struct Function {
-  std::string name;
-  Exact (*exact)(Exact, Exact);
-  double mostUlps;  // as docs/cpu-device.md states
-  bool binary = false;
-};
-
-#define UNARY(name, ulps) {#name, [](Exact x, Exact) { return std::name(x); }, ulps}
-#define BINARY(name, ulps) {#name, [](Exact x, Exact y) { return std::name(x, y); }, ulps, true}
-const Function kFunctions[] = {
-    UNARY(exp, 1),    UNARY(expm1, 1),    UNARY(log, 1),    UNARY(log2, 1),   UNARY(log10, 1),  UNARY(log1p, 1),
-    BINARY(pow, 1),   UNARY(sin, 1),      UNARY(cos, 1),    UNARY(tan, 2.5),  UNARY(asin, 2.5), UNARY(acos, 2.5),
-    UNARY(atan, 1.5), BINARY(atan2, 1.5), UNARY(sinh, 2.5), UNARY(cosh, 1.5), UNARY(tanh, 2.5), BINARY(hypot, 1.5)};
-
-// A kernel for each function, from @x and @y to @r.
-Compiled compileFunctions(std::string_view type) {
-  std::string text = fmt::format("memory @x argument {0}\nmemory @y argument {0}\nmemory @r argument {0}\n", type);
-  for (const Function& function : kFunctions) {
-    text += fmt::format(R"(kernel "{0}" (%n: i32) buffers (@x, @y, @r) loops 1 {{
+// `body` computes %r from %x and %y.
+template <typename T>
+std::string kernelWith(const std::string& body) {
+  return fmt::format(R"(memory @x argument {0}
+memory @y argument {0}
+memory @r argument {0}
+kernel "k" (%n: i32) buffers (@x, @y, @r) loops 1 {{
   parallel ^p %n (%i: i32) {{
-    %x: {1} = load @x %i
-    %y: {1} = load @y %i
-    %r: {1} = {0} %x{2}
+    %x: {0} = load @x %i
+    %y: {0} = load @y %i
+    {1}
     store @r %i, %r
     continue ^p
   }}
   return
 }}
 )",
-                        function.name, type, function.binary ? ", %y" : "");
-  }
-  return Compiled(parseKernels(text));
+                     typeName<T>(), body);
 }
 
 template <typename T>
-std::vector<T> apply(const Compiled& compiled, std::string_view name, std::vector<T> x, std::vector<T> y) {
-  const int64_t count = std::ssize(x);
-  const size_t kernel = std::ranges::find(kFunctions, name, &Function::name) - kFunctions;
+std::string kernelOf(const std::string& name, bool isBinary) {
+  return kernelWith<T>(fmt::format("%r: {} = {} %x{}", typeName<T>(), name, isBinary ? ", %y" : ""));
+}
+
+template <typename T>
+std::vector<T> resultsOf(const Compiled& compiled, Arguments<T> at) {
+  const int64_t count = std::ssize(at.x);
   std::vector<T> results(count);
-  compiled.run({.extent = {count, 1, 1}, .buffers = {x, y, results}, .scalars = {count}, .kernel = kernel});
+  EXPECT_GT(compiled.lanes(), 1);
+  compiled.run({.extent = {count, 1, 1}, .buffers = {at.x, at.y, results}, .scalars = {count}});
   return results;
 }
 
-// Of all sizes, near 1, and near multiples of a quarter turn.
+// How many of the expected results differ in their bits, any NaN being as good as another.
 template <typename T>
-std::vector<T> arguments(unsigned seed) {
-  std::mt19937_64 random(seed);
-  const auto unit = [&] { return std::ldexp(static_cast<double>(static_cast<int64_t>(random())), -63); };
-  const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
-  std::vector<T> values;
-  for (int i = 0; i < 8000; ++i) {
-    for (const double value :
-         {unit(), 4 * unit(), 760 * unit(), std::ldexp(unit(), below(80) - 40), std::ldexp(unit(), below(2100) - 1074),
-          1 + std::ldexp(unit(), -below(50)), below(1 << below(30)) * M_PI_2}) {
-      values.push_back(static_cast<T>(value));
-    }
+int differences(const std::vector<T>& results, const std::vector<T>& expected) {
+  int count = 0;
+  for (size_t i = 0; i < expected.size(); i++) {
+    const bool areNaN = std::isnan(results[i]) && std::isnan(expected[i]);
+    count += areNaN || ir::bitsOf(results[i]) == ir::bitsOf(expected[i]) ? 0 : 1;
   }
-  std::ranges::shuffle(values, random);
-  return values;
+  return count;
 }
 
 template <typename T>
-double ulpsBetween(T actual, Exact exact) {
-  const T nearest = static_cast<T>(exact);
-  if (!std::isfinite(nearest)) return actual == nearest || (std::isnan(actual) && std::isnan(nearest)) ? 0 : INFINITY;
-  if (!std::isfinite(actual)) return INFINITY;
-  const T size = std::abs(nearest);
-  return static_cast<double>(std::abs(actual - exact) / (std::nextafter(size, T{INFINITY}) - size));
-}
-
-template <typename T>
-double worstError(const Compiled& compiled, const Function& function) {
-  static const std::vector<T> x = arguments<T>(1);
-  static const std::vector<T> y = arguments<T>(2);
-  const std::vector<T> results = apply(compiled, function.name, x, y);
-  double worst = 0;
-  for (size_t i = 0; i < x.size(); ++i) {
-    if (std::isfinite(y[i])) worst = std::max(worst, ulpsBetween(results[i], function.exact(x[i], y[i])));
+void expectWithinBoundsAndAsScalars() {
+  const bool isPortable = OnEachTarget::GetParam() == 2;
+  const ir::Target target{.hasFma = !isPortable && __builtin_cpu_supports("fma") != 0};
+  const Arguments<T> many = arguments<T>(10'000);
+  const Arguments<T> first = arguments<T>(300);
+  for (const MathFunction& function : kMathFunctions) {
+    const std::vector<T> results =
+        resultsOf(OnEachTarget::compile(kernelOf<T>(function.name, function.isBinary)), many);
+    const auto worst = worstError(function, many, results);
+    EXPECT_LE(worst.ulps, function.mostUlps<T>()) << fmt::format("{} {:a} {:a}", function.name, worst.x, worst.y);
+    EXPECT_EQ(differences(results, ExpandedFunction<T>(function, target)(first)), 0) << function.name;
   }
-  ::testing::Test::RecordProperty(function.name, fmt::format("{:.3f}", worst));
-  return worst;
 }
 
-TEST(VectorMath, DoublesAreWithinTheirBounds) {
-  const Compiled compiled = compileFunctions("f64");
-  for (const Function& function : kFunctions)
-    EXPECT_LE(worstError<double>(compiled, function), function.mostUlps) << function.name;
+TORNADO_TEST_ON_TARGETS(VectorMath, 0, 2, 3);
+
+TEST_P(VectorMath, FloatsAreWithinTheirBoundsAndAsScalars) { expectWithinBoundsAndAsScalars<float>(); }
+TEST_P(VectorMath, DoublesAreWithinTheirBoundsAndAsScalars) { expectWithinBoundsAndAsScalars<double>(); }
+
+template <typename T>
+void expectPairsAsSingles() {
+  const Arguments<T> at = arguments<T>(1000);
+  std::vector<T> expected = resultsOf(OnEachTarget::compile(kernelOf<T>("sin", false)), at);
+  std::ranges::transform(expected, resultsOf(OnEachTarget::compile(kernelOf<T>("cos", false)), at), expected.begin(),
+                         std::divides());
+  const std::string both = fmt::format("%s: {0} = sin %x\n%c: {0} = cos %x\n%r: {0} = div %s, %c", typeName<T>());
+  EXPECT_EQ(differences(resultsOf(OnEachTarget::compile(kernelWith<T>(both)), at), expected), 0);
 }
 
-TEST(VectorMath, FloatsAreTheRoundedDoubles) {
-  const Compiled compiled = compileFunctions("f32");
-  for (const Function& function : kFunctions) EXPECT_LE(worstError<float>(compiled, function), 0.5001) << function.name;
+TEST_P(VectorMath, ASineAndACosineAreTheSameTogether) {
+  expectPairsAsSingles<float>();
+  expectPairsAsSingles<double>();
 }
 
-TEST(VectorMath, IsExactWhereJavaPromisesIt) {
-  const Compiled compiled = compileFunctions("f64");
-  std::vector<double> bases;
-  std::vector<double> exponents;
-  std::vector<double> powers;
+TEST_P(VectorMath, AConstantExponentChangesNoResult) {
+  Arguments<float> at = arguments<float>(1000);
+  const Compiled general = compile(kernelOf<float>("pow", true));
+  for (const float exponent : {0.5F, 1.5F, 3.0F, -3.0F}) {
+    std::ranges::fill(at.y, exponent);
+    const Compiled special = compile(kernelWith<float>(fmt::format("%r: f32 = pow %x, f32 {:.1f}", exponent)));
+    EXPECT_EQ(differences(resultsOf(special, at), resultsOf(general, at)), 0) << exponent;
+  }
+}
+
+template <typename T>
+void expectExactResults() {
+  Arguments<T> at;
+  std::vector<T> powers;
   for (int base = -300; base <= 300; ++base) {
     double power = 1;
     for (int exponent = 0; exponent < 54 && std::abs(power) < 0x1p53; ++exponent) {
-      bases.push_back(base);
-      exponents.push_back(exponent);
-      powers.push_back(power);
+      at.x.push_back(static_cast<T>(base));
+      at.y.push_back(static_cast<T>(exponent));
+      powers.push_back(static_cast<T>(power));
       power *= base;
     }
   }
-  EXPECT_EQ(apply(compiled, "pow", bases, exponents), powers);
+  EXPECT_EQ(resultsOf(OnEachTarget::compile(kernelOf<T>("pow", true)), at), powers);
 
-  std::vector<double> tens{1};
-  std::vector<double> logarithms{0};
+  std::vector<T> tens{1};
+  std::vector<T> logarithms{0};
   while (tens.size() <= 22) {
     tens.push_back(10 * tens.back());
     logarithms.push_back(logarithms.back() + 1);
   }
-  EXPECT_EQ(apply(compiled, "log10", tens, tens), logarithms);
+  EXPECT_EQ(resultsOf<T>(OnEachTarget::compile(kernelOf<T>("log10", false)), {tens, tens}), logarithms);
+}
+
+TEST_P(VectorMath, IsExactWhereJavaPromisesIt) {
+  expectExactResults<float>();
+  expectExactResults<double>();
 }
 
 }  // namespace

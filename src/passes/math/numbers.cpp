@@ -62,8 +62,6 @@ Value* cast(Code& code, Value* value, Scalar to) {
   return value->type.scalar == to ? value : code.builder.convert(value, value->type.with(to));
 }
 
-Real multiplyAdd(Real a, Real x, Real c) { return x.code->target.hasFma ? fma(a, x, c) : a * x + c; }
-
 // Of every `step`th coefficient.
 Real horner(Real x, std::span<const double> coefficients, size_t step) {
   if (coefficients.size() <= step) return coefficients[0];
@@ -98,6 +96,8 @@ Real fma(Real a, Real b, Real c) {
   const Reals wide{widen(a), widen(b), widen(c)};
   return convert(wide[0] * wide[1] + wide[2], Scalar::F32);
 }
+
+Real multiplyAdd(Real a, Real x, Real c) { return x.code->target.hasFma ? fma(a, x, c) : a * x + c; }
 
 Real reciprocal(Real x) {
   if (!x.code->isForGpu()) return 1 / x;

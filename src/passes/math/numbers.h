@@ -61,6 +61,7 @@ Real operator*(Real a, Real b);
 Real operator/(Real a, Real b);
 Real operator-(Real x);
 Real fma(Real a, Real b, Real c);
+Real multiplyAdd(Real a, Real x, Real c);  // fused only where that is fast
 Real abs(Real x);
 Real sqrt(Real x);
 Real floor(Real x);

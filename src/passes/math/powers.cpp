@@ -21,8 +21,25 @@ Real unusualPow(Real x, Real y, Real ofSize) {
 
 Real powOfHalf(Real x) { return select(x == -kInfinity, kInfinity, sqrt(x + 0)); }
 
+// The power of floats needs a logarithm of some 35 bits. For a CPU, doubles are the cheapest way to those.
+Real powThroughDoubles(Factors x, Real y) {
+  const Real f = convert(x.f, ir::Scalar::F64);
+  const Real s = f / (f + 2);
+  const Real wideY = convert(y, ir::Scalar::F64);
+  const Real ofFraction = s * kLog2ForFloats(s * s);
+  const Real exponent = atMost(atLeast(wideY * (convert(x.n, ir::Scalar::F64) + ofFraction), -200), 200);
+  const Format format = formatOf(f);
+  const double rounder = format.rounder + format.bias;
+  const Real shifted = exponent + rounder;
+  const Real r = exponent - (shifted - rounder);
+  const Real power = multiplyAdd(kExp2ForFloats(r), r, 1);
+  return convert(power * fromBits(bitsOf(shifted) << format.fractionBits), ir::Scalar::F32);
+}
+
 Real powByLogarithm(Real x, Real y) {
-  const Real ofSize = preciseExp(multiply(preciseLog(factorsOf(abs(x))), y));
+  const Factors factors = factorsOf(abs(x));
+  const Real ofSize =
+      x.isWide() || x.code->isForGpu() ? preciseExp(multiply(preciseLog(factors), y)) : powThroughDoubles(factors, y);
   const Mask isUsual = (x > 0) & (x + abs(y) < kInfinity) & (y != 0.5);
   const auto unusual = [&] { return Reals{select(y == 0.5, powOfHalf(x), unusualPow(x, y, ofSize))}; };
   return whereRare(!isUsual, {ofSize}, unusual)[0];

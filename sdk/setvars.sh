@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Source this file from bash or zsh to use the SDK that holds it. It sets TORNADOVM_HOME, JAVA_HOME and PATH.
-# Where the machine lacks a JDK, NVRTC, OpenCL or a C compiler, it points to those that the SDK was built with.
+# Where the machine lacks a JDK, NVRTC or OpenCL, it points to those that the SDK was built with.
 
 TORNADOVM_HOME=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]:-$0}")" >/dev/null && pwd)
 export TORNADOVM_HOME

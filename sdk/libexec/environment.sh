@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Finds what the SDK needs at run time. setvars.sh sources this too, so it must work in zsh and keep to its own names.
 
-tornado_build_jdk='' tornado_build_cuda='' tornado_build_opencl='' tornado_build_cc=''
+tornado_build_jdk='' tornado_build_cuda='' tornado_build_opencl=''
 # shellcheck source=/dev/null
 . "$TORNADOVM_HOME/etc/build.conf"
 
@@ -44,9 +44,6 @@ tornado_find_compilers() {
   # This loader knows only the drivers that came with it, so it must not hide the machine's own.
   if [[ -z ${TORNADO_OPENCL_LOADER:-} && -e $tornado_build_opencl && ! -d /etc/OpenCL/vendors ]]; then
     export TORNADO_OPENCL_LOADER="$tornado_build_opencl"
-  fi
-  if [[ -z ${CC:-} && -x $tornado_build_cc ]] && ! command -v cc >/dev/null; then
-    export CC="$tornado_build_cc"
   fi
 }
 

@@ -17,7 +17,6 @@
 #include "support/file.h"
 #include "support/log.h"
 #include "support/options.h"
-#include "support/private_folder.h"
 #include "support/xxhash.h"
 
 namespace tornado::runtime {
@@ -41,6 +40,8 @@ std::string defaultFolder() {
   if (const char* home = std::getenv("HOME"); home && *home) return fmt::format("{}/.cache/tornado-cuda/kernels", home);
   return fmt::format("{}/tornado-cuda-kernels-{}", temporaryFolder(), geteuid());
 }
+
+bool isPrivate(const struct stat& file) { return file.st_uid == geteuid() && (file.st_mode & (S_IWGRP | S_IWOTH)) == 0; }
 
 constexpr std::string_view kNotPrivate = "it must belong to you, and others must not be able to write to it";
 

@@ -14,6 +14,9 @@ inline constexpr const char* kLlvmPasses =
     "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-unroll<O2;no-runtime;no-partial>,simplifycfg),"
     "globaldce";
 
-inline constexpr std::array<const char*, 0> kLlvmOptions{};
+inline constexpr std::array kLlvmOptions{
+    // The processor reorders instructions itself, and this takes quadratic time in a long block.
+    "-post-RA-scheduler=false",
+};
 
 }  // namespace tornado::cpu

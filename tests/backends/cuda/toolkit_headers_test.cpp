@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "backends/cuda/harness.h"
-#include "support/private_folder.h"
+#include "support/scratch.h"
 #include "support/words.h"
 
 namespace tornado::cuda::test {
@@ -57,14 +57,14 @@ __global__ void k(float* x) {
 }
 
 TEST(ToolkitHeaders, AUsersOwnStandardHeaderComesFirst) {
-  const ScratchFolder folder("headers");
+  const test::Scratch folder("headers");
   folder.write("stdint.h", "typedef long int64_t;\n#define MINE 1\n");
-  compileWith("#include <stdint.h>\n__global__ void k(int64_t* x) { *x = MINE; }", {"-I" + folder.path()});
+  compileWith("#include <stdint.h>\n__global__ void k(int64_t* x) { *x = MINE; }", {"-I" + folder.path().string()});
 }
 
 TEST(ToolkitHeaders, AreFoundInEachKindOfInstallation) {
-  const ScratchFolder folder("headers");
-  const fs::path root = fs::canonical(folder.path());
+  const test::Scratch folder("headers");
+  const fs::path& root = folder.path();
   const auto expectFolders = [&](const char* library, const Words& includes) {
     fs::create_directories((root / library).parent_path());
     Words flags;

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "libraries/nvidia/nvidia.h"
-#include "support/private_folder.h"
+#include "support/scratch.h"
 #include "support/shared_library.h"
 
 namespace tornado::libraries::nvidia {
@@ -15,13 +15,13 @@ constexpr const char* kPart = "libcudnn_graph.so.9";
 
 // Why a new copy of a cuDNN for CUDA 14 is refused.
 std::string refusalOfACopy() {
-  const ScratchFolder folder("cudnn");
-  std::filesystem::copy_file(DOUBLES, folder.path("libcudnn.so.9"));
-  std::filesystem::copy_file(CUDNN_PART, folder.path(kPart));
+  const test::Scratch folder("cudnn");
+  std::filesystem::copy_file(DOUBLES, folder.path() / "libcudnn.so.9");
+  std::filesystem::copy_file(CUDNN_PART, folder.path() / kPart);
   for (const char* part : {"ops", "cnn", "heuristic", "engines_precompiled", "engines_runtime_compiled"}) {
     folder.write(std::string("libcudnn_") + part + ".so.9", "");
   }
-  const auto all = survey({folder.path()});
+  const auto all = survey({folder.path().string()});
   return std::ranges::find(all, "cuDNN", &Installation::name)->description;
 }
 

@@ -17,13 +17,13 @@ final class GrowthTable {
     private static final List<String> CUDA = List.of("-Dtornado.backends=cuda", "-Dtornado.simulate=sm_90");
     private static final List<String> CPU = List.of("-Dtornado.backends=cpu", "-Dtornado.simulate=");
 
-    /** Times are in milliseconds. The memory is what the process's peak grew by, so it has NVRTC's but not cc's. */
+    /** Times are in milliseconds. The memory is what the process's peak grew by, with the device's compiler. */
     private record Cost(double operations, double ours, double compiler, double megabytes) {
     }
 
     private final Columns table = new Columns("Shape|%-8s", "Size|%3.0fx", "Operations|%10.0f",
             "To CUDA C, ms|%13.0f", "NVRTC, ms|%9.0f", "Memory, MB|%10.0f",
-            "To C, ms|%8.0f", "cc, ms|%7.0f", "Memory, MB|%10.0f");
+            "To LLVM IR, ms|%14.0f", "LLVM, ms|%8.0f", "Memory, MB|%10.0f");
 
     static void print(Request request, Report report) {
         GrowthTable growth = new GrowthTable();

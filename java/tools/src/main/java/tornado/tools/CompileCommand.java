@@ -22,7 +22,7 @@ final class CompileCommand {
             a length for an array, ROWSxCOLUMNS for a matrix, or _ for the default. By default an array has 1048576
             elements, a matrix 1024x1024, an integer is 1024, and a float 1.
 
-              --emit KIND            ir, cuda, ptx, cubin, c for the CPU device, or opencl (default cuda)
+              --emit KIND            ir, cuda, ptx, cubin, llvm or asm for the CPU device, or opencl (default cuda)
               --arch ARCH            the GPU's architecture, cpu, or opencl for the first OpenCL device (default sm_90)
               --multiprocessors N    how many the GPU has (default: those of a typical one)
               --global X[xY[xZ]]     the task's grid, in threads (default: 1048576 with a KernelContext, else none)
@@ -115,23 +115,29 @@ final class CompileCommand {
         if (emit == null) {
             emit = languageOf(architecture);
         }
+        Emit language = switch (emit) {
+            case IR -> languageOf(architecture);
+            case CUDA, PTX, CUBIN -> Emit.CUDA;
+            case LLVM, ASM -> Emit.LLVM;
+            case OPENCL -> Emit.OPENCL;
+        };
         if (architecture == null) {
-            architecture = emit == Emit.C ? "cpu" : emit == Emit.OPENCL ? "opencl" : "sm_90";
+            architecture = language == Emit.LLVM ? "cpu" : language == Emit.OPENCL ? "opencl" : "sm_90";
         }
-        if (emit != Emit.IR && languageOf(architecture) != (emit == Emit.C || emit == Emit.OPENCL ? emit : Emit.CUDA)) {
+        if (languageOf(architecture) != language) {
             throw new UsageException("there is no %s for --arch %s", emit.name().toLowerCase(Locale.ROOT),
                     architecture);
         }
     }
 
     private static Emit languageOf(String architecture) {
-        return "cpu".equals(architecture) ? Emit.C : "opencl".equals(architecture) ? Emit.OPENCL : Emit.CUDA;
+        return "cpu".equals(architecture) ? Emit.LLVM : "opencl".equals(architecture) ? Emit.OPENCL : Emit.CUDA;
     }
 
     private static Emit emitNamed(String name) {
         return Arrays.stream(Emit.values()).filter(kind -> kind.name().equalsIgnoreCase(name)).findAny()
-                .orElseThrow(() -> new UsageException("--emit takes ir, cuda, ptx, cubin, c or opencl, not '%s'",
-                        name));
+                .orElseThrow(() -> new UsageException(
+                        "--emit takes ir, cuda, ptx, cubin, llvm, asm or opencl, not '%s'", name));
     }
 
     private static int count(String option, String text) {

@@ -108,12 +108,20 @@ class CompileTest {
         assumeTrue(Launch.hasBackend("cpu"));
         String tornado = Launch.sdk().resolve("bin/tornado").toString();
         Map<String, String> environment = Map.of("CLASSPATH", Launch.samples());
-        String command = "\"$0\" compile " + KERNELS + ".Scaler#scale --emit c --dump-ir --verify-ir ";
-        Launch.of(environment, Path.of("bash"), "-c", command + "2>/dev/null", tornado).exits(0).prints("void ")
+        String command = "\"$0\" compile " + KERNELS + ".Scaler#scale --emit llvm --dump-ir --verify-ir ";
+        Launch.of(environment, Path.of("bash"), "-c", command + "2>/dev/null", tornado).exits(0).prints("define void ")
                 .omits("after").omits("Checks:");
         Launch.of(environment, Path.of("bash"), "-c", command + "2>&1 >/dev/null", tornado).exits(0)
                 .prints("after the front end").prints("after outline kernels").prints("Checks:");
         compile(KERNELS + "#gather", "--emit", "ir", "--arch", "cpu").exits(0).prints("launch ").prints("parallel ");
+    }
+
+    @Test
+    void assemblyIsForTheChosenProcessor() {
+        assumeTrue(Launch.hasBackend("cpu"));
+        compile(KERNELS + ".Scaler#scale", "--emit", "asm", "-Dtornado.cpu.arch=x86-64").exits(0).prints("mulps")
+                .omits("%ymm").omits("%zmm");
+        compile(KERNELS + ".Scaler#scale", "--emit", "asm", "-Dtornado.cpu.arch=z80").prints("tornado.cpu.arch is 'z80'");
     }
 
     @Test
@@ -131,7 +139,7 @@ class CompileTest {
             tornado.samples.Kernels#gather 2x2         | argument 1 takes a size such as 1048576
             tornado.samples.Kernels#reverse _ _ many   | argument 3 is of type int
             A#b --emit spirv                           | --emit takes
-            A#b --emit c --arch sm_90                  | there is no c for --arch sm_90
+            A#b --emit asm --arch sm_90                | there is no asm for --arch sm_90
             A#b --global                               | --global needs a value
             A#b --fast                                 | unknown option '--fast'
             """)

@@ -16,7 +16,7 @@ import tornado.benchmarks.suite.Entry;
 
 /** The two ways in which a C twin is built. Like the CPU device's flags, theirs change no result. */
 public enum CCompiler {
-    /** The CPU device's compiler, following the twin's pragmas. */
+    /** The machine's C compiler, following the twin's pragmas. */
     OPENMP("OpenMP", "-fopenmp"),
     /** A clang that ignores the pragmas and lets Polly schedule the loops. */
     POLLY("Polly", "-mllvm -polly -mllvm -polly-parallel -mllvm -polly-vectorizer=stripmine -l:libgomp.so.1");
@@ -24,6 +24,7 @@ public enum CCompiler {
     /** The stack that a twin's caller needs, as Polly packs a matrix product's operands there. */
     public static final long STACK_BYTES = 64 << 20;
 
+    private static final String TOOLCHAINS_COMPILER = "x86_64-conda-linux-gnu-gcc";
     private static final String FLAGS = "-O3 -march=native -fno-math-errno -fno-trapping-math -fPIC -shared";
 
     private final String title;
@@ -76,9 +77,16 @@ public enum CCompiler {
     }
 
     private Optional<String> program() {
-        return this == POLLY ? Polly.CLANG
-                : Stream.of(System.getProperty("tornado.cpu.compiler"), System.getenv("TORNADO_CPU_COMPILER"),
-                        System.getenv("CC"), "cc").filter(name -> name != null && !name.isBlank()).findFirst();
+        if (this == POLLY) {
+            return Polly.CLANG;
+        }
+        String chosen = System.getenv("CC");
+        return Optional.of(chosen != null && !chosen.isBlank() ? chosen : isOnPath("cc") ? "cc" : TOOLCHAINS_COMPILER);
+    }
+
+    private static boolean isOnPath(String program) {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(":"))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
     }
 
     private static List<String> words(String text) {

@@ -10,7 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -36,27 +38,40 @@ class CacheTest extends PlanFixture {
     }
 
     @Test
-    void aSecondProcessStartsNoCompilerUnlessThatHasChanged() throws Exception {
-        Path calls = folder.resolve("calls");
-        Path compiler = compilerThatLogsTo(calls);
-        run("-Dtornado.cpu.compiler=" + compiler);
-        assertTrue(Files.deleteIfExists(calls));
-        run("-Dtornado.cpu.compiler=" + compiler);
-        assertFalse(Files.exists(calls));
-        Files.writeString(compiler, Files.readString(compiler) + "# a new release\n");
-        run("-Dtornado.cpu.compiler=" + compiler);
-        assertTrue(Files.exists(calls));
+    void llvmIsUnpackedOnlyWhenTheCpuDeviceLacksAKernel() throws Exception {
+        run();
+        assertEquals(isCpuDevice() ? 1 : 0, copiesOfLlvm().size());
+        assumeTrue(isCpuDevice());
+        Files.delete(copiesOfLlvm().getFirst());
+        run();
+        assertEquals(List.of(), copiesOfLlvm());
+        run("-Dtornado.cpu.arch=x86-64-v2");
+        assertEquals(1, copiesOfLlvm().size());
+    }
+
+    /** The source is the cache's key. */
+    @Test
+    void identicalKernelsOfDifferentGraphsHaveOneSource() throws IOException {
+        assumeTrue(isCpuDevice());
+        Path sources = folder.resolve("sources");
+        set("tornado.print.kernel.dir", sources.toString());
+        plan(IntStream.range(0, 6).mapToObj(i -> copying("g" + i, ints(i), ints(0))).toArray(TaskGraph[]::new))
+                .execute();
+        Set<String> texts = new HashSet<>();
+        for (Path file : filesIn(sources)) {
+            texts.add(Files.readString(file));
+        }
+        assertEquals(1, texts.size());
     }
 
     @Test
-    void identicalKernelsAreCompiledOnce() throws IOException {
-        Path calls = folder.resolve("calls");
-        set("tornado.cpu.compiler", compilerThatLogsTo(calls).toString());
-        TaskGraph[] graphs = IntStream.range(0, 6).mapToObj(i -> copying("g" + i, ints(i), ints(0)))
-                .toArray(TaskGraph[]::new);
-        plan(graphs).execute();
-        plan(graphs).execute();
-        assertEquals(1, Files.readAllLines(calls).stream().filter(call -> call.contains("-shared")).count());
+    void withoutLlvmTheJvmRunsTheTaskAndEachPlaceIsNamed() throws Exception {
+        assumeTrue(isCpuDevice());
+        Path shadow = folder.resolve("shadow");
+        Path resources = shadow.resolve("uk/ac/manchester/tornado/internal/linux-x86_64");
+        Files.writeString(Files.createDirectories(resources).resolve("libtornado-llvm.zip"), "not a zip file");
+        assertMentions(run("-Xbootclasspath/a:" + shadow, "-Dtornado.recover.bailout=true"), "warning",
+                "/libtornado-llvm.so: cannot open", "libtornado-llvm.zip is damaged");
     }
 
     @Test
@@ -119,11 +134,12 @@ class CacheTest extends PlanFixture {
                 filesIn(folder).stream().filter(file -> !file.equals(jar)).map(Path::getParent).distinct().toList());
     }
 
-    private Path compilerThatLogsTo(Path calls) throws IOException {
-        assumeTrue(TornadoExecutionPlan.DEFAULT_DEVICE.getTornadoVMBackend() == TornadoVMBackendType.JAVA);
-        Path compiler = Files.writeString(folder.resolve("logging-cc"),
-                "#!/bin/sh\necho \"$@\" >> '" + calls + "'\nexec ${CC:-cc} \"$@\"\n");
-        return Files.setPosixFilePermissions(compiler, PosixFilePermissions.fromString("rwx------"));
+    private static boolean isCpuDevice() {
+        return TornadoExecutionPlan.DEFAULT_DEVICE.getTornadoVMBackend() == TornadoVMBackendType.JAVA;
+    }
+
+    private List<Path> copiesOfLlvm() throws IOException {
+        return filesIn(cache).stream().filter(file -> file.endsWith("libtornado-llvm.so")).toList();
     }
 
     private String run(String... more) throws Exception {

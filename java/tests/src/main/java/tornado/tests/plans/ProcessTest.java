@@ -2,7 +2,6 @@ package tornado.tests.plans;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
 
 import java.io.File;
@@ -20,7 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
-import uk.ac.manchester.tornado.api.enums.TornadoVMBackendType;
 
 /** What is decided once in a process: where the library comes from, and which backends there are. */
 class ProcessTest extends PlanFixture {
@@ -63,14 +61,6 @@ class ProcessTest extends PlanFixture {
         Process process = start(homeOf(TaskGraph.class), "-Dtornado.recover.bailout=true", "-Dtornado.backends=cuda",
                 "-Dtornado.cuda.driver=" + folder.resolve("absent.so"));
         assertMentions(outputOf(process), "TornadoBackendNotFound", "The backend 'cuda' was asked for");
-    }
-
-    @Test
-    void withoutACompilerTheJvmRunsTheTask() throws Exception {
-        assumeTrue(TornadoExecutionPlan.DEFAULT_DEVICE.getTornadoVMBackend() == TornadoVMBackendType.JAVA);
-        Process process = start(homeOf(TaskGraph.class), "-Dtornado.recover.bailout=true",
-                "-Dtornado.cpu.compiler=" + folder.resolve("absent-cc"));
-        assertMentions(outputOf(process), "warning", "absent-cc", "answer 42");
     }
 
     static Path homeOf(Class<?> type) throws URISyntaxException {

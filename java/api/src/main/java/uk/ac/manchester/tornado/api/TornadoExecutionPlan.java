@@ -146,7 +146,7 @@ public class TornadoExecutionPlan implements AutoCloseable {
         return this;
     }
 
-    /** Gives flags, separated by spaces, to the compiler of that backend: NVRTC, or for {@code JAVA} the C compiler. */
+    /** Gives flags, separated by spaces, to the compiler of that backend. The CPU device takes none. */
     public TornadoExecutionPlan withCompilerFlags(TornadoVMBackendType backend, String compilerFlags) {
         plan.setCompilerFlags(backend, compilerFlags);
         return traced(backend, "withCompilerFlags(" + backend + ", " + compilerFlags + ")");

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** What the native library does for {@code tornado compile} and {@code tornado doctor}. */
 public final class Toolbox {
-    public enum Emit { IR, CUDA, PTX, CUBIN, C, OPENCL }
+    public enum Emit { IR, CUDA, PTX, CUBIN, LLVM, ASM, OPENCL }
 
     /** The architecture may be "cpu" or "opencl". Sizes are null for no grid; 0 multiprocessors mean a default. */
     public record Request(Emit emit, String architecture, int multiprocessors, long[] global, long[] local) {

@@ -46,7 +46,7 @@ class Plan {
 
   void setOption(const std::string& name, const std::string& value) {
     checkOption(name, value);
-    for (const char* backend : {"cuda", "ptx", "opencl", "cpu"}) {
+    for (const char* backend : {"cuda", "ptx", "opencl"}) {
       if (toLowerCase(name) == fmt::format("tornado.{}.compiler.flags", backend)) {
         plan_.setCompilerFlags(backend, splitWords(value));
       }

@@ -41,7 +41,9 @@ std::string defaultFolder() {
   return fmt::format("{}/tornado-cuda-kernels-{}", temporaryFolder(), geteuid());
 }
 
-bool isPrivate(const struct stat& file) { return file.st_uid == geteuid() && (file.st_mode & (S_IWGRP | S_IWOTH)) == 0; }
+bool isPrivate(const struct stat& file) {
+  return file.st_uid == geteuid() && (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
 
 constexpr std::string_view kNotPrivate = "it must belong to you, and others must not be able to write to it";
 

@@ -25,7 +25,7 @@ struct Reason {
 };
 
 constexpr std::string_view kNoBytecodes = "plans are not compiled to bytecodes; the profiler shows what they do";
-constexpr std::string_view kExactMath = "math is not approximated; see tornado.is(&attr::Arithmetic::isFast).math";
+constexpr std::string_view kExactMath = "math is not approximated; see tornado.fast.math";
 constexpr std::string_view kUnrolling = "the compiler decides what to unroll";
 constexpr std::string_view kNoBackend = "there is no such backend";
 constexpr Reason kReasons[] = {
@@ -41,6 +41,7 @@ constexpr Reason kReasons[] = {
     {"tornado.check.parameters", "an argument need not be named in a transfer"},
     {"tornado.loop.interchange", "a loop's iterations are the same in any order"},
     {"tornado.virtual.device", "use tornado.simulate to run without a GPU"},
+    {"tornado.cpu.compiler", "the CPU device compiles with its own LLVM; tornado.cpu.arch chooses the instructions"},
     {"tornado.spirv.", kNoBackend},
     {"tornado.metal.", kNoBackend},
     {"tornado.fpga.", kNoBackend},

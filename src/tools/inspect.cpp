@@ -15,6 +15,7 @@
 #endif
 #ifdef TORNADO_HAS_CPU
 #include "backends/cpu/backend.h"
+#include "backends/cpu/jit.h"
 #endif
 #ifdef TORNADO_HAS_OPENCL
 #include "backends/opencl/backend.h"
@@ -139,6 +140,16 @@ Inspection inspectForGpu(runtime::TaskCode& task, const InspectionRequest& reque
   return {request.emit == Emit::Ir ? lowering.ir : lowering.source, lowering.report(device->info().name)};
 }
 
+#ifdef TORNADO_HAS_CPU
+Inspection inspectForCpu(runtime::TaskCode& task, const InspectionRequest& request, const Options& options) {
+  Inspection inspection = inspectOn(cpu::openBackend, task, request, options);
+  if (request.emit == Emit::Assembly && !inspection.code.empty()) {
+    inspection.code = cpu::assemblyOf(inspection.code, cpu::Processor::current());
+  }
+  return inspection;
+}
+#endif
+
 }  // namespace
 
 Inspection inspect(runtime::TaskCode& task, const InspectionRequest& request, const Options& options) {
@@ -148,7 +159,7 @@ Inspection inspect(runtime::TaskCode& task, const InspectionRequest& request, co
   if (backend == "cuda") return inspectForGpu(task, request, options);
 #endif
 #ifdef TORNADO_HAS_CPU
-  if (backend == "cpu") return inspectOn(cpu::openBackend, task, request, options);
+  if (backend == "cpu") return inspectForCpu(task, request, options);
 #endif
 #ifdef TORNADO_HAS_OPENCL
   if (backend == "opencl") return inspectOn(opencl::openBackend, task, request, options);

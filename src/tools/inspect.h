@@ -10,7 +10,7 @@
 namespace tornado::tools {
 
 // In the order of the Java enum of the same name.
-enum class Emit : uint8_t { Ir, Cuda, Ptx, Cubin, C, OpenCl };
+enum class Emit : uint8_t { Ir, Cuda, Ptx, Cubin, Llvm, Assembly, OpenCl };
 
 struct InspectionRequest {
   Emit emit = Emit::Cuda;

@@ -1,5 +1,6 @@
 package tornado.tests.plans;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -97,10 +98,15 @@ class DeviceTest extends PlanFixture {
     @Test
     void compilerFlagsReachTheCompiler() {
         TornadoExecutionPlan plan = plan(graph);
-        if (plan.getDevice(0).getTornadoVMBackend() == TornadoVMBackendType.CUDA) {
+        TornadoVMBackendType backend = plan.getDevice(0).getTornadoVMBackend();
+        if (backend == TornadoVMBackendType.CUDA) {
             Needs.nvrtc();
         }
-        plan.withCompilerFlags(plan.getDevice(0).getTornadoVMBackend(), "--no-such-flag");
-        assertMentions(assertThrows(RuntimeException.class, plan::execute).getMessage(), "no-such-flag");
+        plan.withCompilerFlags(backend, "--no-such-flag");
+        if (backend == TornadoVMBackendType.JAVA) {
+            assertDoesNotThrow(() -> plan.execute(), "the CPU device takes no flags");
+        } else {
+            assertMentions(assertThrows(RuntimeException.class, plan::execute).getMessage(), "no-such-flag");
+        }
     }
 }

@@ -358,6 +358,47 @@ class FaultTest {
         assertBadIndex(thrown, N, N, line);
     }
 
+    /** The first thread would win with its fault of the next round, if it passed the barrier in between. */
+    @Test
+    void noThreadPassesTheBarrierAfterAFaultInAnyRound() {
+        int[] slots = new int[5 * 64];
+        int[] waitsTwice = {0, 1, 0, 0, 1};
+        String line = Lines.below(3);
+        kernel((c, slot, twice, out) -> {
+            for (int round = 0; round < twice.length; round++) {
+                out[c.localIdx] += twice[slot[64 * round + c.localIdx]];
+                c.localBarrier();
+                if (twice[round] != 0) {
+                    c.localBarrier();
+                }
+            }
+        }, new KernelContext(), slots, waitsTwice, new int[64]).on(grid(64, 64)).withPlan(plan -> {
+            for (int round = 0; round < 4; round++) {
+                Arrays.fill(slots, 0);
+                slots[64 * round + 40] = 100 + round;
+                slots[64 * (round + 1)] = -1;
+                assertBadIndex(plan.run().thrown(), 100 + round, 5, line);
+            }
+        });
+    }
+
+    @Test
+    void earliestIterationWinsInThreeDimensions() {
+        int[] places = new int[3 * 5 * 70];
+        places[2 * 350] = -3;
+        places[350 + 4 * 70 + 1] = -2;
+        places[350 + 3 * 70 + 69] = -1;
+        kernel((place, in, out) -> {
+            for (@Parallel int z = 0; z < 3; z++) {
+                for (@Parallel int y = 0; y < 5; y++) {
+                    for (@Parallel int x = 0; x < 70; x++) {
+                        out[350 * z + 70 * y + x] = in[place[350 * z + 70 * y + x]];
+                    }
+                }
+            }
+        }, places, ints(N), new int[places.length]).checkFault();
+    }
+
     @Test
     void surplusThreadNamesTheGrid() {
         String line = Lines.below(1);

@@ -45,11 +45,8 @@ Level levelFor(const Options& options) {
   return newest;
 }
 
-// The few words of PTX that have an underscore, as every kernel's symbol has. All our other names start with $ or %.
-bool isKeyword(std::string_view name) {
-  return name == "function_name" || name == "inlined_at" || name == "map_f64_to_f32" || name.starts_with("texmode_") ||
-         name.starts_with("sm_") || name.starts_with("compute_");
-}
+// The words of PTX that have an underscore, as every kernel's symbol has. All our other names start with $ or %.
+bool isKeyword(std::string_view name) { return name == "function_name" || name == "inlined_at"; }
 
 // The name comes from a class file, and PTX is ASCII.
 std::string asFileLiteral(std::string name) {

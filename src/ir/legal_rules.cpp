@@ -65,8 +65,6 @@ bool isLaneAccess(const Op& op) {
   const Type element = type.with(op.memory->element.scalar);
   if (!allAre(fields, type) || (mask != nullptr && mask->type != type.with(Scalar::Bool))) return false;
   if (op.code == ScatterAdd ? !are(op.results, {type}) : stores && !op.results.empty()) return false;
-  if (op.code == LoadHalves)
-    return are(place, {kI32}) && fields.size() == 1 && type.scalar == Scalar::F32 && element.bytes() == 2 && !mask;
   if (op.code == LoadLanes || op.code == StoreLanes)
     return are(place, {kI32}) && fields.size() == 1 && (type == element || type == element.widened());
   if (type != element.widened() || !type.isVector()) return false;
@@ -81,7 +79,7 @@ bool isLaneAccess(const Op& op) {
     case ScatterAdd: return are(place, {indices}) && mask != nullptr;
     default:
       return place[0]->type == indices && mask != nullptr && std::ranges::all_of(hints, isNumber) &&
-             (stores ? hints.size() <= 1 : hints.size() <= 2 && fields.size() <= (hints.empty() ? 2 : 1));
+             hints.size() <= 1 && fields.size() <= (hints.empty() ? 2 : 1);
   }
 }
 
@@ -116,7 +114,6 @@ bool isOnLanes(const Op& op, Type from, Type to) {
     case Splat: return from == lane && to.isVector() && to.scalar == from.scalar;
     case AnyLane: return from.isBool() && from.isVector() && to == kBool;
     case LaneBits: return from.isBool() && from.isVector() && from.lanes <= kMostMaskBits && to == kI32;
-    case RoundToHalf: return lane == kF32 && to == from;
     default: return from == lane && !from.isBool() && to == from;
   }
 }
@@ -124,14 +121,14 @@ bool isOnLanes(const Op& op, Type from, Type to) {
 }  // namespace
 
 bool isLegalizedAccess(Opcode code) {
-  return code == WarpExchange || code == WarpShift || (code >= Get && code <= LoadHalves) || code == LoadVolatile ||
+  return code == WarpExchange || code == WarpShift || (code >= Get && code <= StoreFields) || code == LoadVolatile ||
          code == StoreVolatile || (code >= Address && code <= StoreAt);
 }
 
 bool isWellFormedLegalizedOp(const Op& op) {
   const Values in = op.operands;
   const Values out = op.results;
-  if (op.code >= LoadLanes && op.code <= LoadHalves && op.code != Prefetch) return isLaneAccess(op);
+  if (op.code >= LoadLanes && op.code <= StoreFields && op.code != Prefetch) return isLaneAccess(op);
   if (isLegalizedAccess(op.code)) return isScalarAccess(op);
   switch (op.code) {
     case RangeBegin:

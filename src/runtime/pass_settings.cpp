@@ -19,6 +19,7 @@ ir::Target targetOf(const DeviceInfo& device) {
   target.architecture = device.cudaArchitecture;
   target.emitsPtx = device.emitsPtx;
   target.vectorBytes = device.vectorBytes;
+  target.vectorRegisters = device.vectorBytes == 64 ? 32 : 16;
   target.hasFma = device.hasFma;
   target.hasSubnormals = device.hasSubnormals;
   target.hasDoubles = device.hasDoubles;

@@ -13,12 +13,11 @@ std::string complaintAbout(const std::string& op) {
     parseLegalized(R"(tornado-ir 2
       memory @floats argument f32
       memory @bytes argument i8
-      memory @shorts argument i16
       memory @foreign argument f32
       memory @tile shared f32 length 64
       memory @sum private f32x4
       entry "t" () { return }
-      kernel "k" (%i: i32, %l: i64, %x: f32, %at: i32x4, %v: f32x4, %w: f32x8, %m: boolx4, %n: boolx8) buffers (@floats, @bytes, @shorts) loops 0 {
+      kernel "k" (%i: i32, %l: i64, %x: f32, %at: i32x4, %v: f32x4, %w: f32x8, %m: boolx4, %n: boolx8) buffers (@floats, @bytes) loops 0 {
         )" + op + "\nreturn\n}\n");
     return "";
   } catch (const Error& error) {
@@ -38,10 +37,9 @@ TEST(LegalRules, WellFormedOpsPass) {
            "%r: i32x4 = load_lanes @bytes %i, %m",
            "%r: i8x16 = load_lanes @bytes %i\n%s: i32x16 = convert %r",
            "%r: i8x4 = convert %at\nstore_lanes @bytes %i, %r",
-           "%r: f32x4 = load_halves @shorts %i",
            "%r: f32x4, %s: f32x4 = gather @floats %at, %m",
-           "%r: f32x4 = gather @floats %at, i32 1, i32 2, %m",
-           "scatter @floats %at, i32 -1, %v, %m",
+           "%r: f32x4 = gather @floats %at, i32 2, %m",
+           "scatter @floats %at, i32 1, %v, %m",
            "%r: f32x4 = scatter_add @floats %at, %v, %m",
            "store_run @floats %at, %i, %v, %v, %v, %v, %m",
            "%r: f32x4, %s: f32x4 = load_fields @floats %i, i32 3",
@@ -69,7 +67,6 @@ TEST(LegalRules, WrongTypesAreRefused) {
            "%r: f32x4 = load_lanes @floats %i, %n",
            "%r: i8x4 = load_lanes @bytes %i\n%s: i8x4 = add %r, %r",
            "store_lanes @floats %i",
-           "%r: f32x4 = load_halves @floats %i",
            "%r: f32x4 = gather @floats %at",
            "%r: f32x8 = gather @floats %at, %n",
            "scatter @floats %at, %i, %v, %m",

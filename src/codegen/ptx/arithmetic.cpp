@@ -55,7 +55,6 @@ std::string_view plainMnemonic(const Op& op) {
     case Fma: return "fma.rn.{0}";
     case EstimateReciprocal: return type.isWide() ? "" : "rcp.approx.ftz.f32";
     case EstimateReciprocalRoot: return type.isWide() ? "" : "rsqrt.approx.ftz.f32";
-    case EstimateExp2: return type.isWide() ? "" : "ex2.approx.ftz.f32";
     default: return "";
   }
 }

@@ -21,7 +21,6 @@ class Access {
   Values expand() {
     Value* index = op_.operands[0];
     switch (op_.code) {
-      case LoadHalves: return {b_.apply(HalfToFloat, loadRecords(b_, even(1), 1))};
       case LoadLanes:
       case StoreLanes: return move(even(1));
       case LoadFields:
@@ -31,10 +30,9 @@ class Access {
       case ScatterAdd: return addInTurn();
       default: break;
     }
-    const Value* hint = op_.operands[1];
-    if (hint->type.isVector() || hint->is(0)) return move(ScatteredRecords{index, b_.i32(0)});
-    if (!hint->is(1)) return move(EvenRecords{b_.lane(index, b_.i32(0)), 0, static_cast<int>(hint->bits)});
-    return moveIfConsecutive(op_.operands[2]->type.isVector() ? 1 : static_cast<int>(op_.operands[2]->bits));
+    const Value* sharing = op_.operands[1];
+    if (sharing->type.isVector()) return move(ScatteredRecords{index, b_.i32(0)});
+    return moveIfConsecutive(static_cast<int>(sharing->bits));
   }
 
  private:
@@ -98,8 +96,7 @@ class Access {
 
 void legalizeLaneAccesses(Module& module, const Target& target) {
   expandOps(module, [&](Builder& b, const Op& op) -> Expansion {
-    if (op.code == RoundToHalf) return Values{b.apply(HalfToFloat, {b.apply(FloatToHalf, op.operands)})};
-    if (op.code < LoadLanes || op.code > LoadHalves || op.code == Prefetch) return std::nullopt;
+    if (op.code < LoadLanes || op.code > StoreFields || op.code == Prefetch) return std::nullopt;
     return Access(b, target, op).expand();
   });
 }

@@ -112,7 +112,7 @@ class Arithmetic {
       if (op.code == Max) return b_.add(result, c);
     }
     if (op.code == Min) return least(a, c);
-    return b_.apply(Neg, {least(b_.apply(Neg, {a}), b_.apply(Neg, {c}))});
+    return greatest(a, c);
   }
 
   // Of equal or unordered operands each choice gives its second. Together their bits are -0.0 or a NaN.
@@ -120,6 +120,16 @@ class Arithmetic {
     Value* one = b_.apply(Bitcast, {b_.select(b_.apply(Lt, {a, c}), a, c)});
     Value* other = b_.apply(Bitcast, {b_.select(b_.apply(Lt, {c, a}), c, a)});
     return b_.apply(Bitcast, {b_.apply(Or, {one, other})});
+  }
+
+  // Here the bits that both choices have are 0.0, but need not be a NaN.
+  Value* greatest(Value* a, Value* c) {
+    Value* one = b_.apply(Bitcast, {b_.select(b_.apply(Gt, {a, c}), a, c)});
+    Value* other = b_.apply(Bitcast, {b_.select(b_.apply(Gt, {c, a}), c, a)});
+    Value* both = b_.apply(Bitcast, {b_.apply(And, {one, other})});
+    Value* isNumber = b_.apply(Eq, {a, a});
+    Value* areNumbers = b_.apply(And, {isNumber, b_.apply(Eq, {c, c})});
+    return b_.select(areNumbers, both, real(a->type, std::numeric_limits<double>::quiet_NaN()));
   }
 
   Value* dotOfBytes(const Op& op) {

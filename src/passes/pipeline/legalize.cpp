@@ -76,9 +76,7 @@ class Legalizer {
  private:
   void forLlvm() const {
     run("expand tensor ops", expandTensorOps);
-    const VectorOptions vectors{.narrowLanes = target_.vectorBytes >= 32 ? 8 : 4,
-                                .hasDoubleLength = target_.vectorBytes == 64,
-                                .registers = options_.registers};
+    const VectorOptions vectors{target_.vectorBytes, options_.registers};
     onKernels("vectorize", [&](Function& kernel) {
       const Vectorized vectorized = vectorize(module_, kernel, vectors);
       kernel.lanes = vectorized.lanes;

@@ -1,4 +1,4 @@
-// The loops over a group's threads are short, so it matters that the C compiler knows their counts.
+// The loops over a group's threads are short, so it matters that LLVM knows their counts.
 #pragma once
 
 #include "passes/specialize/expectation.h"

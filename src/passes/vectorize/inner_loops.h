@@ -1,4 +1,4 @@
-// Small improvements to the loops that lanes run together, which a C compiler would not make.
+// Small improvements to the loops that lanes run together, which LLVM would not make.
 #pragma once
 
 #include "ir/ir.h"
@@ -9,11 +9,11 @@ namespace tornado::passes {
 // Moves a load that is the same in every iteration in front of its counted loop, to where it happens only if that runs.
 void hoistInvariantLoads(ir::Module& module, ir::Region& code);
 
-// Computes before a `parallel` op the quotients and remainders that all its iterations share. The C compiler would not,
+// Computes before a `parallel` op the quotients and remainders that all its iterations share. LLVM would not,
 // as they might trap.
 void hoistDivisions(ir::Builder& before, ir::Op& parallel);
 
-// The same for the loads of arrays that it does not write, which the C compiler cannot tell from those that it does.
+// The same for the loads of arrays that it does not write, which LLVM cannot tell from those that it does.
 // `runs` says whether it has any iteration.
 void hoistCommonLoads(ir::Builder& before, ir::Op& parallel, ir::Value* runs);
 
@@ -29,7 +29,7 @@ void peelUncheckedIterations(ir::Module& module, ir::Region& code);
 // row of a register tile is then dead before the next is loaded.
 void shortenLifetimes(const ir::Region& code);
 
-// Asks the C compiler to unroll innermost loops of a few iterations.
+// Asks LLVM to unroll innermost loops of a few iterations.
 void unrollShortInnerLoops(const ir::Region& code);
 
 int opCount(const ir::Region& region);

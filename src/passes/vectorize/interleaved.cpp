@@ -129,7 +129,7 @@ class Interleaver {
                return joinEach([&](Value* value) { return sender->operands[placeIn(*receiversOf(*sender), value)]; });
              });
     }
-    if (!canEvaluate(op.code) && op.code != RoundToHalf) return false;
+    if (!canEvaluate(op.code)) return false;
     if (std::ranges::any_of(bundle, [](const Value* value) { return value->op->results.size() > 1; })) return false;
     for (size_t i = 0; i < op.operands.size(); ++i) {
       if (!joinEach([&](Value* value) { return value->op->operands[i]; })) return false;
@@ -259,7 +259,7 @@ class Interleaver {
     return {&region, static_cast<size_t>(std::ranges::find(region.ops, &op) - region.ops.begin()) + 1};
   }
 
-  // Through an array, which the C compiler keeps in registers.
+  // Through an array, which LLVM keeps in registers.
   void sort(const Bundle& bundle, const ValueMap& parts, Position at, ValueMap& fields) {
     const Type type = bundle[0]->type;
     const auto count = static_cast<int32_t>(bundle.size());

@@ -122,11 +122,7 @@ void LaneBuilder::translate(const Op& old) {
   if (divergence_.isVarying(old.memory)) return accessPerLane(old);
   if (old.memory && lanes_ > 1) return accessCommon(old);
   if (old.results.empty() || !divergence_.shape(old.result()).isVarying()) return copy(old);
-  if (old.code == Opcode::HalfToFloat && floats_.contains(form(old.operands[0]))) {
-    return define(old.result(), floats_.at(form(old.operands[0])));
-  }
   Value* result = compute(old);
-  if (old.code == Opcode::FloatToHalf) floats_[result] = make(Opcode::RoundToHalf, widen(kF32), result->op->operands);
   result->name = old.result()->name;
   define(old.result(), result);
   if (old.results.size() == 2)
@@ -252,20 +248,17 @@ void LaneBuilder::accessCommon(const Op& old) {
   if (shape.stride == 1) return accessConsecutive(old);
   const int64_t stride = shape.stride.value_or(0);
   const bool isJoint = old.results.size() > 1 || old.operands.size() > 2;
-  // Where a few loads of whole vectors hold all that the lanes want, shuffles pick it out.
-  const bool isDense =
-      old.code == Opcode::Load && stride > 1 && (stride == 2 || stride * old.memory->element.bytes() <= 4);
-  if (shape.stride && (isJoint || isDense)) return accessFields(old, *shape.stride);
+  if (stride != 0 && std::abs(stride) <= kLargestStride) return accessFields(old, *shape.stride);
   if (old.results.size() == kMostFields) {
     Op* run = access(Opcode::LoadRun, old.memory, {vector(index), i32(0), mask()});
     for (const Value* result : old.results) define(result, module.addResult(*run, formType(result), result->name));
     return;
   }
   std::vector<Value*> place{vector(index)};
-  if (shape.stride && std::abs(stride) <= kLargestStride) place.push_back(i32(*shape.stride));
-  if (shape.isVarying() && !isJoint && isOftenConsecutive(index, 0)) place.push_back(i32(1));
-  if (const int sharing = shape.isVarying() && old.code == Opcode::Load && !isJoint ? lanesPerElement(index) : 0)
-    return accessScattered(old, old.memory, {place.front(), i32(1), i32(sharing)});
+  if (shape.isVarying() && !isJoint) {
+    const int sharing = old.code == Opcode::Load ? lanesPerElement(index) : 0;
+    if (sharing != 0 || isOftenConsecutive(index, 0)) place.push_back(i32(std::max(sharing, 1)));
+  }
   accessScattered(old, old.memory, std::move(place));
 }
 
@@ -275,12 +268,7 @@ void LaneBuilder::accessConsecutive(const Op& old) {
   if (!loads) operands.push_back(vector(old.operands[1]));
   if (!allActive_) operands.push_back(mask());
   Op* op = access(loads ? Opcode::LoadLanes : Opcode::StoreLanes, old.memory, std::move(operands));
-  if (!loads) return;
-  Value* values = module.addResult(*op, formType(old.result()), old.result()->name);
-  define(old.result(), values);
-  // Whichever of the two loads is not used goes away.
-  if (allActive_ && old.memory->element.bytes() == 2)
-    floats_[values] = make(Opcode::LoadHalves, widen(kF32), op->operands, old.memory);
+  if (loads) define(old.result(), module.addResult(*op, formType(old.result()), old.result()->name));
 }
 
 void LaneBuilder::accessFields(const Op& old, int32_t stride) {

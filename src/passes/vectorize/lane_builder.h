@@ -85,8 +85,6 @@ class LaneBuilder : public ir::Builder {
   bool allActive_ = true;
   bool isWholeWarp_ = false;
   std::unordered_map<const ir::Value*, ir::Value*> forms_;
-  // Of vectors of halves: their floats, where those cost less than widening the bits.
-  std::unordered_map<const ir::Value*, ir::Value*> floats_;
   std::unordered_map<const ir::Memory*, ir::Memory*> interleaved_;
 };
 

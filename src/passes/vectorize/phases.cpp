@@ -27,7 +27,7 @@ using namespace ir;
 constexpr int kSlotLength = ir::kMostGroupThreads + 16;
 // A copy of larger private arrays for every thread would not stay in the cache.
 constexpr int64_t kMostPrivateElements = 256;
-// A vector that holds a warp takes four registers or more, and the C compiler gets as many copies of the code.
+// A vector that holds a warp takes four registers or more, and LLVM gets as many copies of the code.
 constexpr int kMostWarpOps = 500;
 
 // Whether the whole group has to take the op's paths together.

@@ -15,28 +15,6 @@ using Values = std::vector<Value*>;
 
 bool isVector(const Value* value) { return value->type.isVector(); }
 
-// Whether the op exists for vectors of more than 32 bytes (codegen/c/avx512.def).
-bool fillsRegister(const Op& op) {
-  using enum Opcode;
-  switch (op.code) {
-    case Div: return op.result()->type.isFloat() || (op.operands[1]->isConstant() && op.operands[1]->bits > 0);
-    case Rem: return op.result()->type.isInteger() && op.operands[1]->isConstant() && op.operands[1]->bits > 0;
-    case Convert: return op.result()->type.scalar != Scalar::I64 || !op.operands[0]->type.isFloat();
-    case LoadFields:
-      return op.memory->element.isNarrow() ? op.operands[1]->bits * op.memory->element.bytes() <= 4
-                                           : op.operands[1]->is(2);
-    case Splat:
-    case LaneId:
-    case Permute:
-    case Get:
-    case Set:
-    case LoadLanes:
-    case StoreLanes:
-    case LoadHalves: return true;
-    default: return op.code <= UShr || (op.code >= Eq && op.code <= ToShort) || (op.code >= Sqrt && op.code <= Fma);
-  }
-}
-
 class Splitter {
  public:
   Splitter(Module& module, Region& body, Width width) : out_(module, body), width_(width) {}
@@ -55,9 +33,8 @@ class Splitter {
   // Of a value that goes through a jump.
   int lanesOf(const Value* value) const { return lanesIn(width_.registerBytes, value->type.isWide()); }
   int lanesOf(const Op& op) const {
-    constexpr int kCommonBytes = 32;
     const auto isWide = [](const Value* value) { return isVector(value) && value->type.isWide(); };
-    return lanesIn(fillsRegister(op) ? width_.registerBytes : std::min(width_.registerBytes, kCommonBytes),
+    return lanesIn(width_.registerBytes,
                    std::ranges::any_of(op.operands, isWide) || std::ranges::any_of(op.results, isWide));
   }
   int countOf(int lanes) const { return width_.lanes() / lanes; }

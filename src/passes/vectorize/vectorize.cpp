@@ -29,6 +29,7 @@ using namespace ir;
 // Longer code is compiled only once, under a mask: it gains less from a copy for whole vectors, and compiles slowly.
 constexpr int kMostCopiedOps = 300;
 constexpr int kMostUnrolledOps = 200;
+constexpr int kMostUnrolledOpsInAll = 3000;
 
 using AccessCounts = std::unordered_map<const Memory*, int>;
 
@@ -176,13 +177,19 @@ class KernelVectorizer {
                 {first, run.counter, nullptr, returns, isWholeWarp});
       endCountedLoop(run, b.i32(lanes));
       run.loop->body().terminator()->operands[0]->op->markSafe();
-      // The C compiler then keeps in registers what one step of a tree hands to the next.
-      if (from->is(0) && limit->isConstant() && limit->bits / lanes * opCount(version.code) <= kMostUnrolledOps)
-        run.loop->get<attr::Loop>().unroll = static_cast<int32_t>(limit->bits / lanes);
+      // LLVM then keeps in registers what one step of a tree hands to the next.
+      const int64_t copies = from->is(0) && limit->isConstant() ? limit->bits / lanes : 0;
+      const int64_t ops = copies * opCount(version.code);
+      if (ops <= std::min(kMostUnrolledOps, unrollingBudget_)) {
+        run.loop->get<attr::Loop>().unroll = static_cast<int32_t>(copies);
+        unrollingBudget_ -= static_cast<int>(ops);
+      } else if (ops <= kMostUnrolledOps) {
+        run.loop->get<attr::Loop>().unroll = 1;
+      }
       return module_.addResult(*run.loop, kI32);
     };
     Value* begin = parallel.is(&attr::Parallel::isInner) ? b.i32(0) : rangeBeginOf(b, kernel_, 0);
-    if (isWholeWarp || (begin->is(0) && end->isConstant() && end->bits < options_.wideLanes)) {
+    if (isWholeWarp || (begin->is(0) && end->isConstant() && end->bits < kFewestLanes)) {
       Version only = inLanes(parallel.body());
       if (isWholeWarp) {
         prepare(only);
@@ -205,9 +212,11 @@ class KernelVectorizer {
     }
 
     std::optional<Version> fast;
+    bool repeats = false;
     if (isShort && hasLanes) {
       prepare(fast.emplace(inLanes(interior.code)));
       unrollShortInnerLoops(fast->code);
+      repeats = mayRepeat(fast->code);
       if (end->isConstant()) fast->width.limitTo(static_cast<int>(end->bits));
       if (!interior.isGuess) general.width.registers = 1;
     }
@@ -223,8 +232,8 @@ class KernelVectorizer {
         stop = step.select(step.apply(Opcode::Ge, {hole, at}), step.apply(Opcode::Min, {stop, hole}), stop);
       Value* limit = step.sub(stop, b.i32(fast->width.lanes() - 1));
       at = runWholeVectors(step, *fast, at, step.select(step.apply(Opcode::Ge, {at, interior.begin}), limit, at));
-      if (kernel_.mapping == Mapping::Loops && interior.holes.empty() && mayRepeat(fast->code)) {
-        const bool savesPass = fast->width.registers == 1 || masksAreSlow(fast->code, fast->divergence, fast->width);
+      if (kernel_.mapping == Mapping::Loops && interior.holes.empty() && repeats) {
+        const bool savesPass = fast->width.registers == 1 || masksAreSlow(fast->code, fast->divergence, options_);
         overlapLastVector(step, *steps, {at, begin, end}, interior, fast->width.lanes(),
                           savesPass ? 0 : general.width.lanes());
       }
@@ -242,6 +251,7 @@ class KernelVectorizer {
   AccessCounts accesses_;
   bool hasInnerLanes_;
   int mostLanes_ = 1;
+  int unrollingBudget_ = kMostUnrolledOpsInAll;
   bool gathersAcrossRows_ = false;
 };
 

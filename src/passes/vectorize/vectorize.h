@@ -9,10 +9,8 @@ namespace tornado::passes {
 inline constexpr int kWarpSize = 32;
 
 struct VectorOptions {
-  int narrowLanes = 8;           // in a register
-  int wideLanes = 4;             // the same, for a kernel in which some 64-bit value differs between threads
-  bool hasDoubleLength = false;  // simple ops also exist for registers with twice the lanes
-  int registers = 0;             // for each value: 1, 2 or 4, or 0 to choose for each kernel
+  int registerBytes = 32;
+  int registers = 0;  // for each value: 1, 2 or 4, or 0 to choose for each kernel
 };
 
 // Whether threads of the kernel wait for each other, in a barrier or a shuffle.

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "passes/analysis/subscripts.h"
+#include "passes/vectorize/neighbours.h"
 #include "passes/vectorize/whole_loop.h"
 
 namespace tornado::passes {
@@ -19,8 +20,12 @@ constexpr int kMostVectorOps = 256;
 constexpr int kMostCarried = 12;
 // Private arrays of at most this size can live in registers.
 constexpr int kRegisterBytes = 32;
-// Each level keeps a mask alive throughout, and the C compiler's time grows much faster than their number.
+// Each level keeps a mask alive throughout, and LLVM's time grows much faster than their number.
 constexpr int kDeepestMasks = 100;
+// An access that goes lane by lane is some fifty instructions, and LLVM would take seconds over more than this.
+constexpr int kMostScatteredAccesses = 400;
+// Longer registers than this do not pay in every loop.
+constexpr int kShortBytes = 32;
 
 struct Survey {
   bool mayLock = false;
@@ -28,6 +33,7 @@ struct Survey {
   int gain = 0;  // of vectors over scalars, in the loops that the lanes leave one by one
   int64_t privateBytes = 0;
   int vectorOps = 0;
+  int scatteredAccesses = 0;
   bool callsMath = false;
   int carried = 0;  // the most vectors that go around a loop
   bool stagesRows = false;
@@ -49,9 +55,7 @@ int gainOf(const Op& op, const Divergence& divergence) {
   return isInexactFunction(op.code) ? kFunction : 1;
 }
 
-int registerLanes(const Divergence& divergence, const VectorOptions& options) {
-  return divergence.hasVaryingWideValue() ? options.wideLanes : options.narrowLanes;
-}
+int lanesIn(int bytes, bool isWide) { return std::max(bytes / (isWide ? 8 : 4), kFewestLanes); }
 
 // The accesses that go along a row, and so will be staged.
 std::unordered_set<const Op*> rowWalksIn(Op& outer) {
@@ -89,6 +93,7 @@ Survey survey(const Region& code, const Divergence& divergence) {
       facts.privateBytes += int64_t{op.memory->length} * op.memory->element.bytes();
     }
     if (std::ranges::any_of(op.operands, isVarying) || std::ranges::any_of(op.results, isVarying)) ++facts.vectorOps;
+    facts.scatteredAccesses += scatters(op);
     facts.callsMath |= isInexactFunction(op.code) && isVarying(op.result());
     if (op.code == Opcode::Loop && (std::ranges::any_of(op.body().arguments, isVarying) || contains(op, updatesOwn))) {
       facts.carried =
@@ -169,8 +174,10 @@ bool mayUseLanes(const Region& code, const VectorOptions& options) {
   const Survey facts = survey(code, divergence);
   // A lane that spins on a lock, or waits at a barrier, would keep the others from running.
   if (facts.mayLock || divergence.hasDivergentBarrier()) return false;
+  if (facts.scatteredAccesses > kMostScatteredAccesses) return false;
   if (options.registers == 0 && !facts.synchronizes && facts.gain < 0) return false;
-  return facts.privateBytes * registerLanes(divergence, options) <= kMostPrivateBytes;
+  return facts.privateBytes * lanesIn(std::min(options.registerBytes, kShortBytes), divergence.hasVaryingWideValue()) <=
+         kMostPrivateBytes;
 }
 
 bool gathersAcrossRows(const Region& code, const Divergence& divergence) {
@@ -191,36 +198,41 @@ bool gathersAcrossRows(const Region& code, const Divergence& divergence) {
   return found;
 }
 
-bool masksAreSlow(const Region& code, const Divergence& divergence, Width width) {
-  constexpr int kLanesWithCheapMasks = 16;
+bool masksAreSlow(const Region& code, const Divergence& divergence, const VectorOptions& options) {
   bool found = false;
   walk(code, [&](const Op& op) {
     if (op.code != Opcode::Load && op.code != Opcode::Store) return;
     const int32_t stride = divergence.shape(op.operands[0]).stride.value_or(0);
-    found |= stride == 1 ? op.memory->element.isNarrow() && width.registerLanes < kLanesWithCheapMasks : stride != 0;
+    if (options.registerBytes > kShortBytes) {
+      found |= std::abs(int64_t{stride}) > kMostFields;
+    } else {
+      found |= stride == 1 ? op.memory->element.isNarrow() : stride != 0;
+    }
   });
   return found;
 }
 
 Width chooseWidth(const Region& code, const Function& kernel, const Divergence& divergence,
                   const VectorOptions& options) {
-  constexpr int kLaneBytes = 4;
   const Survey facts = survey(code, divergence);
-  const int registers = options.registers > 0 ? options.registers : registersFor(kernel, facts);
-  Width width{registerLanes(divergence, options), registers, options.narrowLanes * kLaneBytes};
-  // The threads of a user's group are few.
-  if (kernel.mapping == Mapping::UserGrid) return width;
-
   const Mix mix = mixOf(code, divergence);
   const bool isWide = 4 * mix.wide > mix.all;
-  width.registerLanes = isWide ? options.wideLanes : options.narrowLanes;
+  const int shortBytes = std::min(options.registerBytes, kShortBytes);
+  Width width{lanesIn(shortBytes, isWide), options.registers > 0 ? options.registers : registersFor(kernel, facts),
+              shortBytes};
   const bool fits = facts.privateBytes * width.registerLanes <= kMostPrivateBytes;
-  const bool isAllowed =
-      kernel.mapping != Mapping::Loops || kernel.groupWidth == 0 || kernel.groupWidth > options.narrowLanes;
-  if (options.hasDoubleLength && isAllowed && fits && (facts.foldsRows ? isWide : 3 * mix.scattered < mix.all)) {
+  const bool isAllowed = kernel.mapping == Mapping::FixedGroups || kernel.groupWidth == 0 ||
+                         kernel.groupWidth > lanesIn(shortBytes, false);
+  const bool pays = facts.foldsRows ? isWide : 3 * mix.scattered < mix.all;
+  if (options.registerBytes > shortBytes && isAllowed && fits && pays) {
     width.registerLanes *= 2;
     width.registerBytes *= 2;
     if (facts.stagesRows && !isWide && options.registers == 0) width.registers = 1;
+    // The threads of a user's group are few.
+    const bool hasWholeWarps = kernel.groupWidth > 0 && kernel.groupWidth % kWarpSize == 0;
+    if (kernel.mapping == Mapping::UserGrid && options.registers == 0 && !hasWholeWarps) {
+      width.registers = std::max(width.registers / 2, 1);
+    }
   }
   // A mask's bits fit an int.
   width.limitTo(kWarpSize);

@@ -29,7 +29,7 @@ bool mayUseLanes(const ir::Region& code, const VectorOptions& options);
 bool gathersAcrossRows(const ir::Region& code, const Divergence& divergence);
 
 // Whether some access would go lane by lane under a mask, though not without one.
-bool masksAreSlow(const ir::Region& code, const Divergence& divergence, Width width);
+bool masksAreSlow(const ir::Region& code, const Divergence& divergence, const VectorOptions& options);
 
 Width chooseWidth(const ir::Region& code, const ir::Function& kernel, const Divergence& divergence,
                   const VectorOptions& options);

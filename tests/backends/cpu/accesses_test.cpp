@@ -189,7 +189,7 @@ TEST_P(Accesses, NeighbouringLanesShareAPackedElement) {
     %both: i32 = add %high, %nibbles
     store @out %i, %both)",
                                                "i8"));
-  EXPECT_TRUE(compiled.isVectorizedWith("gather @in %\\S+, i32 1, i32 [24],"));
+  EXPECT_TRUE(compiled.isVectorizedWith("gather @in %\\S+, i32 [24],"));
   for (const int from : {0, 1, -8}) {
     const Fenced in(4 + ((from + 63) / 2) + 1);
     std::vector<int> out(64);
@@ -316,8 +316,7 @@ TEST_P(Accesses, ASumOfHalvesIsRoundedAtEachStep) {
     }
     store @out %i, %total)",
                                                "i16"));
-  EXPECT_TRUE(compiled.isVectorizedWith("load_halves"));
-  EXPECT_TRUE(compiled.isVectorizedWith("round_to_half"));
+  EXPECT_TRUE(compiled.isVectorizedWith("f32x[0-9]+ = half_to_float"));
   std::vector<int16_t> in(1001);
   // Of both signs and all sizes, but finite.
   std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): the same values in every run

@@ -183,17 +183,13 @@ std::vector<Helper> Dialect::portableHelpers(std::string_view qualifiers, const 
     add(t, "java_min_" + toString(type), two, "a == 0 && b == 0 ? -(-a - b) : a < b || a != a ? a : b");
     add(t, "java_max_" + toString(type), two, "a == 0 && b == 0 ? a + b : a > b || a != a ? a : b");
     const std::string one = fmt::format("{} a", t);
-    const auto truncated = [&](std::string_view to) {
-      return spelling.hidesTruncation ? fmt::format(R"(({{ {0} r = ({0})a; __asm__("" : "+r"(r)); r; }}))", to)
-                                      : fmt::format("({})a", to);
-    };
     add("int", fmt::format("java_{}_to_i32", toString(type)), one,
-        fmt::format("a != a ? 0 : a >= 2147483648.0{0} ? 2147483647 : a <= -2147483648.0{0} ? -2147483647 - 1 : {1}", f,
-                    truncated("int")));
+        fmt::format("a != a ? 0 : a >= 2147483648.0{0} ? 2147483647 : a <= -2147483648.0{0} ? -2147483647 - 1 : (int)a",
+                    f));
     add(spelling.signedLong, fmt::format("java_{}_to_i64", toString(type)), one,
         fmt::format("a != a ? 0 : a >= 9223372036854775808.0{0} ? 9223372036854775807{1}\n"
-                    "       : a <= -9223372036854775808.0{0} ? -9223372036854775807{1} - 1 : {2}",
-                    f, spelling.longSuffix, truncated(spelling.signedLong)));
+                    "       : a <= -9223372036854775808.0{0} ? -9223372036854775807{1} - 1 : ({2})a",
+                    f, spelling.longSuffix, spelling.signedLong));
   }
   addExactCases(helpers, qualifiers, spelling);
   return helpers;

@@ -26,9 +26,7 @@ struct Spelling {
   std::string_view unsignedLong = "unsigned long long";
   std::string_view longSuffix = "LL";
   std::string_view floatSuffix = "f";  // of a math function's name
-  // GCC 12 takes (double)(int)x for trunc(x), which keeps the sign of a zero, unless it cannot see the int.
-  bool hidesTruncation = false;
-  bool isCpp = false;  // so a function with no result may return the call of another
+  bool isCpp = false;                  // so a function with no result may return the call of another
 
   std::string_view signedName(ir::Type type) const { return type.isWide() ? signedLong : "int"; }
   std::string_view unsignedName(ir::Type type) const { return type.isWide() ? unsignedLong : "unsigned"; }
@@ -55,7 +53,7 @@ class Dialect {
   virtual bool statement(const ir::Op& op, Printer& printer) const = 0;
   // Prints a whole kernel or routine: its signature, the declarations of its memories, and printer.region(its body).
   virtual void function(const ir::Function& kernel, Printer& printer) const = 0;
-  virtual void routine(const ir::Function& routine, Printer& printer) const { function(routine, printer); }
+  virtual void routine(const ir::Function& routine, Printer& printer) const = 0;
   // In an order in which each needs only earlier ones.
   virtual std::vector<Helper> helpers() const = 0;
 

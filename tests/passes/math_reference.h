@@ -17,7 +17,7 @@ using Exact = long double;
 struct MathFunction {
   std::string name;
   Exact (*exact)(Exact, Exact);
-  double floatUlps;  // as docs/kernels.md states
+  double floatUlps;  // as docs/cpu-device.md states
   double doubleUlps;
   bool isBinary = false;
 

@@ -317,8 +317,7 @@ TEST(ReduceArithmetic, DividesAsJavaDoes) {
 }
 
 TEST(HoistLoads, LoadsOnlyIfTheLoopRuns) {
-  EXPECT_EQ(after(tidied(hoistLoads), loop("%m", "ge %k, %n", "%y: f32 = load @b %n\nstore @a %k, %y")),
-            linesOf(R"(
+  EXPECT_EQ(after(tidied(hoistLoads), loop("%m", "ge %k, %n", "%y: f32 = load @b %n\nstore @a %k, %y")), linesOf(R"(
     %0: bool = lt %m, %n
     %1: f32 = if ^0 %0 {
       %2: f32 = load @b %n

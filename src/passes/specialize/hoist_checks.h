@@ -5,8 +5,8 @@
 
 namespace tornado::passes {
 
-// Also marks the arithmetic of subscripts and counters as exact, which lets a C compiler step pointers through arrays.
-// Returns whether anything changed.
+// Also marks the arithmetic of subscripts and counters as exact, which lets a later compiler step pointers through
+// arrays. Returns whether anything changed.
 bool hoistChecks(Version& version);
 
 }  // namespace tornado::passes

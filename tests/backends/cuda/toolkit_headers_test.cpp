@@ -57,13 +57,13 @@ __global__ void k(float* x) {
 }
 
 TEST(ToolkitHeaders, AUsersOwnStandardHeaderComesFirst) {
-  const test::Scratch folder("headers");
+  const tornado::test::Scratch folder("headers");
   folder.write("stdint.h", "typedef long int64_t;\n#define MINE 1\n");
   compileWith("#include <stdint.h>\n__global__ void k(int64_t* x) { *x = MINE; }", {"-I" + folder.path().string()});
 }
 
 TEST(ToolkitHeaders, AreFoundInEachKindOfInstallation) {
-  const test::Scratch folder("headers");
+  const tornado::test::Scratch folder("headers");
   const fs::path& root = folder.path();
   const auto expectFolders = [&](const char* library, const Words& includes) {
     fs::create_directories((root / library).parent_path());

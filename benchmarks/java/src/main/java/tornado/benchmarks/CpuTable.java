@@ -64,6 +64,7 @@ final class CpuTable {
             report.judge(Target.STREAMS_MEAN, streams.mean());
             report.judge(Target.STREAMS_WORST, streams.worst());
             report.judge(Target.OPENMP, openMp.mean());
+            report.judge(Target.OPENMP_WORST, openMp.worst());
         }
     }
 

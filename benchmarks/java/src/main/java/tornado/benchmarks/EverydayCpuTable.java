@@ -49,8 +49,10 @@ final class EverydayCpuTable {
         }
         Series streams = new Series("Everyday kernels' speed-up over parallel streams", Target.EVERYDAY_STREAMS_MEAN);
         Series natives = new Series("Everyday kernels' time over the faster C twin's", Target.EVERYDAY_C);
+        Series openMps = new Series("Everyday kernels' time over the OpenMP twin's", Target.EVERYDAY_OPENMP);
         Columns table = new Columns("Benchmark|%-15s", "Size|%-19s", "execute(), us|%13.0f", "Streams, us|%11.0f",
-                "Speed-up|%7.2fx", "OpenMP, us|%10.0f", "Polly, us|%12.0f", "Ratio|%6.2fx");
+                "Speed-up|%7.2fx", "OpenMP, us|%10.0f", "Ratio|%6.2fx", "Polly, us|%12.0f",
+                "Over the faster|%14.2fx");
         for (Entry entry : entries) {
             Workload workload = entry.create(Scale.CPU);
             double ours = timeDevice(entry, workload);
@@ -60,14 +62,17 @@ final class EverydayCpuTable {
             double openMp = timeTwin(CCompiler.OPENMP, entry, workload);
             double polly = hasPolly ? timeTwin(CCompiler.POLLY, entry, workload) : Double.POSITIVE_INFINITY;
             table.row(entry.id(), workload.size(), ours, java, streams.add(entry, java / ours), openMp,
-                    hasPolly ? polly : "not measured", natives.add(entry, ours / Math.min(openMp, polly)));
+                    openMps.add(entry, ours / openMp), hasPolly ? polly : "not measured",
+                    natives.add(entry, ours / Math.min(openMp, polly)));
         }
-        table.row("Geom. mean", "", "", "", streams.mean(), "", "", natives.mean());
+        table.row("Geom. mean", "", "", "", streams.mean(), "", openMps.mean(), "", natives.mean());
         report.plot(streams);
         report.plot(natives);
         if (entries.equals(Catalogue.EVERYDAY)) {
             report.judge(Target.EVERYDAY_STREAMS_MEAN, streams.mean());
             report.judge(Target.EVERYDAY_STREAMS_WORST, streams.worst());
+            report.judge(Target.EVERYDAY_OPENMP, openMps.mean());
+            report.judge(Target.EVERYDAY_OPENMP_WORST, openMps.worst());
             report.judge(Target.EVERYDAY_C, hasPolly ? natives.mean() : Double.NaN);
         }
     }

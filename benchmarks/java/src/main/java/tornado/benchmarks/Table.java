@@ -44,7 +44,7 @@ enum Table {
     OPENCL(List.of("-Dtornado.backends=opencl", "-Dtornado.simulate="),
             Section.core(OpenClTable::print, EnumSet.of(Target.OPENCL))),
     STARTUP(List.of("-Dtornado.backends=cpu", "-Dtornado.simulate="),
-            Section.other(StartUpTable::print, EnumSet.of(Target.START_UP)));
+            Section.other(StartUpTable::print, EnumSet.of(Target.WARM_START, Target.COLD_START)));
 
     private final List<String> options;
     private final List<Section> sections;

@@ -121,7 +121,12 @@ TEST(Plan, ItsCompilerFlagsReachTheDevicesCompiler) {
   const Ints in{1};
   Ints out{0};
   ExecutionPlan plan(roundTrip(2, in, out));
-  plan.withOption("tornado." + std::string(Device().info().backend) + ".compiler.flags", "--no-such-flag");
+  const std::string option = "tornado." + std::string(Device().info().backend) + ".compiler.flags";
+  if (option == "tornado.cpu.compiler.flags") {
+    EXPECT_TRUE(isRefused(option, [&] { plan.withOption(option, "-O1"); }));  // its LLVM takes none
+    return;
+  }
+  plan.withOption(option, "--no-such-flag");
   try {
     plan.execute();
     FAIL();

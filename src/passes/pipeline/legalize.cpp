@@ -1,5 +1,6 @@
 #include "passes/pipeline/legalize.h"
 
+#include <string>
 #include <utility>
 
 #include "ir/builder.h"
@@ -82,9 +83,9 @@ class Legalizer {
       kernel.lanes = vectorized.lanes;
       kernel.gathersAcrossRows = vectorized.gathersAcrossRows;
     });
-    run("legalize lane accesses", [&](Module& m) { legalizeLaneAccesses(m, target_); });
+    run("choose lane accesses", [&](Module& m) { legalizeLaneAccesses(m, target_); });
     run("expand math", [&](Module& m) { expandMath(m, target_); });
-    run("legalize arithmetic", [&](Module& m) { legalizeArithmetic(m, target_); });
+    run("expand arithmetic", [&](Module& m) { legalizeArithmetic(m, target_); });
   }
 
   void forCudaC() const {
@@ -113,7 +114,7 @@ class Legalizer {
     run("remove uncalled routines", removeUncalledRoutines);
     run("pair sines and cosines", pairSinesAndCosines);
     run("expand math", [&](Module& m) { expandMath(m, target_); });
-    run("legalize arithmetic", [&](Module& m) { legalizeArithmetic(m, target_); });
+    run("expand arithmetic", [&](Module& m) { legalizeArithmetic(m, target_); });
     onKernels("compute addresses", [&](Function& kernel) { computeAddresses(module_, kernel); });
     onKernels("place computations", [&](Function& kernel) { placeComputations(module_, kernel); });
   }
@@ -139,7 +140,7 @@ class Legalizer {
   }
 
   void run(std::string_view name, const std::function<void(Module&)>& pass) const {
-    options_.observer.run(module_, name, pass);
+    options_.observer.run(module_, "legalising: " + std::string(name), pass);
   }
 
   void onKernels(std::string_view name, const std::function<void(Function&)>& pass) const {

@@ -32,7 +32,7 @@ Compiled::Compiled(ir::Module module, const Target& target) {
       Processor::current().hasFma ? Processor::named(target.architecture) : Processor::current();
   runtime::CompileOptions options{.fuseMultiplyAdd = false};
   options.observer.afterPass = [&](std::string_view pass, const ir::Module& result) {
-    if (pass == "vectorize") vectorized_ = ir::print(result);
+    if (pass == "legalising: vectorize") vectorized_ = ir::print(result);
   };
   program_ = std::make_shared<Program>(module, options,
                                        ir::Target{.vectorBytes = processor.vectorBytes, .hasFma = processor.hasFma},

@@ -75,7 +75,11 @@ TEST_F(Simulated, AnyCallMayFailAndTheDeviceCarriesOn) {
        {"cuCtxPushCurrent", "cuMemAlloc", "cuStreamCreate", "cuMemcpyHtoDAsync", "cuModuleLoadDataEx",
         "cuModuleGetFunction", "cuFuncGetAttribute", "cuLaunchKernel", "cuMemcpyDtoHAsync", "cuStreamSynchronize"}) {
     failNext_(function, CUDA_ERROR_INVALID_VALUE);
-    EXPECT_TRUE(fails(ErrorKind::Device, {"Could not", "CUDA_ERROR_INVALID_VALUE"}, [&] { run(); })) << function;
+    // If the driver refuses the machine code that it made of our PTX, it is given the PTX.
+    const bool hasAnotherWay = device().info().emitsPtx && function == std::string_view("cuModuleLoadDataEx");
+    if (!hasAnotherWay) {
+      EXPECT_TRUE(fails(ErrorKind::Device, {"Could not", "CUDA_ERROR_INVALID_VALUE"}, [&] { run(); })) << function;
+    }
     run();
   }
   EXPECT_EQ(counter_("cuCtxPushCurrent"), counter_("cuCtxPopCurrent") + 1);

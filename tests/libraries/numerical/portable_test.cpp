@@ -82,7 +82,9 @@ TEST_P(Portable, AFloatTransformNeedsNoDoubles) {
   ExecutionPlan plan = planOf("cufft/cufftForwardC2C", output, {input, output, 31, 1});
   testing::internal::CaptureStdout();
   plan.withOption("tornado.print.ir", "true").prepare();
-  const std::string ir = testing::internal::GetCapturedStdout();
+  const std::string printed = testing::internal::GetCapturedStdout();
+  // A device that has doubles may use them in its own math functions.
+  const std::string ir = printed.substr(0, printed.find(" after legalising: "));
   EXPECT_NE(ir.find("f32"), std::string::npos);
   EXPECT_EQ(ir.find("f64"), std::string::npos);
 }

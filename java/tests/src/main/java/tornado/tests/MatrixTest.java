@@ -44,13 +44,8 @@ class MatrixTest {
         }
     }
 
-    /** Returns the IR of the likely version, which is the last. */
     private static String lastKernelOf(int[][][] cube) {
-        String[] text = new String[1];
-        kernel(MatrixTest::number, cube).with("tornado.print.ir", "true").withPlan(plan -> {
-            text[0] = plan.runCleanly().out();
-        });
-        return text[0].substring(text[0].lastIndexOf("\nkernel "));
+        return kernel(MatrixTest::number, cube).loweredKernel();
     }
 
     @Test

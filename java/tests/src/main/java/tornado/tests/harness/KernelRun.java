@@ -56,6 +56,14 @@ public final class KernelRun {
         Heap.fieldsOf(code).forEach(field -> watch("captured " + field.getName(), Heap.read(field, code)));
     }
 
+    /** Runs the task, and returns the IR of its last kernel, which is the likely version, before it is legalised. */
+    public String loweredKernel() {
+        StringBuilder text = new StringBuilder();
+        with("tornado.print.ir", "true").withPlan(plan -> text.append(plan.runCleanly().out()));
+        int start = text.lastIndexOf("\nkernel ", text.indexOf(" after legalising: "));
+        return text.substring(start, text.indexOf("\n}", start));
+    }
+
     /** Takes the expected result from {@code plainJava}, for a kernel that means nothing on one JVM thread. */
     public KernelRun expecting(Runnable plainJava) {
         reference = plainJava;

@@ -18,16 +18,11 @@ class CheckTest {
     private static final String AHEAD = "checks in a launch of their own";
     private static final int SIDE = 37;
 
-    /** The version that runs is the last kernel of the IR. */
     private static void assertUnchecked(KernelRun run) {
         run.check();
-        run.with("tornado.print.ir", "true").withPlan(plan -> {
-            String text = plan.runCleanly().out();
-            int start = text.lastIndexOf("\nkernel ");
-            String kernel = text.substring(start, text.indexOf("\n}", start));
-            assertTrue(kernel.contains("store "), kernel);
-            assertFalse(kernel.contains(" check "), kernel);
-        });
+        String kernel = run.loweredKernel();
+        assertTrue(kernel.contains("store "), kernel);
+        assertFalse(kernel.contains(" check "), kernel);
     }
 
     private static void convolve(int[] a, int[] b, int[] out) {

@@ -19,11 +19,6 @@ constexpr std::string_view kComponents = "xyzw";
 constexpr size_t kLineWidth = 120;
 constexpr const char* kLaunchNumber = "tornado_launch";
 
-bool synchronises(const ir::Function& kernel) {
-  const auto waits = [](const Op& op) { return op.code == Barrier || op.code == WarpBarrier; };
-  return std::ranges::any_of(kernel.body.ops, [&](const Op* op) { return ir::contains(*op, waits); });
-}
-
 // Breaks the list between lines where it must.
 void openFunction(std::string head, const std::vector<std::string>& parameters, Printer& printer) {
   for (const std::string& parameter : parameters) {
@@ -42,6 +37,11 @@ const ir::Memory* faultRecordOf(const ir::Module& module) {
 }
 
 }  // namespace
+
+bool synchronises(const ir::Function& kernel) {
+  const auto waits = [](const Op& op) { return op.code == Barrier || op.code == WarpBarrier; };
+  return std::ranges::any_of(kernel.body.ops, [&](const Op* op) { return ir::contains(*op, waits); });
+}
 
 int64_t bytesIn(ir::Space space, const ir::Function& kernel) {
   std::set<const ir::Memory*> seen;

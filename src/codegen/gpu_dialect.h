@@ -22,6 +22,7 @@ inline constexpr int64_t kArrayAlignment = 16;
 using ir::canFault;
 // Of the kernel's shared or private arrays, each aligned.
 int64_t bytesIn(ir::Space space, const ir::Function& kernel);
+bool synchronises(const ir::Function& kernel);
 
 struct PreludeFunction {
   std::string_view result;

@@ -63,7 +63,9 @@ class OpenClDialect final : public GpuDialect {
       const char* name = kNames[static_cast<size_t>(op.code) - static_cast<size_t>(LocalId)];
       return cast("int", {fmt::format("get_{}({})", name, op.get<attr::Axis>().axis)});
     }
-    if (const auto index = globalIndexFor(op)) return cast("int", {*index});
+    // After a barrier in a branch, PoCL 7.1 can give the first thread of a group another's global id.
+    const auto index = globalIndexFor(op);
+    if (index && !synchronises(printer.kernel())) return cast("int", {*index});
     if (ir::isAtomic(op.code)) return atomic(op, operands, printer);
     if (const std::string helper = features_.subnormals ? "" : subnormalHelperFor(op); !helper.empty()) {
       return call(helper, operands);

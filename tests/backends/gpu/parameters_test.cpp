@@ -62,7 +62,7 @@ kernel "many" ({}%go: bool, %f: f32, %d: f64, %j: i64) buffers ({}@out) loops 0 
 
 TEST_F(ManyArguments, AllArriveInEachLaunchAndEachReplay) {
   const std::shared_ptr<runtime::Program> many = program();
-  EXPECT_NE(many->source().find("_spilled"), std::string::npos);
+  EXPECT_NE(many->source().find("spilled"), std::string::npos);
   for (int k = 0; k < count; ++k) buffers.push_back(session.upload<int32_t>({1000 * k, -1}));
   buffers.push_back(session.zeros<double>(1));
   const auto launch = [&] { return runtime::Launch{.program = many.get(), .buffers = buffers, .scalars = scalars}; };

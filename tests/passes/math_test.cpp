@@ -6,8 +6,6 @@
 namespace tornado::passes::testing {
 namespace {
 
-using ir::Opcode;
-
 const ir::Target kGpu = ir::Target::cuda(1);
 
 template <typename T>

@@ -259,6 +259,7 @@ ir::Bits resultOf(const ir::Function& kernel, ir::Bits argument) {
   ir::Bits last = 0;
   for (const ir::Op* op : kernel.body.ops) {
     std::vector<ir::Bits> in;
+    in.reserve(op->operands.size());
     for (const ir::Value* operand : op->operands)
       in.push_back(operand->isConstant() ? operand->bits : operand->op == nullptr ? argument : values.at(operand));
     if (op->code == ir::Opcode::Print) return in[0];

@@ -28,7 +28,7 @@ chmod 555 .
 
 readonly nobody=65534
 java=("$(command -v env)" -i "$scratch/lib/jvm/bin/java" -ea -Duser.home=/nonexistent -Dtornado.recover.bailout=false)
-((EUID != 0)) || java=(setpriv --reuid=$nobody --regid=$nobody --clear-groups "${java[@]}")
+((EUID != 0)) || java=(setpriv "--reuid=$nobody" "--regid=$nobody" --clear-groups "${java[@]}")
 
 doctor() { "${java[@]}" -jar tornado-cuda.jar 2>&1; }
 if [[ $device == cpu ]]; then

@@ -13,7 +13,7 @@ namespace {
 template <typename T>
 std::vector<T> tableIn(std::string_view bytes) {
   std::vector<T> table(bytes.size() / sizeof(T));
-  std::copy_n(bytes.data(), table.size() * sizeof(T), reinterpret_cast<char*>(table.data()));
+  bytes.copy(reinterpret_cast<char*>(table.data()), table.size() * sizeof(T));
   return table;
 }
 

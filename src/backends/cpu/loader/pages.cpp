@@ -21,11 +21,9 @@ Pages::Pages(size_t bytes) {
 }
 
 Pages::~Pages() {
-  if (retiresAddresses_) {
-    static_cast<void>(mmap(memory_.data(), memory_.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
-  } else {
-    munmap(memory_.data(), memory_.size());
-  }
+  constexpr int kInPlace = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+  if (retiresAddresses_ && mmap(memory_.data(), memory_.size(), PROT_NONE, kInPlace, -1, 0) != MAP_FAILED) return;
+  munmap(memory_.data(), memory_.size());
 }
 
 void Pages::makeExecutable(size_t bytes) {

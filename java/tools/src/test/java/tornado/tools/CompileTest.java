@@ -121,7 +121,8 @@ class CompileTest {
         assumeTrue(Launch.hasBackend("cpu"));
         compile(KERNELS + ".Scaler#scale", "--emit", "asm", "-Dtornado.cpu.arch=x86-64").exits(0).prints("mulps")
                 .omits("%ymm").omits("%zmm");
-        compile(KERNELS + ".Scaler#scale", "--emit", "asm", "-Dtornado.cpu.arch=z80").prints("tornado.cpu.arch is 'z80'");
+        compile(KERNELS + ".Scaler#scale", "--emit", "asm", "-Dtornado.cpu.arch=z80")
+                .prints("tornado.cpu.arch is 'z80'");
     }
 
     @Test

@@ -41,7 +41,8 @@ final class PackedLlvm {
     private static ZipInputStream open() throws IOException {
         InputStream resource = PackedLlvm.class.getResourceAsStream(RESOURCE);
         if (resource == null) {
-            throw new IOException("the jar lacks " + PackedLlvm.class.getPackageName().replace('.', '/') + "/" + RESOURCE);
+            String folder = PackedLlvm.class.getPackageName().replace('.', '/');
+            throw new IOException("the jar lacks " + folder + "/" + RESOURCE);
         }
         return new ZipInputStream(new BufferedInputStream(resource, 1 << 16));
     }

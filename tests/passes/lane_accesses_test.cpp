@@ -55,37 +55,40 @@ TEST(LaneAccesses, MaskRegistersCoverTheFieldsOfActiveLanes) {
     store_lanes @floats %i, %0, %1)"));
 }
 
-TEST(LaneAccesses, WithoutMaskRegistersSomeOfAVectorOfBytesAreLoadedInTurn) {
+TEST(LaneAccesses, WithoutMaskRegistersSomeBytesAreLoadedAsAllUnlessTheyCrossAPage) {
   EXPECT_EQ(legalized(32, "%r: i32x4 = load_lanes @bytes %i, %m"), linesOf(R"(
-    %0: boolx4 = not %m
-    %1: bool = any_lane %0
-    %r: i32x4 = if ^0 [rare] %1 {
-      %2: i32 = lane_bits %m
-      %3: i32x4 = loop ^1 [unroll=1] %2, i32x4 0 (%lanes: i32, %4: i32x4) {
-        %5: bool = eq %lanes, i32 0
-        if ^2 %5 {
-          break ^1 %4
+    %0: bool = any_lane %m
+    %1: i32 = select %0, %i, i32 0
+    %2: i64 = address @bytes %1
+    %3: i64 = and %2, i64 4095
+    %4: bool = gt %3, i64 4092
+    %r: i32x4 = if ^0 [rare] %4 {
+      %5: i32 = lane_bits %m
+      %6: i32x4 = loop ^1 [unroll=1] %5, i32x4 0 (%lanes: i32, %7: i32x4) {
+        %8: bool = eq %lanes, i32 0
+        if ^2 %8 {
+          break ^1 %7
         } else {
           break ^2
         }
-        %6: i32 = ctz %lanes
-        %7: i32 = sub %lanes, i32 1
-        %8: i32 = and %lanes, %7
-        %9: i32 = add %i, %6
-        %10: i8 = load_lanes @bytes %9
-        %11: i32 = convert %10
-        %12: i32x4 = lane_id
-        %13: i32x4 = splat %6
-        %14: boolx4 = eq %12, %13
-        %15: i32x4 = splat %11
-        %16: i32x4 = select %14, %15, %4
-        continue ^1 %8, %16
+        %9: i32 = ctz %lanes
+        %10: i32 = sub %lanes, i32 1
+        %11: i32 = and %lanes, %10
+        %12: i32 = add %i, %9
+        %13: i8 = load_lanes @bytes %12
+        %14: i32 = convert %13
+        %15: i32x4 = lane_id
+        %16: i32x4 = splat %9
+        %17: boolx4 = eq %15, %16
+        %18: i32x4 = splat %14
+        %19: i32x4 = select %17, %18, %7
+        continue ^1 %11, %19
       }
-      break ^0 %3
+      break ^0 %6
     } else {
-      %17: i8x4 = load_lanes @bytes %i
-      %18: i32x4 = convert %17
-      break ^0 %18
+      %20: i8x4 = load_lanes @bytes %1
+      %21: i32x4 = convert %20
+      break ^0 %21
     })"));
 }
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -23,7 +24,11 @@ using runtime::HostData;
 
 class Buffer final : public runtime::Buffer {
  public:
-  explicit Buffer(std::span<std::byte> hostMemory) : memory_(hostMemory) {}
+  explicit Buffer(std::span<std::byte> hostMemory) : memory_(hostMemory) {
+    // A lane that is masked out may read an array's first elements, even if it has none.
+    alignas(64) static std::array<std::byte, 64> nothing;
+    if (memory_.empty()) memory_ = {nothing.data(), 0};
+  }
 
   explicit Buffer(size_t bytes) {
     constexpr size_t kCacheLine = 64;

@@ -63,6 +63,8 @@ bool spellScalarAccess(const Op& op, Writer& writer) {
     const Operand bytes = constant(ir::kI64, int64_t{memory.length} * memory.element.bytes());
     writer.intrinsic("void", "memset.p0.i64",
                      {writer.start(&memory), constant(ir::kI8, 0), bytes, constant(ir::kBool, 0)}, &memory);
+  } else if (op.code == Address) {
+    writer.bind(op.result(), writer.compute("i64", "ptrtoint {} to i64", writer.address(&memory, op.operands[0], 0)));
   } else if (op.code == Load || op.code == Store || isAtomic(op.code)) {
     accessElements(op, writer);
   } else {

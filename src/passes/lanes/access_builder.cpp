@@ -19,6 +19,8 @@ Value* AccessBuilder::splat(Value* scalar) {
 
 Value* AccessBuilder::laneIds() { return make(LaneId, vectorOf(kI32), {}); }
 
+Value* AccessBuilder::anyLane(Value* vector) { return make(AnyLane, kBool, {vector}); }
+
 Value* AccessBuilder::lane(Value* vector, Value* lane) { return make(Extract, {vector->type.scalar}, {vector, lane}); }
 
 Value* AccessBuilder::permute(Values sources, int count, const std::function<int(int)>& from) {
@@ -63,9 +65,13 @@ Values AccessBuilder::within(Region& inner, const Code& code) {
 
 Values AccessBuilder::ifAll(Value* condition, const Code& usual, const Code& otherwise) {
   if (condition->is(1)) return usual();
-  Op* branch = append(If, {make(AnyLane, kBool, {negate(condition)})});
+  return ifRarely(anyLane(negate(condition)), otherwise, usual);
+}
+
+Values AccessBuilder::ifRarely(Value* condition, const Code& rare, const Code& usual) {
+  Op* branch = append(If, {condition});
   branch->get<attr::If>().isRare = true;
-  inside(branch, 0).breakTo(branch, within(branch->regions[0], otherwise));
+  inside(branch, 0).breakTo(branch, within(branch->regions[0], rare));
   const Values values = within(branch->regions[1], usual);
   inside(branch, 1).breakTo(branch, values);
   for (const Value* value : values) module.addResult(*branch, value->type);

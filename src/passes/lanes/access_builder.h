@@ -29,6 +29,7 @@ class AccessBuilder : public ir::Builder {
   ir::Value* make(ir::Opcode code, ir::Type type, Values operands);
   ir::Value* splat(ir::Value* scalar);
   ir::Value* laneIds();
+  ir::Value* anyLane(ir::Value* vector);
   ir::Value* lane(ir::Value* vector, ir::Value* lane);
   // Lane i of the result is lane `from(i)` of the sources, counted through one after another.
   ir::Value* permute(Values sources, int count, const std::function<int(int)>& from);
@@ -40,6 +41,7 @@ class AccessBuilder : public ir::Builder {
   ir::Value* loadSpan(ir::Value* index, int offset, int count, ir::Value* wanted = nullptr);
   void storeSpan(ir::Value* index, int offset, ir::Value* elements, ir::Value* wanted = nullptr);
 
+  Values ifRarely(ir::Value* condition, const Code& rare, const Code& usual);
   // `usual` is for when the condition holds in every lane.
   Values ifAll(ir::Value* condition, const Code& usual, const Code& otherwise);
   // `whole` is built as if there were no mask.

@@ -177,10 +177,24 @@ Values loadApart(AccessBuilder& b, EvenRecords records, int fields) {
   return fieldsOf(b, all, fields);
 }
 
+// A load cannot fault within the page of an active lane's element, so it needs no mask there. With no active lane it
+// reads the array's start.
+Values loadWithinPage(AccessBuilder& b, EvenRecords records) {
+  constexpr int kPageBytes = 4096;
+  Value* first = b.select(b.anyLane(b.mask), startOf(b, records, b.i32(0)), b.i32(0));
+  Value* address = b.module.addResult(*b.access(Opcode::Address, b.memory, {first}), kI64);
+  Value* inPage = b.apply(Opcode::And, {address, b.i64(kPageBytes - 1)});
+  Value* crosses = b.apply(Opcode::Gt, {inPage, b.i64(kPageBytes - b.lanes * b.memory->element.bytes())});
+  return b.ifRarely(
+      crosses, [&] { return loadInTurn(b, records, 1); },
+      [&] { return Values{b.widen(b.loadSpan(first, 0, b.lanes))}; });
+}
+
 }  // namespace
 
 Values loadRecords(AccessBuilder& b, EvenRecords records, int fields) {
   if (masksAreFree(b, records.stride)) return Block(b, records, fields).load();
+  if (records.stride == 1 && fields == 1 && !b.allActive() && b.memory->isGlobal()) return loadWithinPage(b, records);
   return b.ifAllActive(
       [&] { return isDense(b, records.stride) ? Block(b, records, fields).load() : loadApart(b, records, fields); },
       [&] {

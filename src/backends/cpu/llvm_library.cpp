@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <system_error>
+#include <utility>
 
 #include "backends/cpu/llvm_recipe.h"
 #include "support/error.h"
@@ -55,7 +56,7 @@ LlvmLibrary LlvmLibrary::find() {
   // This needs no folder that can be written to or executed from, and leaves nothing behind.
   const auto fromMemory = [] {
     File file(memfd_create(kFileName, MFD_CLOEXEC));
-    if (!file) fail(ErrorKind::Unavailable, "a file in memory: {}", std::generic_category().message(errno));
+    if (!file) fail(ErrorKind::Unavailable, "{}", std::generic_category().message(errno));
     const std::string path = fmt::format("/proc/self/fd/{}", file.descriptor());
     packedCopy()->unpackInto(path);
     LlvmLibrary library(path);
@@ -65,11 +66,13 @@ LlvmLibrary LlvmLibrary::find() {
   };
 
   std::string attempts;
-  for (LlvmLibrary (*load)() : {+beside, +fromCache, +fromMemory}) {
+  for (const auto& [place, load] : {std::pair("beside libtornado-cuda.so", +beside),
+                                    {"in the cache's folder", +fromCache},
+                                    {"in memory", +fromMemory}}) {
     try {
       return load();
     } catch (const Error& error) {
-      if (!attempts.ends_with(error.what())) attempts += fmt::format("\n  {}", error.what());
+      attempts += fmt::format("\n  {}: {}", place, error.what());
     }
     if (!packedCopy()) break;
   }

@@ -94,6 +94,16 @@ class LoadingTest extends PlanFixture {
                 "cannot unpack it into " + file.resolve("home"));
     }
 
+    /** The JVM gives a user who is not in /etc/passwd the home "?". */
+    @Test
+    void aUserWithNoHomeIsToldWhatToSet() throws Exception {
+        Path file = Files.createFile(folder.resolve("file"));
+        String output = outputOf(start(jar, "-Duser.home=?", "-Dtornado.cache.size=0",
+                "-Djava.io.tmpdir=" + file.resolve("tmp")));
+        assertMentions(output, "Cannot load libtornado-cuda.so", "set java.io.tmpdir", "tornado.library.dir");
+        assertFalse(output.contains("?/"), output);
+    }
+
     @Test
     void jvmsFillAnEmptyCacheAtOnce() throws Exception {
         List<Process> processes = new ArrayList<>();

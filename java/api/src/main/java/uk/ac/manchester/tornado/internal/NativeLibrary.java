@@ -102,9 +102,14 @@ final class NativeLibrary {
             failures.add("this jar was built without it; set tornado.library.dir to its folder");
             return false;
         }
+        List<Path> places = new ArrayList<>(List.of(Path.of(System.getProperty("java.io.tmpdir"))));
+        Path home = Path.of(System.getProperty("user.home"));
+        // It is "?" for a user whom the system does not know.
+        if (home.isAbsolute()) {
+            places.add(home.resolve(".cache/tornado-cuda"));
+        }
         List<Path> exposed = new ArrayList<>();
-        for (Path place : List.of(Path.of(System.getProperty("java.io.tmpdir")),
-                Path.of(System.getProperty("user.home"), ".cache", "tornado-cuda"))) {
+        for (Path place : places) {
             try {
                 Path parent = PrivateFiles.createFolders(place);
                 if (!PrivateFiles.isSheltered(parent)) {
@@ -124,6 +129,8 @@ final class NativeLibrary {
                 return true;
             }
         }
+        failures.add("set java.io.tmpdir to a folder that you can write to and run programs from, or "
+                + "tornado.library.dir to one that has the library");
         return false;
     }
 

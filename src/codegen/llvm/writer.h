@@ -20,7 +20,17 @@ struct Operand {
   std::string type;
   std::string name;  // or a constant
 };
-inline std::string format_as(const Operand& operand) { return operand.type + ' ' + operand.name; }
+
+}  // namespace tornado::codegen::llvm
+
+template <>
+struct fmt::formatter<tornado::codegen::llvm::Operand> : formatter<string_view> {
+  auto format(const tornado::codegen::llvm::Operand& operand, format_context& context) const {
+    return fmt::format_to(context.out(), "{} {}", operand.type, operand.name);
+  }
+};
+
+namespace tornado::codegen::llvm {
 
 // "<8 x i16>". A bool is an i1.
 std::string typeName(ir::Type type);

@@ -5,6 +5,7 @@ JOBS ?= $(shell nproc)
 
 sdk := $(BUILD)/sdk
 with_tools := . $(BUILD)/toolchain.sh &&
+with_ptxas := TORNADO_PTXAS=$${TORNADO_PTXAS:-$$(scripts/conda-environment.sh config/ptxas.txt)/bin/ptxas}
 tornado := $(sdk)/bin/tornado -Dtornado.recover.bailout=false $(if $(SIMULATE),--simulate=$(SIMULATE))
 slow_tests := ctest --test-dir $(BUILD) --build-config Slow --output-on-failure --no-tests=error
 
@@ -67,7 +68,8 @@ tsan-test: sdk ## Run the C++ tests that have threads under ThreadSanitizer. ARG
 	@JOBS=$(JOBS) tests/sanitizers/run.sh $(BUILD) thread $(ARGS)
 
 bench: all ## Run the benchmarks. ARGS names tables or kernels; DEVICE=cuda, cpu or opencl picks one; QUICK=1 is rougher
-	@$(with_tools) $(sdk)/bin/tornado -cp '$(sdk)/share/java/benchmarks/*' tornado.benchmarks.Main \
+	@$(with_tools) $(if $(if $(ARGS),$(filter ptx,$(ARGS)),all),$(with_ptxas)) \
+	  $(sdk)/bin/tornado -cp '$(sdk)/share/java/benchmarks/*' tornado.benchmarks.Main \
 	  --chart $(BUILD)/benchmarks.svg $(if $(QUICK),--quick) $(DEVICE:cuda=gpu) $(ARGS)
 ifndef ARGS
 	@$(with_tools) . $(sdk)/setvars.sh && while read -r program; do \

@@ -500,6 +500,18 @@ TEST(PlaceComputations, HoistsAndShares) {
     })"));
 }
 
+TEST(PlaceComputations, AnIndexThatIsFirstNeededAfterALoopWaitsButALoadedValueDoesNot) {
+  const std::string text = after(placeComputations, R"(
+    %product: i32 = mul %m, %n
+    %index: i32 = add %product, i32 1
+    %loaded: f32 = load @b %n
+    %scaled: f32 = mul %loaded, %x
+    )" + loop("%m", "ge %k, %n", "store @a %k, %x\n") + "\nstore @b %index, %scaled");
+  EXPECT_LT(text.find("%scaled: f32"), text.find("loop")) << text;
+  EXPECT_GT(text.find("%product: i32"), text.find("continue")) << text;
+  EXPECT_LT(text.find("%product: i32"), text.find("%index: i32")) << text;
+}
+
 TEST(PlaceComputations, LeavesCostlyAndRareWorkInItsBranch) {
   EXPECT_TRUE(
       leavesAlone(placeComputations, loop("%m", "ge %k, %n",

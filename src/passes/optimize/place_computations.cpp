@@ -1,5 +1,6 @@
 #include "passes/optimize/place_computations.h"
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <unordered_map>
@@ -7,6 +8,7 @@
 
 #include "ir/loops.h"
 #include "passes/rewriting/for_loops.h"
+#include "passes/rewriting/rewrite.h"
 
 namespace tornado::passes {
 namespace {
@@ -153,8 +155,44 @@ class Placer {
   int stretch_ = 0;                                         // counts the ends of loops, and barriers
 };
 
+// Whether the op could be computed anywhere from parameters and thread ids, with no loaded value kept for it.
+bool isRecomputable(const Op& op, const ValueSet& recomputable) {
+  return isMovable(op) && std::ranges::all_of(op.operands, [&](const Value* operand) {
+           return operand->op == nullptr || recomputable.contains(operand);
+         });
+}
+
+// What is first needed after a loop would hold a register all through it.
+void sinkPastLoops(ir::Function& function) {
+  std::vector<Op*>& ops = function.body.ops;
+  ValueSet recomputable;
+  std::vector<size_t> afterLoop(ops.size() + 1);  // by place: the one behind the last loop before it
+  for (size_t i = 0; i < ops.size(); i++) {
+    if (isRecomputable(*ops[i], recomputable)) recomputable.insert(ops[i]->result());
+    afterLoop[i + 1] = containsOp(*ops[i], Loop) ? i + 1 : afterLoop[i];
+  }
+  std::unordered_map<const Value*, size_t> firstUses;
+  std::unordered_map<const Op*, size_t> places;
+  for (size_t i = ops.size(); i-- > 0;) {
+    size_t place = i;
+    if (isMovable(*ops[i]) && recomputable.contains(ops[i]->result()))
+      place = std::max(i, afterLoop[firstUses[ops[i]->result()]]);
+    places[ops[i]] = place;
+    walkFrom(*ops[i], [&](const Op& user) {
+      for (const Value* operand : user.operands) {
+        size_t& first = firstUses.try_emplace(operand, place).first->second;
+        first = std::min(first, place);
+      }
+    });
+  }
+  std::ranges::stable_sort(ops, {}, [&](const Op* op) { return places.at(op); });
+}
+
 }  // namespace
 
-void placeComputations(ir::Module& module, ir::Function& function) { Placer(module).run(function); }
+void placeComputations(ir::Module& module, ir::Function& function) {
+  Placer(module).run(function);
+  sinkPastLoops(function);
+}
 
 }  // namespace tornado::passes

@@ -3,7 +3,8 @@
 //
 //   loop { if c { f(a + b) }; if d { g(a + b) } }      becomes      t = a + b; loop { if c { f(t) }; if d { g(t) } }
 //
-// Nothing leaves a rare branch, and nothing costly leaves any branch.
+// Nothing leaves a rare branch, and nothing costly leaves any branch. Indices that are first needed after a loop are
+// computed after it.
 #pragma once
 
 #include "ir/ir.h"

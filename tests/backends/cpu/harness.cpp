@@ -34,9 +34,9 @@ Compiled::Compiled(ir::Module module, const Target& target) {
   options.observer.afterPass = [&](std::string_view pass, const ir::Module& result) {
     if (pass == "legalising: vectorize") vectorized_ = ir::print(result);
   };
-  program_ = std::make_shared<Program>(module, options,
-                                       ir::Target{.vectorBytes = processor.vectorBytes, .hasFma = processor.hasFma},
-                                       processor, target.registers);
+  const int vectorBytes = target.vectorBytes > 0 ? target.vectorBytes : processor.vectorBytes;
+  program_ = std::make_shared<Program>(
+      module, options, ir::Target{.vectorBytes = vectorBytes, .hasFma = processor.hasFma}, processor, target.registers);
 }
 
 std::optional<runtime::Fault> Compiled::run(const Call& call) const {

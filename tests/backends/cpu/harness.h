@@ -36,6 +36,7 @@ struct Target {
   const char* name;
   const char* architecture;
   int registers;
+  int vectorBytes = 0;  // LLVM splits those that the processor lacks; 0 for its own
 };
 
 class Compiled {
@@ -54,11 +55,14 @@ class Compiled {
   std::string vectorized_;
 };
 
-inline constexpr Target kTargets[] = {
-    {"Native", "native", 1}, {"Split", "native", 4}, {"Portable", "x86-64", 0}, {"NoAvx512", "x86-64-v3", 0}};
+inline constexpr Target kTargets[] = {{"Native", "native", 1},
+                                      {"Split", "native", 4},
+                                      {"Portable", "x86-64", 0},
+                                      {"NoAvx512", "x86-64-v3", 0},
+                                      {"Longest", "native", 0, 64}};
 
-// Tests that run for this processor, with vectors of one register and of several, for the first x86-64, and without
-// the longest vectors.
+// Tests that run for this processor, with vectors of one register and of several, for the first x86-64, without
+// the longest vectors, and with them whatever the processor.
 class OnEachTarget : public ::testing::TestWithParam<int> {
  public:
   static Compiled compile(ir::Module module) { return {std::move(module), kTargets[GetParam()]}; }
@@ -69,7 +73,7 @@ class OnEachTarget : public ::testing::TestWithParam<int> {
   using suite = OnEachTarget;                                          \
   INSTANTIATE_TEST_SUITE_P(Cpu, suite, ::testing::Values(__VA_ARGS__), \
                            [](const auto& test) { return kTargets[test.param].name; })
-#define TORNADO_TEST_ON_EACH_TARGET(suite) TORNADO_TEST_ON_TARGETS(suite, 0, 1, 2)
+#define TORNADO_TEST_ON_EACH_TARGET(suite) TORNADO_TEST_ON_TARGETS(suite, 0, 1, 2, 4)
 
 std::vector<int> countFrom(int first, int count);
 

@@ -81,11 +81,11 @@ std::vector<std::string> Nvrtc::commandLine(const Target& target, const std::vec
   if (language == Language::Minimal && version_ >= Version{12, 4}) arguments.emplace_back("--minimal");
   // NVRTC's own cache would repeat ours, and would load and start the driver.
   if (version_ >= Version{12, 9}) arguments.emplace_back("--no-cache");
-  // From 12.0 on this is the default.
+  // From 12.0 on this is the default. Generated code needs it for its lambdas.
   const auto namesStandard = [](const std::string& flag) {
     return flag.starts_with("-std") || flag.starts_with("--std");
   };
-  if (language == Language::Full && version_ < Version{12, 0} && std::ranges::none_of(flags, namesStandard)) {
+  if (version_ < Version{12, 0} && std::ranges::none_of(flags, namesStandard)) {
     arguments.emplace_back("--std=c++17");
   }
   arguments.insert(arguments.end(), flags.begin(), flags.end());

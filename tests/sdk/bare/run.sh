@@ -20,9 +20,11 @@ done
 
 mkdir tests
 cp "$jars/tornado/tornado-cuda.jar" .
-cp "$jars"/tools/*.jar "$jars"/tests/*.jar tests
+cp "$jars"/tools/*.jar tests
+# JUnit searches a jar for a package's tests only with the module jdk.zipfs.
+(mkdir classes && cd classes && "$JAVA_HOME/bin/jar" --extract --file "$jars/tests/tornado-tests.jar")
 "$JAVA_HOME/bin/javac" -cp 'tests/*' -d logging "$here/LoggerFactory.java"
-chmod -R a+rX,a-w lib tests logging tornado-cuda.jar
+chmod -R a+rX,a-w lib tests classes logging tornado-cuda.jar
 trap 'chmod -R u+w "$scratch" && rm -rf "$scratch"' EXIT
 chmod 555 .
 
@@ -42,4 +44,4 @@ report=$(doctor) || { echo "$report" && exit 1; }
 echo "$report"
 [[ $device == cpu || $report == *"emitting PTX"* ]]
 
-"${java[@]}" -cp "$scratch/tornado-cuda.jar:$scratch/logging:$scratch/tests/*" tornado.tools.TestRunner "$@"
+"${java[@]}" -cp "$scratch/tornado-cuda.jar:$scratch/logging:$scratch/classes:$scratch/tests/*" tornado.tools.TestRunner "$@"

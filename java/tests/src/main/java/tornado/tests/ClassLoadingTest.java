@@ -19,8 +19,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import javax.tools.JavaCompiler;
-import javax.tools.ToolProvider;
+import java.util.spi.ToolProvider;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,11 +64,11 @@ class ClassLoadingTest {
     private URL[] compile(String name, String debug, int factor, String statement)
             throws IOException, URISyntaxException {
         Needs.module("jdk.compiler");
-        JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+        ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
         Path classes = Files.createDirectory(folder.resolve(name));
         Path source = Files.writeString(classes.resolve("Plugin.java"), SOURCE.formatted(factor, statement));
         String api = Path.of(Parallel.class.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
-        assertEquals(0, javac.run(null, null, null, debug, "-proc:none", "-cp", api, source.toString()));
+        assertEquals(0, javac.run(System.out, System.err, debug, "-proc:none", "-cp", api, source.toString()));
         return new URL[] {classes.toUri().toURL()};
     }
 

@@ -11,8 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import javax.tools.JavaCompiler;
-import javax.tools.ToolProvider;
+import java.util.spi.ToolProvider;
 
 import uk.ac.manchester.tornado.api.TaskGraph;
 
@@ -30,10 +29,11 @@ public final class Compilers {
     public static void javac(Path classes, List<String> arguments)
             throws URISyntaxException, InterruptedException, ExecutionException {
         Needs.module("jdk.compiler");
-        JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+        ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
         List<String> all = new ArrayList<>(List.of("-proc:none", "-Xlint:-options", "-cp", api(), "-d", "" + classes));
         all.addAll(arguments);
-        FutureTask<Integer> status = new FutureTask<>(() -> javac.run(null, null, null, all.toArray(String[]::new)));
+        FutureTask<Integer> status =
+                new FutureTask<>(() -> javac.run(System.out, System.err, all.toArray(String[]::new)));
         new Thread(null, status, "javac", 64 << 20).start();
         assertEquals(0, status.get());
     }

@@ -14,10 +14,12 @@ abstract class TensorFixture {
     /** What one execution throws, or null. */
     static Throwable thrownBy(KernelRun run) {
         Outcome[] outcome = new Outcome[1];
-        run.withPlan(execution -> outcome[0] = execution.run());
-        Throwable thrown = outcome[0].thrown();
-        assumeFalse(thrown instanceof TornadoDeviceMMANotSupported, () -> thrown.getMessage());
-        return thrown;
+        run.withPlan(execution -> {
+            outcome[0] = execution.run();
+            Throwable thrown = outcome[0].thrown();
+            assumeFalse(thrown instanceof TornadoDeviceMMANotSupported, () -> thrown.getMessage());
+        });
+        return outcome[0].thrown();
     }
 
     static void execute(KernelRun run) {

@@ -173,6 +173,11 @@ void lingerAtTheEndOfExit() {
 
 TEST(Threads, MayBeAtWorkWhenTheProcessExits) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+#ifdef __SANITIZE_THREAD__
+  // The exit may come between the end of a compiling thread and its join.
+  const char* options = std::getenv("TSAN_OPTIONS");
+  setenv("TSAN_OPTIONS", (std::string(options != nullptr ? options : "") + ":report_thread_leaks=0").c_str(), 1);
+#endif
   // In the second process, the threads that repeat one kernel find it cached, and race ahead of the first compilation.
   for (int run = 0; run < 2; ++run) EXPECT_EXIT(exitWhileThreadsWork(42), testing::ExitedWithCode(42), "");
 }

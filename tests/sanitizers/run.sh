@@ -27,6 +27,6 @@ ln -sfn "$sdk/share/java" "$build/sdk/share/java"
 # Tests ask for more memory than there is, and expect an error. PoCL's LLVM replaces a thread's signal stack.
 export ASAN_OPTIONS=allocator_may_return_null=1:use_sigaltstack=0 UBSAN_OPTIONS=print_stacktrace=1
 export LSAN_OPTIONS=suppressions=$here/leaks.txt
-export TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
+export TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1:suppressions=$here/races.txt
 ctest --test-dir "$build" --parallel "${JOBS:-$(nproc)}" --output-on-failure --no-tests=error \
   --tests-regex "$tests" --exclude-regex _gpu "$@"

@@ -178,7 +178,12 @@ TEST(Jit, ReportsWhatLlvmRefusesAndGoesOn) {
   expectError(ErrorKind::Device, "kernels:2:", [] { objectOf("\nnot a module"); });
   expectError(ErrorKind::Device, "does not dominate",
               [] { objectOf("define i32 @f() {\n %a = add i32 %b, 1\n %b = add i32 1, 1\n ret i32 %a\n}"); });
-  // LLVM takes this one for fatal.
+  EXPECT_EQ(MachineCode(objectOf(adding(3))).find<int(int)>("add")(4), 7);
+}
+
+constexpr int kSurvived = 42;
+
+void compileAfterAFatalError() {
   expectError(ErrorKind::Device, "LLVM failed on a kernel", [] {
     objectOf(R"(
 declare <4 x float> @llvm.x86.sse41.round.ps(<4 x float>, i32)
@@ -188,6 +193,13 @@ define <4 x float> @f(<4 x float> %x) {
 })");
   });
   EXPECT_EQ(MachineCode(objectOf(adding(3))).find<int(int)>("add")(4), 7);
+  std::_Exit(::testing::Test::HasFailure() ? 1 : kSurvived);
+}
+
+// In a process of its own, as what LLVM had allocated is abandoned, and LeakSanitizer would say so.
+TEST(Jit, GoesOnAfterWhatLlvmTakesForFatal) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(compileAfterAFatalError(), ::testing::ExitedWithCode(kSurvived), "");
 }
 
 TEST(Jit, KernelsCannotLinkToTheProcess) {

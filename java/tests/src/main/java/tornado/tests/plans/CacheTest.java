@@ -33,7 +33,7 @@ class CacheTest extends PlanFixture {
 
     @BeforeEach
     void copyJar() throws Exception {
-        jar = Files.copy(ProcessTest.homeOf(TaskGraph.class), folder.resolve("lone.jar"));
+        jar = ProcessTest.loneJarIn(folder);
         cache = folder.resolve("cache");
     }
 

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static tornado.tests.plans.ProcessTest.homeOf;
+import static tornado.tests.plans.ProcessTest.loneJarIn;
 import static tornado.tests.plans.ProcessTest.outputOf;
 import static tornado.tests.plans.ProcessTest.start;
 
@@ -54,7 +55,7 @@ class LoadingTest extends PlanFixture {
 
     @BeforeEach
     void copyJar() throws Exception {
-        jar = Files.copy(homeOf(TaskGraph.class), folder.resolve("lone.jar"));
+        jar = loneJarIn(folder);
     }
 
     @Test

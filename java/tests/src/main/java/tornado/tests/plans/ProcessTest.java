@@ -2,6 +2,7 @@ package tornado.tests.plans;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
 
 import java.io.File;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.ZipFile;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,7 +39,7 @@ class ProcessTest extends PlanFixture {
 
     @Test
     void jvmsUnpackALoneJarAtOnceAndLeaveNothing() throws Exception {
-        Path jar = Files.copy(homeOf(TaskGraph.class), folder.resolve("lone.jar"));
+        Path jar = loneJarIn(folder);
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
         String[] options = {"-Djava.io.tmpdir=" + temporary, "-Dtornado.library.dir=", "-Xcheck:jni"};
         for (Process process : List.of(start(jar, options), start(jar, options))) {
@@ -61,6 +63,15 @@ class ProcessTest extends PlanFixture {
         Process process = start(homeOf(TaskGraph.class), "-Dtornado.recover.bailout=true", "-Dtornado.backends=cuda",
                 "-Dtornado.cuda.driver=" + folder.resolve("absent.so"));
         assertMentions(outputOf(process), "TornadoBackendNotFound", "The backend 'cuda' was asked for");
+    }
+
+    /** A copy of the API's jar, outside its SDK. That of gpu-check leaves out the native libraries. */
+    static Path loneJarIn(Path folder) throws IOException, URISyntaxException {
+        Path jar = Files.copy(homeOf(TaskGraph.class), folder.resolve("lone.jar"));
+        try (ZipFile zip = new ZipFile(jar.toFile())) {
+            assumeTrue(zip.stream().anyMatch(entry -> entry.getName().endsWith(".so")), "the jar has no libraries");
+        }
+        return jar;
     }
 
     static Path homeOf(Class<?> type) throws URISyntaxException {

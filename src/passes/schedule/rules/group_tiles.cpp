@@ -130,7 +130,9 @@ bool suitsGroups(const LoopNest& nest) {
 
 bool tile(Scheduler& scheduler, bool onlyIfAllIsReused) {
   LoopNest& nest = scheduler.nest;
-  if (!suitsGroups(nest)) return false;
+  // Each loop takes several steps, each of which copies the nest, and so many slabs would seldom fit in shared memory.
+  constexpr size_t kMostLoops = 32;
+  if (!suitsGroups(nest) || nest.loops().size() > kMostLoops) return false;
   std::optional<GroupTilePlan> plan = planGroupTile(scheduler);
   if (!plan || (onlyIfAllIsReused && !plan->reusesAll)) return false;
   const bool hasOneLoop = plan->sides.size() == 1;
